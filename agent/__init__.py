@@ -1,0 +1,1 @@
+"""Everything in Threadglass but its pages. Start at `workspace.py` or `graph.py`."""

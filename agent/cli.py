@@ -1,0 +1,39 @@
+"""`python -m agent`. Commands import what they need when they run, so `--help` is instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from .commands import chat, doctor, memory, serve, threads
+from .commands.common import ModelOption
+from .errors import describe
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(chat.chat)
+app.command()(doctor.doctor)
+app.add_typer(memory.app, name="memory")
+app.add_typer(threads.app, name="threads")
+
+
+@app.callback(invoke_without_command=True)
+def threadglass(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next free one.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
+    model: ModelOption = None,
+) -> None:
+    """See, steer and test what an agent remembers. With no command, serves the app."""
+    context.obj = model
+    if context.invoked_subcommand is None:
+        serve.serve(port, model, open_browser=not no_browser)
+
+
+def main() -> None:
+    try:
+        app(prog_name="threadglass")
+    except Exception as error:
+        print(describe(error), file=sys.stderr)
+        sys.exit(1)

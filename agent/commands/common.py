@@ -1,0 +1,72 @@
+"""Options that several commands take, and the workspace that they open."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..progress import Progress
+
+if TYPE_CHECKING:
+    from ..workspace import Workspace
+
+UserOption = Annotated[str, typer.Option("--user", help="Whose threads and memories.")]
+TenantOption = Annotated[str, typer.Option("--tenant", help="The group that the user is in.")]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        help="An Ollama model, hf:OWNER/NAME, a folder, or practice. "
+        "Installs and downloads whatever it needs.",
+    ),
+]
+
+
+def open_workspace() -> "Workspace":
+    from ..workspace import Workspace
+
+    return Workspace.open()
+
+
+@contextmanager
+def model_ready(source: str | None) -> Iterator[None]:
+    """Set the model up and make it the default. An Ollama started here stops on leaving."""
+    if source is None:
+        yield
+        return
+    from ..models.server import LocalServer
+    from ..models.setup import set_up
+    from ..settings import load_settings
+
+    server = LocalServer(load_settings())
+    try:
+        os.environ["OLLAMA_MODEL"] = set_up(server, source, ProgressLines())
+        yield
+    finally:
+        server.stop()
+
+
+class ProgressLines:
+    """A line for each step and each tenth of a download, which suits a log as well as a screen."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, int] | None = None
+
+    def __call__(self, progress: Progress) -> None:
+        if (stage := (progress.doing, int(progress.fraction * 10))) != self._last:
+            self._last = stage
+            print(progress, file=sys.stderr)
+
+
+def show(text: str, *, end: str = "\n", aside: bool = False) -> None:
+    """Without control characters, which would let a model's text command the terminal."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+    print(text, end=end, file=sys.stderr if aside else sys.stdout, flush=True)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,155 @@
+"""`memory list`, `add`, `search`, `delete`, `import`, `export` and `score`."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ..errors import InputError
+from .common import (
+    ModelOption,
+    TenantOption,
+    UserOption,
+    model_ready,
+    one_line,
+    open_workspace,
+    show,
+)
+
+if TYPE_CHECKING:
+    from ..memory.record import Memory
+    from ..memory.shelf import Shelf
+
+app = typer.Typer(help="See and change long-term memory.", no_args_is_help=True)
+Shared = Annotated[bool, typer.Option("--knowledge", help="The tenant's shared knowledge instead.")]
+
+
+@contextmanager
+def _shelf(user: str, tenant: str, knowledge: bool) -> Iterator["Shelf"]:
+    with open_workspace() as workspace:
+        yield workspace.knowledge(tenant) if knowledge else workspace.user(user, tenant).memories
+
+
+def _print(memories: Sequence["Memory"]) -> None:
+    for memory in memories:
+        score = "" if memory.score is None else f"{memory.score:.2f}\t"
+        show(f"{score}{memory.key}\t{memory.place}\t{one_line(memory.text)}")
+    if not memories:
+        show("No memories found.", aside=True)
+
+
+@app.command("list")
+def list_memories(
+    user: UserOption = "guest", tenant: TenantOption = "default", knowledge: Shared = False
+) -> None:
+    """Key, namespace and text of each memory."""
+    with _shelf(user, tenant, knowledge) as shelf:
+        _print(shelf.list())
+
+
+@app.command()
+def add(
+    text: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    knowledge: Shared = False,
+    namespace: Annotated[str, typer.Option(help="Such as preferences/food.")] = "memories",
+    pin: Annotated[bool, typer.Option("--pin", help="Put it in every prompt.")] = False,
+) -> None:
+    """Save one fact."""
+    with _shelf(user, tenant, knowledge) as shelf:
+        _print([shelf.add(text, namespace=namespace, pinned=pin)])
+
+
+@app.command()
+def search(
+    query: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    knowledge: Shared = False,
+    limit: Annotated[int, typer.Option(min=1)] = 5,
+) -> None:
+    """The best matches with their scores, ranked as the agent ranks them."""
+    with _shelf(user, tenant, knowledge) as shelf:
+        _print(shelf.search(query, limit))
+        if problem := shelf.store.finder.embedder.problem:
+            show(f"Searched by keyword only. {problem}", aside=True)
+
+
+@app.command()
+def delete(
+    keys: list[str],
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    knowledge: Shared = False,
+    erase: Annotated[bool, typer.Option("--erase", help="Blank the history too.")] = False,
+) -> None:
+    """Delete memories by key."""
+    with _shelf(user, tenant, knowledge) as shelf:
+        (shelf.erase if erase else shelf.delete)(*keys)
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    knowledge: Shared = False,
+) -> None:
+    """Add the memories in a .json, .csv or .txt file: all of them, or none."""
+    from ..memory.files import MAX_BYTES, read_entries
+    from ..memory.transfer import import_entries
+
+    with file.open("rb") as source:
+        entries = read_entries(file.name, source.read(MAX_BYTES + 1))
+    with _shelf(user, tenant, knowledge) as shelf:
+        added = len(import_entries(shelf, entries))
+    show(f"Added {added:,}. Already there: {len(entries) - added:,}.")
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    knowledge: Shared = False,
+    kind: Annotated[
+        Literal["json", "csv"] | None, typer.Option("--format", help="Default: by file name.")
+    ] = None,
+) -> None:
+    """Write all memories as JSON or CSV."""
+    from ..memory.transfer import export_memories
+
+    kind = kind or ("csv" if file and file.suffix.lower() == ".csv" else "json")
+    with _shelf(user, tenant, knowledge) as shelf:
+        if shelf.owner() is None:
+            raise InputError(f"Nothing is stored for {tenant if knowledge else user}.")
+        data = export_memories(shelf, kind).encode()
+    if file is None:
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target:
+            target.write(data)
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+
+
+@app.command()
+def score(context: typer.Context, model: ModelOption = None) -> None:
+    """Measure how well a model learns, on model-labelled cases. Touches none of your data."""
+    from ..scoring import score_learning
+
+    totals: dict[str, list[bool]] = {}
+    with model_ready(model or context.obj):
+        for result in score_learning():
+            totals.setdefault(result.kind, []).append(result.passed)
+            verdict = "pass" if result.passed else "FAIL"
+            show(f"{verdict}  {result.message}  ->  {result.outcome}", aside=True)
+    totals["all"] = [passed for results in totals.values() for passed in results]
+    for kind, results in totals.items():
+        show(f"{kind:<15}{sum(results):>3} of {len(results)}")

@@ -1,0 +1,38 @@
+"""Failures that the person at the keyboard can act on. Their text is shown as it is."""
+
+
+class ThreadglassError(Exception):
+    """Base of every error that names its own cause."""
+
+
+class InputError(ThreadglassError, ValueError):
+    """A name, message, setting or file was refused. Nothing was changed."""
+
+
+class NotFoundError(ThreadglassError, LookupError):
+    """This user has no such thread, checkpoint or memory."""
+
+
+class ConflictError(ThreadglassError):
+    """Someone else changed the same thing first."""
+
+
+class ModelError(ThreadglassError):
+    """The model could not be set up, reached or heard to the end."""
+
+
+class ToolError(ThreadglassError):
+    """A tool has no answer. The model reads this text as the result."""
+
+
+class StorageError(ThreadglassError):
+    """The database could not be opened, or holds less than it should."""
+
+
+def describe(error: BaseException) -> str:
+    """One line for a page or a terminal, never a traceback."""
+    if isinstance(error, ThreadglassError):
+        return str(error)
+    # SQLAlchemy's own text quotes the statement and its values.
+    cause = getattr(error, "orig", None) or error
+    return f"Something went wrong ({type(cause).__name__}: {cause})."

@@ -1,0 +1,87 @@
+"""The agent. It is compiled once, and serves every user and thread.
+
+    START ──────────────────▶ agent ──▶ END
+      └──▶ summarise ──▶──┘   │   ▲
+       (window is full)       ▼   │
+                              tools
+
+A node takes the state and returns what to add to it. After each node, the checkpointer saves the
+state under the run's thread_id: that is short-term memory. The store lies outside every thread:
+that is long-term memory.
+"""
+
+import asyncio
+from typing import Literal
+
+from langchain_core.messages import BaseMessage
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.store.base import BaseStore
+
+from .events import ToolAnswered, ToolCalled
+from .models.streaming import read_reply
+from .request import chat_for, prepare
+from .state import State, replies_in, split_turns
+from .summary import fold, is_full
+from .tools.calls import answer
+from .turn import Turn
+
+MAX_TOOL_ROUNDS = 5  # LangGraph's own limit is 10,007 steps
+
+Graph = CompiledStateGraph[State, Turn, State, State]
+
+
+async def call_model(state: State, runtime: Runtime[Turn]) -> State:
+    turn, messages = runtime.context, state["messages"]
+    model = await turn.stop.race(turn.models.describe(turn.model_name))
+    may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
+
+    # Recall reads the store and may embed, so it runs off the event loop.
+    prompt = await asyncio.to_thread(prepare, messages, turn, model, tools=may_use_tools)
+    chat = chat_for(prompt, turn, model)
+    reply = await read_reply(chat, prompt.messages, model.name, turn.settings, turn.stop)
+
+    reply.response_metadata["request"] = prompt.request
+    if not may_use_tools:
+        reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
+    return {"messages": [reply]}
+
+
+async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
+    results: list[BaseMessage] = []
+    for call in replies_in(state["messages"])[-1].tool_calls:
+        runtime.stream_writer(ToolCalled(call))
+        result = await answer(call, state["messages"] + results, runtime.context)
+        runtime.stream_writer(ToolAnswered(result))
+        results.append(result)
+    return {"messages": results}
+
+
+async def summarise(state: State, runtime: Runtime[Turn]) -> State:
+    turn = runtime.context
+    model = await turn.stop.race(turn.models.describe(turn.model_name))
+    checkpoint = runtime.execution_info.checkpoint_id if runtime.execution_info else ""
+    return {"messages": await fold(state["messages"], turn, model, checkpoint)}
+
+
+async def after_start(state: State, runtime: Runtime[Turn]) -> Literal["summarise", "agent"]:
+    return "summarise" if is_full(state["messages"], runtime.context) else "agent"
+
+
+async def after_agent(state: State) -> str:
+    return "tools" if replies_in(state["messages"])[-1].tool_calls else END
+
+
+def build_graph(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Graph:
+    graph = StateGraph(State, context_schema=Turn)
+    graph.add_node("agent", call_model)
+    graph.add_node("tools", run_tools)
+    graph.add_node("summarise", summarise)
+
+    graph.add_conditional_edges(START, after_start)
+    graph.add_edge("summarise", "agent")
+    graph.add_conditional_edges("agent", after_agent, ["tools", END])
+    graph.add_edge("tools", "agent")
+    return graph.compile(checkpointer=checkpointer, store=store)

@@ -1,0 +1,83 @@
+"""Messages that wait to be read for lasting facts. It is stored, so a restart loses none."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Engine, and_, delete, select, update
+
+from ..storage.schema import profiles, said, tenants, threads, unlearned
+from ..words import keywords
+from .record import Memory
+
+
+@dataclass(frozen=True)
+class Unread:
+    id: int
+    tenant: str
+    user: str
+    thread_id: str
+    message_id: str
+    text: str
+    said_at: float
+
+
+_UNREAD = (
+    select(
+        *(unlearned.c.id, tenants.c.lookup, profiles.c.name, threads.c.thread_id),
+        *(unlearned.c.message_id, said.c.text, unlearned.c.said_at),
+    )
+    .select_from(unlearned.join(threads).join(profiles).join(tenants))
+    .join(said, and_(said.c.thread == threads.c.id, said.c.message_id == unlearned.c.message_id))
+)
+
+
+class Backlog:
+    def __init__(self, catalogue: Engine) -> None:
+        self._catalogue = catalogue
+
+    def oldest(self) -> Unread | None:
+        idle = (unlearned.c.problem.is_(None), threads.c.pending.is_(None))
+        return next(iter(self._find(*idle, limit=1)), None)
+
+    def holds(self, unread: Unread) -> bool:
+        return bool(
+            self._find(unlearned.c.id == unread.id, threads.c.pending.is_distinct_from("delete"))
+        )
+
+    def problems(self, thread: int, message_ids: Collection[str]) -> dict[str, str | None]:
+        """For each of these messages that is still unread: why it failed, or None if it waits."""
+        query = select(unlearned.c.message_id, unlearned.c.problem).where(
+            unlearned.c.thread == thread, unlearned.c.message_id.in_(message_ids)
+        )
+        with self._catalogue.connect() as db:
+            return {row.message_id: row.problem for row in db.execute(query)}
+
+    def remove(self, *unread: Unread) -> None:
+        with self._catalogue.begin() as db:
+            db.execute(delete(unlearned).where(unlearned.c.id.in_([each.id for each in unread])))
+
+    def fail(self, unread: Unread, problem: str) -> None:
+        self._set_problem(unlearned.c.id == unread.id, problem)
+
+    def try_again(self, thread: int) -> None:
+        self._set_problem(unlearned.c.thread == thread, None)
+
+    def cancel_for(self, profile: int, deleted: Sequence[Memory]) -> None:
+        """Drop the messages that state one of these facts."""
+        facts = [words for memory in deleted if (words := set(keywords(memory.text)))]
+        doomed = []
+        for unread in self._find(profiles.c.id == profile):
+            words = set(keywords(unread.text))
+            if any(len(fact & words) * 2 > len(fact) for fact in facts):
+                doomed.append(unread)
+        if doomed:
+            self.remove(*doomed)
+
+    def _set_problem(self, which: ColumnElement[bool], problem: str | None) -> None:
+        with self._catalogue.begin() as db:
+            db.execute(update(unlearned).where(which).values(problem=problem))
+
+    def _find(self, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Unread]:
+        query = _UNREAD.where(*conditions).order_by(unlearned.c.id).limit(limit)
+        with self._catalogue.connect() as db:
+            return [Unread(*row) for row in db.execute(query)]

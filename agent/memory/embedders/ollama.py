@@ -1,0 +1,72 @@
+"""Any embedding model that Ollama serves."""
+
+import time
+from collections.abc import Sequence
+
+import numpy as np
+import ollama
+
+from ...models.connection import client_options, explain
+from ...settings import Settings
+from ..index import Scores
+from .base import Embedder
+
+# (query, document). These models were trained with them, and Ollama adds none.
+_SEARCH = "Represent this sentence for searching relevant passages: "
+PREFIXES = {
+    "nomic-embed": ("search_query: ", "search_document: "),
+    "embeddinggemma": ("task: search result | query: ", "title: none | text: "),
+    "qwen3-embedding": ("Instruct: Find facts that help with this message\nQuery: ", ""),
+    "mxbai-embed": (_SEARCH, ""),
+    "snowflake-arctic-embed2": ("query: ", ""),
+    "snowflake-arctic-embed": (_SEARCH, ""),
+    "e5-": ("query: ", "passage: "),
+}
+# Each model has its own idea of "unrelated". These pairs measure it.
+QUESTIONS = ["How do tides work?", "Which fuse do I need?", "Who won the match?"]
+FACTS = ["I play the cello", "My aunt keeps bees", "The user dislikes olives"]
+TIMEOUT_SECONDS = 20
+RETRY_SECONDS = 60
+
+
+class OllamaEmbedder(Embedder):
+    def __init__(self, settings: Settings) -> None:
+        self.name = settings.embedder
+        self.problem = None
+        self._settings = settings
+        self._client = ollama.Client(
+            settings.ollama_base_url, **client_options(settings, TIMEOUT_SECONDS)
+        )
+        self._asking, self._telling = next(
+            (pair for family, pair in PREFIXES.items() if family in self.name.lower()), ("", "")
+        )
+        self._measured = False
+        self._retry_at = 0.0
+
+    def start(self) -> None:
+        self._retry_at = 0
+
+    def query(self, text: str) -> Scores | None:
+        if not self._measured:
+            questions, facts = self._embed(self._asking, QUESTIONS), self.documents(FACTS)
+            if questions is None or facts is None:
+                return None
+            self.chance, self._measured = min(float((questions @ facts.T).mean()), 0.95), True
+        vectors = self._embed(self._asking, [text])
+        return None if vectors is None else vectors[0]
+
+    def documents(self, texts: Sequence[str]) -> Scores | None:
+        return self._embed(self._telling, texts)
+
+    def _embed(self, prefix: str, texts: Sequence[str]) -> Scores | None:
+        # After a failure, do not make every turn wait for the same one.
+        if time.monotonic() < self._retry_at:
+            return None
+        try:
+            reply = self._client.embed(self.name, [prefix + text for text in texts])
+        except Exception as error:
+            self.problem = str(explain(error, self._settings, self.name))
+            self._retry_at = time.monotonic() + RETRY_SECONDS
+            return None
+        self.problem = None
+        return np.array(reply.embeddings, np.float32)

@@ -1,0 +1,70 @@
+"""How a fact from a chat becomes a memory, whether a tool or extraction brings it."""
+
+from dataclasses import replace
+
+from ..words import gist, keywords
+from .backlog import Unread
+from .memories import Memories
+from .record import DEFAULT_FOLDER, Memory, Source, clean_value, is_plain_text
+
+
+def learn(memories: Memories, fact: str, source: Source, replaces: str = "") -> Memory:
+    """A repeat changes nothing, and a correction becomes the next version of the old fact."""
+    value = clean_value(" ".join(fact.split()))
+    # Searched before taking the lock, since it may have to embed.
+    outdated = only_match(memories, replaces) if replaces.strip() else None
+    with memories.store.changing():
+        if twins := [m for m in memories.alike([fact]) if m.status != "deleted"]:
+            return twins[0]
+        memory = memories.draft(value, (DEFAULT_FOLDER,), source)
+        # One sentence must not overwrite a JSON object with many fields.
+        if outdated and not is_plain_text(outdated.value or {}):
+            outdated = None
+        if memories.account.learning() == "ask":
+            memory = replace(memory, status="proposed", replaces=outdated.id if outdated else None)
+        elif outdated:
+            memory = outdated.then("edited", source, value=value)
+        return memories.save([memory])[0]
+
+
+def is_news(memories: Memories, fact: str, unread: Unread) -> bool:
+    """False if a tool has saved it from this message, or it was taken back after being said."""
+    written = memories.written_from([unread.message_id])
+    newest = memories.resolve({memory.id for memory in written})
+    if any(memory.status == "deleted" for memory in newest.values()):
+        return False
+    said = set(keywords(fact))
+    for memory in written:
+        if (
+            memory.source.author == "agent"
+            and len(said & {*keywords(memory.text)}) * 3 >= len(said) * 2
+        ):
+            return False
+    return not memories.was_dropped(fact, since=unread.said_at)
+
+
+def accept(memories: Memories, key: str) -> None:
+    """Say yes to a proposal. To say no, delete it."""
+    with memories.store.changing():
+        proposal = memories.get(key)
+        if proposal.status != "proposed":
+            return
+        outdated = memories.get(proposal.replaces) if proposal.replaces else None
+        if outdated and outdated.status == "live":
+            correction = outdated.then("edited", proposal.source, value=proposal.value)
+            memories.save([proposal.then("accepted", status=None), correction])
+            # Its words now live in the corrected memory, and must go when that is erased.
+            memories.store.ledger.blank([proposal])
+        else:
+            memories.save([proposal.then("accepted", proposal.source)])
+
+
+def only_match(memories: Memories, words: str) -> Memory | None:
+    """The one memory that these words mean. Guessing between two would lose data."""
+    own = [m for m in memories.search(words, 10, wait=False) if m.owner == memories.owner()]
+    own += [m for m in memories.alike([words]) if m.status == "live"]
+    if exact := [memory for memory in own if gist(memory.text) == gist(words)]:
+        return exact[0]
+    wanted = set(keywords(words))
+    covering = [memory for memory in own if wanted and wanted <= set(keywords(memory.text))]
+    return covering[0] if len(covering) == 1 else None

@@ -1,0 +1,70 @@
+"""The two owners of memories: a user, and a tenant. Pages, tools and scripts all use these."""
+
+from collections.abc import Collection, Sequence
+
+from ..identity import Namespace, knowledge_namespace
+from ..profiles import Account, Tenant
+from .backlog import Backlog
+from .record import Memory
+from .shelf import Shelf
+from .store import MemoryStore
+
+
+class Memories(Shelf):
+    """A user writes only their own memories, and recalls the tenant's knowledge too."""
+
+    def __init__(self, store: MemoryStore, account: Account, backlog: Backlog) -> None:
+        super().__init__(store)
+        self.account = account
+        self._backlog = backlog
+
+    def owner(self) -> Namespace | None:
+        return profile.scope.namespace if (profile := self.account.find()) else None
+
+    def ensure_owner(self) -> Namespace:
+        return self.account.ensure().scope.namespace
+
+    def within_reach(self) -> list[Namespace]:
+        if profile := self.account.find():
+            return [profile.scope.namespace, profile.scope.knowledge]
+        return Knowledge(self.store, self.account.tenant).within_reach()
+
+    def pinned(self) -> list[Memory]:
+        return [memory for owner in self.within_reach() for memory in self._pinned_in(owner)]
+
+    def resolve(self, ids: Collection[str]) -> dict[str, Memory]:
+        """The newest version of each memory that a message refers to, if it is within reach."""
+        owners = self.within_reach() if ids else []
+        return {m.id: m for owner in owners for m in self._ledger.newest(owner, "id", ids)}
+
+    def written_from(self, message_ids: Collection[str]) -> list[Memory]:
+        """Every version that one of these messages caused."""
+        owner = self.owner()
+        return self._ledger.from_messages(owner, message_ids) if owner and message_ids else []
+
+    def was_dropped(self, text: str, *, since: float) -> bool:
+        """Whether a memory that said this has been deleted or corrected since then."""
+        owner = self.owner()
+        holders = self._ledger.ever_said(owner, text) if owner else set()
+        return any(memory.updated_at > since for memory in self.resolve(holders).values())
+
+    def save(self, versions: Sequence[Memory]) -> Sequence[Memory]:
+        super().save(versions)
+        # A message still waiting to be read would bring a deleted memory back.
+        if deleted := [memory for memory in versions if memory.status == "deleted"]:
+            self._backlog.cancel_for(self.account.ensure().id, deleted)
+        return versions
+
+
+class Knowledge(Shelf):
+    """What a whole tenant shares. No tool is ever given this handle."""
+
+    def __init__(self, store: MemoryStore, tenant: Tenant) -> None:
+        super().__init__(store)
+        self._tenant = tenant
+
+    def owner(self) -> Namespace | None:
+        return knowledge_namespace(label) if (label := self._tenant.label()) else None
+
+    def ensure_owner(self) -> Namespace:
+        return knowledge_namespace(self._tenant.ensure())

@@ -1,0 +1,131 @@
+"""The store that the graph is compiled with: LangGraph's own, plus history and ranking.
+
+Any node may call `put`, `get`, `delete` and `search` on it as usual. A change goes to the ledger
+first and to the inner store second, so a crash between the two heals on the next start.
+"""
+
+import asyncio
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+
+from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
+
+from ..identity import Namespace, owner_of
+from ..state import new_id
+from ..storage.backend import Backend
+from .ledger import Ledger
+from .record import Memory, Source, clean_value
+from .search import Search
+
+BATCH = 500  # SQLite limits the values in one statement
+
+
+class MemoryStore(BaseStore):
+    def __init__(self, backend: Backend, ledger: Ledger, finder: Search) -> None:
+        self.ledger = ledger
+        self.finder = finder
+        self._inner = backend.store
+        self._thread_lock = threading.RLock()
+        self._process_lock = backend.lock("memories")
+        with self.changing():
+            self._catch_up()
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Hold this from looking to saving, so that "is it new?" stays true in between."""
+        with self._thread_lock:
+            self._process_lock.acquire(blocking=True)
+            try:
+                yield
+            finally:
+                self._process_lock.release()
+
+    def save(self, versions: Sequence[Memory]) -> None:
+        if not versions:
+            return
+        with self.changing():
+            self.ledger.append(versions)
+            self._catch_up()
+        for owner in {memory.owner for memory in versions}:
+            self.finder.index_soon(owner)
+
+    def held(self, memories: Sequence[Memory]) -> list[Memory]:
+        """The same memories, each with the value that LangGraph's store holds for it."""
+        items = self._get(memories)
+        return [
+            replace(m, value=item.value) for m, item in zip(memories, items, strict=True) if item
+        ]
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        return [self._run(op) for op in ops]
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await asyncio.to_thread(self.batch, ops)
+
+    def _run(self, op: Op) -> Result:
+        if isinstance(op, PutOp):
+            self._put(op)
+            return None
+        if isinstance(op, SearchOp) and op.query:
+            return self._search(op, op.query)
+        return self._inner.batch([op])[0]
+
+    def _put(self, op: PutOp) -> None:
+        source, now = Source("code"), time.time()
+        with self.changing():
+            old = self._live_at([(op.namespace, op.key)]).get((op.namespace, op.key))
+            if op.value is None:
+                self.save([old.then("deleted", source)] if old else [])
+                return
+            value = clean_value(dict(op.value))
+            if old is None:
+                self.save([Memory(new_id(), op.namespace, op.key, value, source, now, now)])
+            elif old.value != value:
+                self.save([old.then("edited", source, value=value)])
+
+    def _search(self, op: SearchOp, query: str) -> list[SearchItem]:
+        allowed = None
+        if op.filter:
+            # The inner store knows the filter language; it only cannot rank.
+            passed = self._inner.search(op.namespace_prefix, filter=op.filter, limit=2**31)
+            allowed = {(item.namespace, item.key) for item in passed}
+        found = self.finder.rank([op.namespace_prefix], query, op.offset + op.limit, allowed)
+        found = found[op.offset :]
+        return [
+            SearchItem(m.namespace, m.key, item.value, item.created_at, item.updated_at, m.score)
+            for m, item in zip(found, self._get(found), strict=True)
+            if item
+        ]
+
+    def _get(self, memories: Sequence[Memory]) -> list[Item | None]:
+        results = self._in_batches(GetOp(memory.namespace, memory.key) for memory in memories)
+        return [result if isinstance(result, Item) else None for result in results]
+
+    def _catch_up(self) -> None:
+        if places := self.ledger.unstored():
+            live = self._live_at(places)
+            self._in_batches(
+                PutOp(*place, live[place].value if place in live else None) for place in places
+            )
+            self.ledger.mark_stored()
+
+    def _live_at(self, places: list[tuple[Namespace, str]]) -> dict[tuple[Namespace, str], Memory]:
+        keys_by_owner: dict[Namespace, set[str]] = {}
+        for namespace, key in places:
+            keys_by_owner.setdefault(owner_of(namespace), set()).add(key)
+        return {
+            (memory.namespace, memory.key): memory
+            for owner, keys in keys_by_owner.items()
+            for memory in self.ledger.newest(owner, "key", keys)
+            if memory.status == "live"
+        }
+
+    def _in_batches(self, ops: Iterator[Op]) -> list[Result]:
+        results: list[Result] = []
+        while batch := list(islice(ops, BATCH)):
+            results += self._inner.batch(batch)
+        return results

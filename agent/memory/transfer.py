@@ -1,0 +1,43 @@
+"""Import and export for one owner's memories."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from ..identity import Namespace
+from .files import Entry, to_csv, to_json
+from .record import Memory, Source, Value, text_of
+from .shelf import Shelf
+
+
+def export_memories(shelf: Shelf, kind: Literal["json", "csv"]) -> str:
+    """Oldest first, so that an import puts them back in the same order."""
+    memories = sorted(shelf.list(), key=lambda memory: memory.created_at, reverse=True)[::-1]
+    return to_json(memories) if kind == "json" else to_csv(memories)
+
+
+def new_entries(shelf: Shelf, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that an import would add: not held yet, and each only once."""
+    held = [m for m in shelf.alike(text_of(entry.value) for entry in entries) if m.status == "live"]
+    seen = {_identity(m.namespace[len(m.owner) :], m.value or {}) for m in held}
+    new = []
+    for entry in entries:
+        if (identity := _identity(entry.folder, entry.value)) not in seen:
+            seen.add(identity)
+            new.append(entry)
+    return new
+
+
+def import_entries(shelf: Shelf, entries: Sequence[Entry]) -> Sequence[Memory]:
+    """All or nothing."""
+    with shelf.store.changing():
+        drafts = [
+            replace(shelf.draft(entry.value, entry.folder, Source("import")), pinned=entry.pinned)
+            for entry in new_entries(shelf, entries)
+        ]
+        return shelf.save(drafts)
+
+
+def _identity(folder: Namespace, value: Value) -> tuple[Namespace, str]:
+    return folder, json.dumps(value, sort_keys=True)

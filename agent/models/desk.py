@@ -1,0 +1,48 @@
+"""The models as a page needs them: answers at once, with slow work in the background."""
+
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+
+from ..loop import BackgroundLoop
+from .registry import Models, Survey
+from .setup import SetupJob
+
+FRESH_SECONDS = 5
+FIRST_LOOK_SECONDS = 8
+
+
+class ModelDesk:
+    def __init__(self, models: Models, loop: BackgroundLoop) -> None:
+        self.registry = models
+        self.job: SetupJob | None = None
+        self._loop = loop
+        self._looking: Future[Survey] | None = None
+
+    def survey(self) -> Survey:
+        """The last one, while a newer one is fetched. Only the very first is waited for."""
+        last = self.registry.last_survey
+        is_stale = last is None or time.monotonic() - last.taken_at > FRESH_SECONDS
+        if is_stale and (self._looking is None or self._looking.done()):
+            self._looking = self._loop.submit(self.registry.survey())
+        if last is None and self._looking:
+            with suppress(TimeoutError):
+                return self._looking.result(FIRST_LOOK_SECONDS)
+        return last or Survey(problem="Ollama is still starting.")
+
+    def look(self) -> Survey:
+        """A new survey, waited for."""
+        return self._loop.call(self.registry.survey())
+
+    def warm(self, name: str) -> None:
+        self._loop.submit(self.registry.warm(name))
+
+    def set_up(self, source: str | None) -> None:
+        """Start on whatever `source` still needs, or with None only Ollama. Watch `job`."""
+
+        def announce(name: str | None) -> None:
+            self.look()
+            self.warm(name or self.registry.settings.ollama_model)
+
+        if self.job is None or not self.job.running:
+            self.job = SetupJob(self.registry.server, source, announce)

@@ -1,0 +1,140 @@
+"""Which models there are, what each can do, and a ChatOllama for any of them."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+from langchain_core.language_models import BaseChatModel
+from langchain_ollama import ChatOllama
+from ollama import AsyncClient
+
+from ..errors import ModelError
+from ..settings import Settings
+from .connection import client_options, explain
+from .practice import PRACTICE, PracticeModel
+from .server import LocalServer
+
+KEEP_LOADED = "30m"  # unloading also throws away the prompt that Ollama has already read
+LOOK_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    chat: bool
+    tools: bool
+    thinking: bool
+    window: int  # tokens for prompt and reply together
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What Ollama had at one moment."""
+
+    models: Sequence[ModelInfo] = ()
+    problem: str | None = None
+    taken_at: float = 0
+
+    def find(self, name: str) -> ModelInfo | None:
+        return next((model for model in self.models if model.name == short_name(name)), None)
+
+
+def short_name(name: str) -> str:
+    """`qwen3` means `qwen3:latest`, and no other tag. Ollama ignores letter case."""
+    return name.lower().removesuffix(":latest")
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.server = LocalServer(settings)
+        self.practice = ModelInfo(PRACTICE, True, True, False, settings.context)
+        self.last_survey: Survey | None = None
+        self._known = {PRACTICE: self.practice}
+        self._digests: dict[str, str] = {}
+        options = client_options(settings, settings.timeout)
+        self._client = AsyncClient(settings.ollama_base_url, **options)
+        self._http = httpx.AsyncClient(base_url=settings.ollama_base_url, **options)
+        self._chat = ChatOllama(
+            model=settings.ollama_model,
+            base_url=settings.ollama_base_url,
+            client_kwargs=options,
+            keep_alive=KEEP_LOADED,
+        )
+
+    def window(self, name: str) -> int:
+        """As far as is known without asking."""
+        return self._known.get(short_name(name), self.practice).window
+
+    async def describe(self, name: str) -> ModelInfo:
+        name = short_name(name)
+        if name not in self._known:
+            await asyncio.to_thread(self.server.start_once)
+            try:
+                shown = await self._client.show(name)
+            except Exception as error:
+                raise explain(error, self.settings, name) from error
+            can = shown.capabilities or ["completion"]
+            facts = shown.modelinfo or {}
+            trained = [size for key, size in facts.items() if key.endswith(".context_length")]
+            window = min([self.settings.context, *trained[:1]])
+            self._known[name] = ModelInfo(
+                name, "completion" in can, "tools" in can, "thinking" in can, window
+            )
+        return self._known[name]
+
+    def chat(self, model: ModelInfo, *, thinking: bool = False, **options: Any) -> BaseChatModel:
+        if model.name == PRACTICE:
+            return PracticeModel()
+        if not model.chat:
+            raise ModelError(f"{model.name} is not a chat model.")
+        # A copy shares the connection. Any other num_ctx would make Ollama reload the model,
+        # and a reasoning of None would let it think unseen.
+        fixed = {"model": model.name, "num_ctx": model.window}
+        return self._chat.model_copy(
+            update=options | fixed | {"reasoning": thinking and model.thinking}
+        )
+
+    async def survey(self) -> Survey:
+        """Ask Ollama for its chat models."""
+        await asyncio.to_thread(self.server.start_once)
+        try:
+            async with asyncio.timeout(LOOK_SECONDS):
+                found = await asyncio.gather(
+                    *map(self.describe, await self._installed()), return_exceptions=True
+                )
+            models = [model for model in found if isinstance(model, ModelInfo) and model.chat]
+            self.last_survey = Survey(models, None, time.monotonic())
+        except Exception as error:
+            cause = ConnectionError() if isinstance(error, TimeoutError) else error
+            problem = str(explain(cause, self.settings, self.settings.ollama_model))
+            self.last_survey = Survey((), problem, time.monotonic())
+        return self.last_survey
+
+    async def warm(self, name: str) -> None:
+        """Load the model now, so that the first reply need not. A request with no messages does."""
+        if (model := (await self.survey()).find(name)) is not None:
+            options = {"num_ctx": model.window}
+            await self._client.generate(model.name, options=options, keep_alive=KEEP_LOADED)
+
+    async def close(self) -> None:
+        await self._client.close()  # type: ignore[no-untyped-call]
+        await self._http.aclose()
+        await asyncio.to_thread(self.server.stop)
+
+    async def _installed(self) -> list[str]:
+        # Read directly, because the client drops `remote_host`, which marks a cloud model.
+        listed = (await self._http.get("/api/tags")).raise_for_status().json()["models"] or []
+        names = []
+        for entry in listed:
+            name, digest = short_name(entry.get("model") or entry["name"]), entry.get("digest")
+            if entry.get("remote_host") or name.endswith((":cloud", "-cloud")) or name == PRACTICE:
+                continue
+            if self._digests.setdefault(name, digest) != digest:  # pulled again: it may differ
+                self._digests[name] = digest
+                self._known.pop(name, None)
+            names.append(name)
+        return names

@@ -1,0 +1,85 @@
+"""From a bare machine to a model that answers: install Ollama, start it, get the model."""
+
+import threading
+from collections.abc import Callable
+
+from ollama import Client, ResponseError
+
+from ..errors import ModelError, describe
+from ..progress import Progress, Report
+from .connection import client_options, explain
+from .install import install_ollama
+from .practice import PRACTICE
+from .registry import short_name
+from .server import LocalServer
+from .sources import fetch_model, model_name
+
+SMALLER_MODEL = "qwen3:1.7b"
+DOWNLOAD_SIZES = {"qwen3": "5.2 GB", SMALLER_MODEL: "1.4 GB"}
+
+
+def start_ollama(server: LocalServer, report: Report) -> None:
+    if server.settings.ollama_is_local and not server.is_listening():
+        if server.program() is None:
+            install_ollama(server.prefix, report)
+        report(Progress("Starting Ollama"))
+        server.start()
+
+
+def set_up(server: LocalServer, source: str, report: Report) -> str:
+    """Do only the steps that are still needed. Returns the model's name."""
+    settings, name = server.settings, short_name(model_name(source))
+    if name == PRACTICE:
+        return name
+    start_ollama(server, report)
+    try:
+        with Client(settings.ollama_base_url, **client_options(settings, None)) as client:
+            if name not in {short_name(model.model or "") for model in client.list().models}:
+                fetch_model(client, source, settings.cache, report)
+    except ResponseError as error:
+        raise ModelError(f"Ollama could not get {source}: {error.error:.300}") from error
+    except Exception as error:
+        if isinstance(error, OSError) and not isinstance(error, ConnectionError):
+            raise ModelError(f"Could not set up {source}: {error}") from error
+        raise explain(error, settings, name) from error
+    return name
+
+
+class SetupJob:
+    """The same, in the background, so that a page can watch it and a refresh cannot stop it."""
+
+    def __init__(
+        self, server: LocalServer, source: str | None, then: Callable[[str | None], object]
+    ) -> None:
+        self.progress = Progress("Getting ready")
+        self.model: str | None = None
+        self.problem: str | None = None
+        self._cancelled = False
+        self._thread = threading.Thread(target=self._run, args=(server, source, then), daemon=True)
+        self._thread.start()
+
+    @property
+    def running(self) -> bool:
+        return self._thread.is_alive()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def _run(
+        self, server: LocalServer, source: str | None, then: Callable[[str | None], object]
+    ) -> None:
+        try:
+            model = None
+            if source is None:
+                start_ollama(server, self._report)
+            else:
+                model = set_up(server, source, self._report)
+            then(model)
+            self.model = model
+        except Exception as error:
+            self.problem = None if self._cancelled else describe(error)
+
+    def _report(self, progress: Progress) -> None:
+        if self._cancelled:
+            raise ModelError("Cancelled.")
+        self.progress = progress

@@ -1,0 +1,85 @@
+"""Reads one reply to its end, and keeps what arrived however it ends."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import add_ai_message_chunks
+from langchain_core.runnables import Runnable
+
+from ..errors import ModelError
+from ..settings import Settings
+from ..state import Ending, new_id
+from ..stopping import StoppedError, StopSignal
+from .connection import explain
+
+# Some models think aloud in the reply, often with no opening tag. One in code is only quoted.
+_THINKING_ALOUD = re.compile(r"\s*(?:<think>)?((?:(?!<think>).)*?)(?<!`)</think>\s*", re.DOTALL)
+
+
+async def read_reply(
+    chat: Runnable[LanguageModelInput, BaseMessage],
+    prompt: Sequence[BaseMessage],
+    model: str,
+    settings: Settings,
+    stop: StopSignal,
+) -> AIMessage:
+    """Raises if there is nothing to keep."""
+    chunks: list[AIMessageChunk] = []
+    started = time.perf_counter()
+    notes: dict[str, object] = {"model": model}
+
+    async def read() -> None:
+        async for chunk in chat.astream(prompt):
+            notes.setdefault("first_token", round(time.perf_counter() - started, 3))
+            if isinstance(chunk, AIMessageChunk):
+                chunks.append(chunk)
+
+    failure: ModelError | StoppedError | None = None
+    try:
+        await stop.race(read())
+    except StoppedError as stopped:
+        failure = stopped
+    except Exception as error:
+        # LangChain's word for a stream with no line in it, which the next check reports better.
+        if "No generation chunks" not in str(error):
+            failure = explain(error, settings, model)
+
+    whole = add_ai_message_chunks(AIMessageChunk(content=""), *chunks)
+    reason = whole.response_metadata.get("done_reason")
+    if not failure and not reason and not whole.response_metadata.get("done"):
+        failure = ModelError("The model's reply broke off before its end.")
+    thought, text = split_thinking(whole.text)
+    thought = whole.additional_kwargs.get("reasoning_content", "") + thought
+    calls = [] if failure else whole.tool_calls
+    if not text.strip() and not calls:
+        raise failure or ModelError(
+            "The model ran out of room while thinking."
+            if reason == "length"
+            else "The model sent an empty reply."
+        )
+
+    ending: Ending = "length" if reason == "length" else "complete"
+    if isinstance(failure, StoppedError):
+        ending = "stopped"
+    elif failure:
+        ending, notes["problem"] = "broken", str(failure)
+    return AIMessage(
+        text,
+        id=new_id(),
+        tool_calls=[{**call, "id": new_id()} for call in calls],
+        additional_kwargs={"reasoning_content": thought} if thought.strip() else {},
+        usage_metadata=whole.usage_metadata,
+        response_metadata=notes
+        | {"ending": ending, "seconds": round(time.perf_counter() - started, 3)},
+    )
+
+
+def split_thinking(text: str) -> tuple[str, str]:
+    """(reasoning, answer)"""
+    found = _THINKING_ALOUD.match(text) if "</think>" in text else None
+    if found and found[1].count("```") % 2 == 0:
+        return found[1], text[found.end() :]
+    return "", text

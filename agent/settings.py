@@ -1,0 +1,100 @@
+"""Settings, from the environment or a `.env` file. `.env.example` lists them."""
+
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AliasChoices, Field, HttpUrl, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from .errors import InputError
+
+APP_FOLDER = Path(__file__).parent.parent
+OLLAMA_PORT = 11434
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="THREADGLASS_",
+        env_file=(APP_FOLDER / ".env", ".env"),
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        str_strip_whitespace=True,
+    )
+
+    ollama_base_url: str = Field(
+        default="127.0.0.1", validation_alias=AliasChoices("ollama_base_url", "ollama_host")
+    )
+    ollama_model: str = Field(default="qwen3", validation_alias="ollama_model", min_length=1)
+    home: Path = Field(default_factory=lambda: user_data_path("threadglass", appauthor=False))
+    cache: Path = Field(default_factory=lambda: user_cache_path("threadglass", appauthor=False))
+    database: Literal["sqlite", "memory"] = "sqlite"
+    context: int = Field(default=8192, ge=2048, le=1_048_576)
+    overflow: Literal["summarise", "trim"] = "summarise"
+    timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
+    embedder: str = "default"
+    geocoding_url: HttpUrl = HttpUrl("https://geocoding-api.open-meteo.com/v1/search")
+    forecast_url: HttpUrl = HttpUrl("https://api.open-meteo.com/v1/forecast")
+
+    @field_validator("ollama_base_url")
+    @classmethod
+    def _complete_address(cls, address: str) -> str:
+        """Accept every spelling that Ollama does; ChatOllama silently drops some of them."""
+        has_scheme = "://" in address
+        url = urlsplit(address if has_scheme else f"http://{address}")
+        if url.scheme not in ("http", "https") or " " in address:
+            raise ValueError("should look like http://127.0.0.1:11434")
+        port = url.port or ({"http": 80, "https": 443}[url.scheme] if has_scheme else OLLAMA_PORT)
+        # These mean "listen everywhere", and Windows cannot connect to them.
+        host = {None: "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(
+            url.hostname, url.hostname or ""
+        )
+        login, at, _ = url.netloc.rpartition("@")
+        host = f"[{host}]" if ":" in host else host
+        return f"{url.scheme}://{login}{at}{host}:{port}{url.path.rstrip('/')}"
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _expand_folder(cls, folder: Path) -> Path:
+        folder = folder.expanduser().absolute()
+        if folder.is_file():
+            raise ValueError("should be a folder, but is a file")
+        return folder
+
+    @property
+    def ollama_address(self) -> str:
+        """Host and port alone: safe to show, since the URL may hold a password."""
+        return urlsplit(self.ollama_base_url).netloc.rpartition("@")[2]
+
+    @property
+    def ollama_is_local(self) -> bool:
+        return is_loopback(urlsplit(self.ollama_base_url).hostname or "")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """Read the settings, naming each bad one."""
+    if unknown := overrides.keys() - Settings.model_fields.keys():
+        raise InputError(f"There is no setting called {', '.join(sorted(unknown))}.")
+    try:
+        return Settings(**overrides)
+    except UnicodeDecodeError:
+        raise InputError("The .env file is not UTF-8 text. Save it again as UTF-8.") from None
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            name = str(fault["loc"][0]).upper()
+            name = name if name.startswith("OLLAMA_") else f"THREADGLASS_{name}"
+            reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            faults.append(f"The setting {name} is not valid: {reason}.")
+        raise InputError(" ".join(faults)) from None

@@ -1,0 +1,116 @@
+"""What a checkpoint holds: the messages, and the notes that ride on them.
+
+Notes live in each message's `response_metadata`, which is stored but never sent to a model.
+"""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypedDict, cast
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    RemoveMessage,
+    SystemMessage,
+    convert_to_messages,
+)
+from langgraph.channels import DeltaChannel
+
+
+def merge_messages(messages: list[BaseMessage], writes: Sequence[Any]) -> list[BaseMessage]:
+    """The reducer: a new id is appended, a known id is replaced, a RemoveMessage removes."""
+    by_id = {message.id: message for message in messages}
+    for write in writes:
+        for message in convert_to_messages(write if isinstance(write, list) else [write]):
+            if isinstance(message, RemoveMessage):
+                by_id.pop(message.id, None)
+            else:
+                by_id[message.id] = message
+    # The summary stands for the oldest messages, so it comes first.
+    return sorted(by_id.values(), key=lambda message: not isinstance(message, SystemMessage))
+
+
+class State(TypedDict):
+    # DeltaChannel stores what each step added. With `add_messages`, every checkpoint
+    # would hold the whole conversation again.
+    messages: Annotated[list[BaseMessage], DeltaChannel(merge_messages)]
+
+
+Ending = Literal["complete", "stopped", "length", "tool_limit", "broken"]
+ENDINGS = {
+    "stopped": "Stopped.",
+    "length": "The reply ran out of room in the model's window.",
+    "tool_limit": "The model kept calling tools, so the turn was ended.",
+    "broken": "The reply broke off.",
+}
+
+
+class Request(TypedDict):
+    """What was sent to the model, by reference, so that no text is stored twice."""
+
+    system: str  # hash of the system prompt
+    tools: str | None  # hash of the tool schemas, if any were offered
+    span: list[str]  # ids of the first and last message sent
+    left_out: int  # older messages of the state that did not fit
+    calls: bool  # whether tool calls and their results were sent
+    clip: int  # tool results were cut to this many tokens
+    blanked: list[str]  # memory-tool calls sent without their words
+    recalled: dict[str, float]  # memory id: score, for those that this turn found
+    memories: dict[str, int]  # memory id: version, for all that the prompt held
+    tokens: int  # our estimate of the prompt's size
+    window: int
+
+
+class Fold(TypedDict):
+    """Rides on the summary, and says where the messages that it stands for are kept."""
+
+    checkpoint: str  # the last checkpoint whose state held them
+    count: int  # how many have left the state, in all folds together
+    covers: int  # how many of those the summary has read; the rest were only trimmed
+    problem: str | None
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def new_question(text: str, *, memory: bool) -> HumanMessage:
+    # Marked for good, so that switching memory on later cannot expose this turn.
+    notes = {"at": time.time(), "memory": memory}
+    return HumanMessage(text, id=new_id(), response_metadata=notes)
+
+
+def request_of(message: BaseMessage) -> Request | None:
+    return message.response_metadata.get("request")
+
+
+def ending_of(reply: BaseMessage) -> Ending:
+    return cast(Ending, reply.response_metadata.get("ending", "complete"))
+
+
+def fold_of(summary: BaseMessage) -> Fold:
+    return cast(Fold, summary.response_metadata["fold"])
+
+
+def split_summary(
+    messages: Sequence[BaseMessage],
+) -> tuple[SystemMessage | None, list[BaseMessage]]:
+    if messages and isinstance(messages[0], SystemMessage):
+        return messages[0], list(messages[1:])
+    return None, list(messages)
+
+
+def split_turns(messages: Sequence[BaseMessage]) -> list[list[BaseMessage]]:
+    """A turn is a question with all that answered it, tool calls and results included."""
+    turns: list[list[BaseMessage]] = []
+    for message in messages:
+        if isinstance(message, HumanMessage) or not turns:
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
+def replies_in(messages: Sequence[BaseMessage]) -> list[AIMessage]:
+    return [message for message in messages if isinstance(message, AIMessage)]

@@ -1,0 +1,1 @@
+"""Where everything is kept. Only the workspace opens a backend."""

@@ -1,0 +1,169 @@
+"""The catalogue: small tables beside LangGraph's own, so that no page has to scan checkpoints.
+
+A change here needs a new file in `migrations/versions`. Times are seconds since 1970.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData()
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _belongs_to(name: str, table: str, *, key: bool = False) -> Column[int]:
+    parent = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, Integer, parent, nullable=False, primary_key=key)
+
+
+tenants = Table(
+    "tenants",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("lookup", Text, nullable=False, unique=True),  # the name in lower case
+    Column("label", Text, nullable=False, unique=True),
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("tenant", "tenants"),
+    _required("lookup", Text),
+    _required("name", Text),
+    _required("label", Text),
+    _required("learning", Text),
+    _required("active_at", Double),
+    UniqueConstraint("tenant", "lookup"),
+    UniqueConstraint("tenant", "label"),
+    sqlite_autoincrement=True,
+)
+
+threads = Table(
+    "threads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("profile", "profiles"),
+    _required("thread_id", Text),
+    _required("key", Text),  # the checkpointer's name for it
+    _required("title", Text),
+    _required("options", JSON),
+    Column("head", Text),  # the last checkpoint of the current branch
+    Column("problem", Text),  # why the last turn did not finish
+    Column("pending", Text),  # "run" or "delete", while checkpoints and catalogue may disagree
+    _required("created_at", Double),
+    _required("updated_at", Double),
+    UniqueConstraint("profile", "thread_id"),
+    Index("threads_by_recency", "profile", "updated_at"),
+    Index("threads_pending", "pending"),
+    sqlite_autoincrement=True,
+)
+
+steps = Table(
+    "steps",
+    metadata,
+    _belongs_to("thread", "threads", key=True),
+    Column("id", Text, primary_key=True),  # the checkpoint's id
+    Column("parent", Text),
+    _required("step", Integer),
+    _required("node", Text),
+    Column("next", Text),
+    _required("added", Text),
+    _required("message_count", Integer),
+    _required("created_at", Double),
+    sqlite_with_rowid=False,
+)
+
+# What was said, for search. On SQLite, triggers keep the FTS5 table `said_index` in step.
+said = Table(
+    "said",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("thread", "threads"),
+    _required("message_id", Text),
+    _required("text", Text),
+    UniqueConstraint("thread", "message_id"),
+)
+
+# System prompts and tool schemas, which a reply's request names by hash.
+parts = Table("parts", metadata, Column("hash", Text, primary_key=True), _required("text", Text))
+
+thread_parts = Table(
+    "thread_parts",
+    metadata,
+    _belongs_to("thread", "threads", key=True),
+    Column("hash", Text, primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+
+memory_versions = Table(
+    "memory_versions",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    _required("owner", Text),
+    _required("id", Text),  # stays the same when a memory is moved
+    _required("version", Integer),
+    _required("namespace", Text),
+    _required("key", Text),
+    Column("value", JSON(none_as_null=True)),  # null once erased
+    _required("gist", Text),  # the same for two wordings of one fact
+    _required("pinned", Boolean),
+    _required("action", Text),
+    _required("author", Text),
+    Column("thread_id", Text),
+    Column("message_id", Text),
+    Column("quote", Text),
+    Column("replaces", Text),  # the memory that a proposal would correct
+    _required("created_at", Double),
+    _required("updated_at", Double),
+    Column("status", Text),  # "live", "proposed" or "deleted" on the newest version; else null
+    _required("stored", Boolean),  # false until the LangGraph store has this change
+    UniqueConstraint("owner", "id", "version"),
+    Index("memories_by_status", "owner", "status", "seq"),
+    Index("memories_by_change", "owner", "seq"),
+    Index("memories_by_place", "owner", "status", "namespace", "seq"),
+    Index("memories_by_key", "owner", "key"),
+    Index("memories_by_gist", "owner", "gist"),
+    Index("memories_by_message", "owner", "message_id"),
+    Index("memories_unstored", "stored"),
+    sqlite_autoincrement=True,
+)
+
+memory_vectors = Table(
+    "memory_vectors",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    _required("version", Integer),
+    _required("embedder", Text),
+    _required("vector", LargeBinary),
+)
+
+# Messages that still have to be read for lasting facts, or for which that failed.
+unlearned = Table(
+    "unlearned",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("thread", "threads"),
+    _required("message_id", Text),
+    _required("said_at", Double),
+    Column("problem", Text),
+    UniqueConstraint("thread", "message_id"),
+    sqlite_autoincrement=True,
+)

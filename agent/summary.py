@@ -1,0 +1,109 @@
+"""Folds old turns into a running summary, in rare, big steps.
+
+Folded messages leave the live state, which keeps a long thread as fast as a short one. Earlier
+checkpoints still hold them, and the summary says which.
+"""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    RemoveMessage,
+    SystemMessage,
+)
+from langgraph.constants import TAG_NOSTREAM
+
+from . import wording
+from .errors import ModelError
+from .models.registry import ModelInfo
+from .models.streaming import read_reply
+from .state import Fold, ending_of, fold_of, request_of, split_summary, split_turns
+from .stopping import StoppedError
+from .tokens import clip
+from .tools import MEMORY_TOOLS
+from .turn import Turn
+from .window import Budget, budget_for, size_of
+
+SUMMARY_ID = "summary"
+
+
+def is_full(messages: Sequence[BaseMessage], turn: Turn) -> bool:
+    if len(split_turns(split_summary(messages)[1])) < 2:
+        return False
+    window, used = turn.models.window(turn.model_name), size_of(messages)
+    for position in reversed(range(len(messages))):
+        if request := request_of(messages[position]):
+            if request["left_out"]:
+                return True
+            # That request's size includes the system prompt, tools and memories.
+            used = request["tokens"] + size_of(messages[position:])
+            if messages[position].response_metadata["model"] == turn.model_name:
+                window = request["window"]
+            break
+    budget = budget_for(min(window, turn.settings.context), messages)
+    return used + budget.memories > budget.prompt
+
+
+async def fold(
+    messages: Sequence[BaseMessage], turn: Turn, model: ModelInfo, checkpoint: str
+) -> list[BaseMessage]:
+    """The state update: remove the old turns, and write the summary that stands for them."""
+    summary, chat = split_summary(messages)
+    budget = budget_for(model.window, messages)
+    turns = split_turns(chat)
+    kept = turns.pop()
+    while len(turns) > 1 and size_of(turns[-1] + kept) <= budget.prompt // 4:
+        kept = turns.pop() + kept
+    old = chat[: len(chat) - len(kept)]
+
+    before = fold_of(summary) if summary else Fold(checkpoint="", count=0, covers=0, problem=None)
+    text, covers, problem = summary.text if summary else "", before["covers"], None
+    if turn.settings.overflow == "summarise":
+        try:
+            text = await _summarise(text, old, turn, model, budget)
+            covers += len(old)
+        except ModelError as error:
+            problem = str(error)
+    notes = Fold(
+        checkpoint=checkpoint, count=before["count"] + len(old), covers=covers, problem=problem
+    )
+    return [
+        *(RemoveMessage(message.id or "") for message in old),
+        SystemMessage(text, id=SUMMARY_ID, response_metadata={"fold": notes}),
+    ]
+
+
+async def _summarise(
+    so_far: str, old: Sequence[BaseMessage], turn: Turn, model: ModelInfo, budget: Budget
+) -> str:
+    chat = turn.models.chat(model, temperature=0.3, num_predict=budget.window // 12)
+    for transcript in _transcripts(old, budget.prompt - budget.window // 12):
+        prompt = [
+            SystemMessage(wording.SUMMARISE),
+            HumanMessage(f"{so_far}\n\n{transcript}".strip()),
+        ]
+        reply = await read_reply(
+            chat.with_config(tags=[TAG_NOSTREAM]), prompt, model.name, turn.settings, turn.stop
+        )
+        if ending_of(reply) == "stopped":
+            raise StoppedError
+        if ending_of(reply) == "broken" or not reply.text.strip():
+            raise ModelError("The summary broke off before its end.")
+        so_far = reply.text.strip()
+    return so_far
+
+
+def _transcripts(messages: Sequence[BaseMessage], tokens: int) -> list[str]:
+    """Built from the stored messages, not from a prompt, so recalled memories stay out."""
+    parts: list[list[BaseMessage]] = [[]]
+    for message in messages:
+        if not message.text or message.name in MEMORY_TOOLS:
+            continue
+        role = {HumanMessage: "User", AIMessage: "Assistant"}.get(type(message), "Tool")
+        line = HumanMessage(f"{role}: {clip(' '.join(message.text.split()), tokens * 2 // 3)}")
+        if size_of([*parts[-1], line]) > tokens:
+            parts.append([])
+        parts[-1].append(line)
+    return ["\n".join(line.text for line in part) for part in parts]

@@ -1,0 +1,1 @@
+"""Threads: their catalogue, their runs, and their checkpoints."""

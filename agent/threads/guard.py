@@ -1,0 +1,73 @@
+"""One writer per thread, across tabs and processes, and repair after one that died.
+
+LangGraph locks nothing: of two runs at once, one answer would vanish.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from ..errors import NotFoundError
+from ..storage.backend import Backend
+from .catalogue import Catalogue, ThreadRecord
+from .history import History
+from .timeline import Timeline
+
+RETRY_SECONDS = 0.05
+
+
+class Guard:
+    def __init__(
+        self, backend: Backend, catalogue: Catalogue, timeline: Timeline, history: History
+    ) -> None:
+        self._backend = backend
+        self._catalogue = catalogue
+        self._timeline = timeline
+        self._history = history
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def holding(
+        self, record: ThreadRecord, *, wait: bool = True
+    ) -> AsyncIterator[ThreadRecord]:
+        """Yields the thread as it is once we are alone with it. First come, first served."""
+        queue = self._queues.setdefault(record.key, asyncio.Lock())
+        if queue.locked() and not wait:
+            raise TimeoutError
+        async with queue:
+            lock = self._backend.lock(record.key)
+            while True:
+                try:
+                    lock.acquire(blocking=False)
+                    break
+                except TimeoutError:
+                    if not wait:
+                        raise
+                    await asyncio.sleep(RETRY_SECONDS)
+            try:
+                yield await self._settled(record)
+            finally:
+                lock.release()
+
+    async def repair(self, record: ThreadRecord, *, wait: bool = False) -> None:
+        """Finish what was left half done, unless someone is still at it."""
+        try:
+            async with self.holding(record, wait=wait):
+                pass
+        except (TimeoutError, NotFoundError):
+            pass
+
+    async def _settled(self, record: ThreadRecord) -> ThreadRecord:
+        current = await asyncio.to_thread(self._catalogue.reload, record)
+        if current and current.pending == "run":
+            trail = await self._history.unrecorded(current)
+            await asyncio.to_thread(self._timeline.record, current, trail, None)
+            current = await asyncio.to_thread(self._catalogue.reload, record)
+        if current and current.pending == "delete":
+            await self._backend.checkpointer.adelete_thread(current.key)
+            await asyncio.to_thread(self._catalogue.remove, current)
+            current = None
+        if current is None:
+            raise NotFoundError(f"The thread {record.thread_id} has been deleted.")
+        return current

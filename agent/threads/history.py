@@ -1,0 +1,104 @@
+"""Reads a thread's state from the checkpointer, and refuses to read damage as a shorter chat."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage
+
+from ..errors import NotFoundError, StorageError
+from ..graph import Graph
+from ..state import fold_of, split_summary
+from .catalogue import ThreadRecord
+from .checkpoint import Checkpoint, config_for
+from .timeline import Timeline, Trail
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What LangGraph holds at one checkpoint."""
+
+    checkpoint: Checkpoint
+    messages: list[BaseMessage]
+    metadata: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """The end of a chat as people read it, with what has left the state put back."""
+
+    messages: Sequence[BaseMessage] = ()
+    earlier: int = 0  # how many messages come before these
+    summary: BaseMessage | None = None
+    checkpoint: Checkpoint | None = None
+
+
+class History:
+    def __init__(self, graph: Graph, timeline: Timeline) -> None:
+        self._graph = graph
+        self._timeline = timeline
+
+    async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
+        checkpoint = await asyncio.to_thread(self._timeline.get, record, checkpoint_id)
+        if checkpoint is None:
+            # LangGraph would start from an empty state, and the chat would look wiped.
+            raise NotFoundError(f"The thread {record.thread_id} has no checkpoint {checkpoint_id}.")
+        damaged = f"The thread {record.thread_id} is damaged at step {checkpoint.step}"
+        try:
+            state = await self._graph.aget_state(config_for(record.key, checkpoint_id))
+        except (ValueError, TypeError, LookupError, NotImplementedError) as error:
+            raise StorageError(f"{damaged}: a checkpoint cannot be read.") from error
+        messages = state.values.get("messages", [])
+        if state.metadata is None or len(messages) != checkpoint.message_count:
+            raise StorageError(
+                f"{damaged}: {len(messages)} of its {checkpoint.message_count} messages are left."
+            )
+        return Snapshot(checkpoint, messages, dict(state.metadata))
+
+    async def transcript(self, record: ThreadRecord, at: str, turns: int | None) -> Transcript:
+        """The last `turns` turns, or all. Only as many checkpoints are read as that takes."""
+        snapshot = await self.snapshot(record, at)
+        summary, messages = split_summary(snapshot.messages)
+        link = summary
+        while link and (turns is None or len(_question_positions(messages)) < turns):
+            before = await self.snapshot(record, fold_of(link)["checkpoint"])
+            older_link, older = split_summary(before.messages)
+            messages = older[: _folded(link) - _folded(older_link)] + messages
+            link = older_link
+        starts = _question_positions(messages)
+        cut = starts[-turns] if turns and len(starts) > turns else 0
+        return Transcript(messages[cut:], _folded(link) + cut, summary, snapshot.checkpoint)
+
+    async def unrecorded(self, record: ThreadRecord) -> Trail:
+        """The checkpoints that a run saved before it died, which the catalogue has not seen."""
+        missed, known = [], None
+        state = await self._graph.aget_state(config_for(record.key))
+        while state.metadata is not None:
+            id_ = state.config["configurable"]["checkpoint_id"]
+            if known := await asyncio.to_thread(self._timeline.get, record, id_):
+                break
+            # Asked for by id, a state leaves out writes that no later checkpoint took up.
+            missed.append(await self._graph.aget_state(config_for(record.key, id_)))
+            if state.parent_config is None:
+                break
+            state = await self._graph.aget_state(state.parent_config)
+        trail = Trail(known, state.values.get("messages", []) if known else [])
+        for state in reversed(missed):
+            trail.follow(
+                state.config["configurable"]["checkpoint_id"],
+                state.metadata or {},
+                [task.name for task in state.tasks],
+                state.values.get("messages", []),
+                datetime.fromisoformat(state.created_at or "").timestamp(),
+            )
+        return trail
+
+
+def _folded(summary: BaseMessage | None) -> int:
+    return fold_of(summary)["count"] if summary else 0
+
+
+def _question_positions(messages: Sequence[BaseMessage]) -> list[int]:
+    return [i for i, message in enumerate(messages) if isinstance(message, HumanMessage)]

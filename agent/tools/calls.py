@@ -1,0 +1,81 @@
+"""Answers one tool call. Every call gets a result, even if it is an error."""
+
+import json
+import logging
+import time
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
+from langchain_core.tools import BaseTool
+from pydantic import ValidationError
+
+from ..errors import ThreadglassError, ToolError, describe
+from ..state import new_id, replies_in
+from ..stopping import StoppedError
+from ..turn import Turn
+from . import MEMORY_TOOLS, tools_for
+
+log = logging.getLogger(__name__)
+
+
+async def answer(call: ToolCall, messages: Sequence[BaseMessage], turn: Turn) -> ToolMessage:
+    try:
+        tool = next((tool for tool in tools_for(turn) if tool.name == call["name"]), None)
+        if tool is None:
+            raise ToolError(f"There is no tool called {call['name']} in this thread.")
+        result = _reuse(tool, call, messages) or await _run(tool, call, messages, turn)
+    except Exception as error:
+        result = ToolMessage(_explain(error, call), tool_call_id="", status="error")
+    return result.model_copy(
+        update={"id": new_id(), "name": call["name"], "tool_call_id": call["id"]}
+    )
+
+
+async def _run(
+    tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage], turn: Turn
+) -> ToolMessage:
+    arguments = {
+        # ChatOllama turns a string such as "[1, 2]" into a list.
+        name: json.dumps(value, default=str, ensure_ascii=False)
+        if tool.args.get(name, {}).get("type") == "string" and not isinstance(value, str)
+        else value
+        for name, value in call["args"].items()
+        if value is not None
+    }
+    if tool.name in MEMORY_TOOLS and not turn.stop.is_set():
+        # A write is quick, and once begun must be reported truly, so Stop lets it finish.
+        running = tool.ainvoke({**call, "args": arguments | {"messages": messages}})
+    else:
+        running = turn.stop.race(tool.ainvoke({**call, "args": arguments}))
+    result: ToolMessage = await running
+    result.response_metadata["at"] = time.time()
+    return result
+
+
+def _reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> ToolMessage | None:
+    """A fresh result for the same call. It comes from this thread's state, so no other sees it."""
+    oldest = time.time() - (tool.metadata or {}).get("fresh_seconds", 0)
+    calls = [earlier for reply in replies_in(messages) for earlier in reply.tool_calls]
+    same = {earlier["id"] for earlier in calls if _signature(earlier) == _signature(call)}
+    for result in reversed(messages):
+        if isinstance(result, ToolMessage) and result.tool_call_id in same:
+            # The copy keeps the first result's time, so reuse never makes it fresher.
+            notes = result.response_metadata
+            if result.status == "success" and notes.get("at", 0) > oldest:
+                return result.model_copy(update={"response_metadata": notes | {"reused": True}})
+    return None
+
+
+def _signature(call: ToolCall) -> tuple[str, dict[str, list[str]]]:
+    return call["name"], {name: str(value).lower().split() for name, value in call["args"].items()}
+
+
+def _explain(error: Exception, call: ToolCall) -> str:
+    if isinstance(error, StoppedError):
+        return f"The user stopped {call['name']} before it finished."
+    if isinstance(error, ValidationError):
+        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        return f"Wrong arguments for {call['name']} ({faults})."
+    if not isinstance(error, ThreadglassError):
+        log.error("The tool %s failed", call["name"], exc_info=error)
+    return describe(error)

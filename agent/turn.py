@@ -1,0 +1,33 @@
+"""What the nodes and tools of one run are given: LangGraph's runtime context.
+
+It is never saved in a checkpoint, and the model cannot set any of it. Whose memories a tool
+reaches is decided here, before the run starts.
+"""
+
+import time
+from dataclasses import dataclass, field
+
+from .memory.memories import Memories
+from .models.registry import Models
+from .options import ThreadOptions
+from .settings import Settings
+from .stopping import StopSignal
+
+
+@dataclass(frozen=True)
+class Turn:
+    thread_id: str
+    options: ThreadOptions
+    models: Models
+    memories: Memories | None  # None while long-term memory is off
+    may_learn: bool
+    stop: StopSignal = field(default_factory=StopSignal)
+    started_at: float = field(default_factory=time.time)
+
+    @property
+    def settings(self) -> Settings:
+        return self.models.settings
+
+    @property
+    def model_name(self) -> str:
+        return self.options.model or self.settings.ollama_model

@@ -1,0 +1,66 @@
+"""A handle bound to one user of one tenant. Nothing reached from it belongs to anyone else."""
+
+from collections.abc import Sequence
+
+from .memory.memories import Memories
+from .memory.record import Memory
+from .profiles import LearningMode
+from .threads.catalogue import ThreadRecord
+from .threads.names import readable_id
+from .threads.search import Match, search_threads
+from .threads.services import Services
+from .threads.thread import Thread
+from .words import plain_keywords
+
+
+class User:
+    def __init__(self, services: Services, memories: Memories) -> None:
+        self.memories = memories
+        self._services = services
+        self._account = memories.account
+
+    @property
+    def name(self) -> str:
+        """As it was first typed."""
+        return profile.name if (profile := self._account.find()) else self._account.name
+
+    @property
+    def tenant(self) -> str:
+        return self._account.tenant.name
+
+    @property
+    def learning(self) -> LearningMode:
+        """Whether chats add to memory: "automatic", "ask" or "off"."""
+        return self._account.learning()
+
+    @learning.setter
+    def learning(self, mode: LearningMode) -> None:
+        self._account.set_learning(mode)
+
+    def create(self) -> None:
+        """List this user before they have said anything."""
+        self._account.ensure()
+
+    def thread(self, thread_id: str | None = None) -> Thread:
+        """Open or start a thread. With no thread_id, an unused one is made up."""
+        thread = Thread(
+            self._services, self.memories, readable_id() if thread_id is None else thread_id
+        )
+        return self.thread() if thread_id is None and thread.record() else thread
+
+    def threads(self, limit: int | None = None) -> list[ThreadRecord]:
+        """Most recent first."""
+        profile = self._account.find()
+        return self._services.catalogue.recent(profile, limit) if profile else []
+
+    def search_threads(self, query: str, limit: int = 20) -> list[Match]:
+        profile, engine = self._account.find(), self._services.catalogue.engine
+        return search_threads(engine, profile, query, limit) if profile else []
+
+    def threads_that_said(self, versions: Sequence[Memory]) -> list[ThreadRecord]:
+        """Where these memories' words remain: deleting a memory does not rewrite a chat."""
+        queries = {" ".join(plain_keywords(memory.text)) for memory in versions}
+        found = [match.thread for query in queries for match in self.search_threads(query)]
+        sources = {memory.source.thread_id for memory in versions}
+        found += filter(None, (self.thread(source).record() for source in sources if source))
+        return list({record.id: record for record in found}.values())

@@ -1,0 +1,1 @@
+"""One script for each page. `ui` holds the pieces that they are made of."""

@@ -1,0 +1,77 @@
+"""The bottom of the chat page: the message box, and the thread's controls under it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from agent.errors import ThreadglassError
+from agent.models.practice import PRACTICE
+from agent.models.registry import short_name
+from agent.options import ThreadOptions
+from agent.threads.run import Run
+
+from .model_choice import ModelChoice, model_label, pick_model
+from .session import Visit, bound
+from .text import plain
+from .thread_menu import draw_thread_menu
+
+
+def draw_composer(
+    visit: Visit, options: ThreadOptions, choice: ModelChoice, runs: Sequence[Run]
+) -> None:
+    thread, box = visit.thread, visit.key("message")
+    notice = st.bottom.empty()
+    if refusal := st.session_state.pop(visit.key("refusal"), None):
+        reason, st.session_state[box] = refusal
+        notice.error(plain(reason), icon=":material/error:")
+    # Outside any container, it pins itself to the bottom and makes the page follow the reply.
+    st.chat_input(
+        f"Message {thread.id}",
+        key=box,
+        on_submit=lambda: send(visit, choice.name, st.session_state[box]),
+    )
+    with st.bottom.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            "Model",
+            dict.fromkeys([*(model.name for model in choice.survey.models), choice.name, PRACTICE]),
+            format_func=model_label,
+            label_visibility="collapsed",
+            width=250 if choice.name == PRACTICE else 180,
+            **bound(visit.key("model"), choice.name, lambda name: pick_model(visit, name)),
+        )
+        st.toggle(
+            "Memory",
+            **bound(visit.key("memory"), options.memory, lambda on: _set(visit, memory=on)),
+        )
+        if choice.info and choice.info.thinking:
+            st.toggle(
+                "Thinking",
+                **bound(visit.key("think"), options.thinking, lambda on: _set(visit, thinking=on)),
+            )
+        st.toggle("Timeline", key="timeline open", persist_state="session")
+        draw_thread_menu(visit)
+        if runs:
+            st.button("Stop", type="primary", on_click=runs[0].stop)
+
+
+def send(visit: Visit, model: str, text: str | None) -> None:
+    if not text:
+        return
+    thread = visit.thread
+    try:
+        if model != short_name(thread.options.model or visit.workspace.settings.ollama_model):
+            thread.configure(model=model)
+        thread.start(text)
+    except ThreadglassError as error:
+        refuse(visit, str(error), text)
+    visit.go()
+
+
+def refuse(visit: Visit, reason: str, text: str) -> None:
+    """Say why a message was not sent, and put it back in the box."""
+    st.session_state[visit.key("refusal")] = (reason, text)
+
+
+def _set(visit: Visit, **changes: bool) -> None:
+    visit.thread.configure(**changes)
+    visit.go()

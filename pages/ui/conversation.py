@@ -1,0 +1,102 @@
+"""The stored turns of the open thread, and what can be done about the last one."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from langchain_core.messages import BaseMessage
+
+from agent.state import fold_of, replies_in, split_turns
+from agent.threads.catalogue import ThreadRecord
+from agent.threads.history import Transcript
+from agent.window import usage_of
+
+from .memory_notes import Learned, draw_recalled
+from .messages import draw_byline, draw_question, draw_reply, reply_box
+from .session import Visit, attempt
+from .text import plain
+
+TURNS_SHOWN = 6
+
+
+def turns_shown(visit: Visit) -> int:
+    return int(st.session_state.get(visit.key("turns"), TURNS_SHOWN))
+
+
+def draw_turns(visit: Visit, transcript: Transcript, learned: Learned) -> None:
+    if transcript.earlier:
+        st.button(
+            f"Show earlier messages ({transcript.earlier:,})",
+            key="earlier",
+            type="tertiary",
+            icon=":material/expand_less:",
+            on_click=st.session_state.update,
+            args=({visit.key("turns"): turns_shown(visit) * 3},),
+        )
+    position, summary = transcript.earlier, transcript.summary
+    turns = split_turns(transcript.messages)
+    for turn in turns:
+        # Above the first turn that the model still reads, or at the top if that is further up.
+        if summary and position == max(fold_of(summary)["count"], transcript.earlier):
+            _draw_fold(summary)
+        position += len(turn)
+        draw_question(turn[0])
+        if replies := replies_in(turn):
+            with reply_box():
+                draw_reply(turn)
+                draw_recalled(visit, replies[-1])
+                learned.draw(turn[0].id or "")
+                draw_byline(replies[-1])
+        else:
+            st.empty()  # clears the reply that a retry replaces
+
+
+def _draw_fold(summary: BaseMessage) -> None:
+    fold = fold_of(summary)
+    dropped = fold["count"] - fold["covers"]
+    parts = [f"reads a summary of {fold['covers']:,} older messages"] if fold["covers"] else []
+    parts += [f"no longer sees {dropped:,} older messages"] if dropped else []
+    with st.expander(
+        f"The model {' and '.join(parts)}", type="compact", icon=":material/compress:"
+    ):
+        st.caption("The window was full. The whole chat is still stored, and you can read it here.")
+        if fold["problem"]:
+            st.caption(
+                f":orange[Summarising failed, so they were left out.] {plain(fold['problem'])}"
+            )
+        if summary.text:
+            st.text(summary.text)
+
+
+def draw_ending(visit: Visit, record: ThreadRecord, transcript: Transcript) -> None:
+    """Retry or Resume, and how full the window is."""
+    last = transcript.checkpoint
+    if record.pending or last is None:
+        st.caption(":shimmer[Another program is answering in this thread]")
+        return
+    label = "Retry"
+    if last.next and record.problem:
+        st.warning(plain(record.problem), icon=":material/warning:")
+    elif last.next:
+        label = "Resume"
+        st.info(
+            f"This turn did not finish. It can go on from its last checkpoint, step {last.step}."
+        )
+    with st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
+    ):
+        st.button(
+            label,
+            icon=":material/refresh:",
+            type="primary" if last.next else "tertiary",
+            on_click=attempt,
+            args=(visit.thread.retry,),
+        )
+        _draw_meter(transcript.messages)
+
+
+def _draw_meter(messages: Sequence[BaseMessage]) -> None:
+    if usage := usage_of(messages):
+        used, window = usage
+        st.progress(
+            min(used / window, 1), f":small[Context: {used:,} of {window:,} tokens]", width=220
+        )

@@ -1,0 +1,111 @@
+"""Follows a running turn. It only reads, so a click or refresh that ends it loses nothing."""
+
+import re
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from agent.events import Event, Step, Thought, Token, ToolAnswered, ToolCalled
+from agent.threads.run import Run
+
+from .messages import draw_tool_step, reply_box, thinking_panel
+from .text import reply_markdown
+
+STEPS = {
+    "agent": "Node agent: asking the model",
+    "tools": "Node tools: running the calls",
+    "summarise": "Node summarise: making room in the window",
+}
+FRAME_SECONDS = 0.04
+# The end of a text that may still turn out to be a formula, an image or a product.
+_UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
+
+
+class Feed:
+    """A run's events from its start, waiting for those still to come."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._position = 0
+        self._ready: deque[Event] = deque()
+
+    def peek(self) -> Event | None:
+        done = False
+        while not self._ready and not done:
+            events, done = self._run.read(self._position, timeout=0.2)
+            self._position += len(events)
+            self._ready += events
+            st.session_state.get("alive")  # Streamlit can end this script only inside its own calls
+        return self._ready[0] if self._ready else None
+
+    def take(self) -> None:
+        self._ready.popleft()
+
+    def growing(self, kind: type[Token | Thought]) -> Iterator[str]:
+        """The text so far, frame by frame. Each frame resends all of it, so long ones are rarer."""
+        text = ""
+        while isinstance(self.peek(), kind):
+            while self._ready and isinstance(piece := self._ready[0], kind):
+                text += piece.text
+                self.take()
+            yield text
+            if not self._run.done:
+                time.sleep(min(FRAME_SECONDS + len(text) / 100_000, 0.4))
+
+
+def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
+    """Old elements linger until a script ends, so each run takes the slot that the last did not."""
+    last, side = st.session_state.get("live slot", (None, 0))
+    if runs and runs[0] is not last:
+        side = 1 - side
+        st.session_state["live slot"] = (runs[0], side)
+    return [st.empty(), st.empty()][int(side)]
+
+
+def follow(run: Run) -> None:
+    feed = Feed(run)
+    with reply_box():
+        body, status = st.container(gap="xsmall"), st.empty()
+    status.caption(":shimmer[Waiting for its turn]" if not run.begun else "")
+    with body:
+        while event := feed.peek():
+            match event:
+                case Token():
+                    _stream_reply(feed)
+                case Thought():
+                    slot = thinking_panel().empty()
+                    for text in feed.growing(Thought):
+                        slot.text(text.strip())
+                case ToolCalled(call):
+                    feed.take()
+                    with (slot := st.empty()).container(gap="xsmall"):
+                        draw_tool_step(call, None, running=True)
+                    if isinstance(answered := feed.peek(), ToolAnswered):
+                        with slot.container(gap="xsmall"):
+                            draw_tool_step(call, answered.result, running=True)
+                case Step(node):
+                    feed.take()
+                    status.caption(f":shimmer[{STEPS.get(node, node)}]")
+                case _:
+                    feed.take()
+
+
+def _stream_reply(feed: Feed) -> None:
+    frames = (reply_markdown(_UNSETTLED.sub("", text)) for text in feed.growing(Token))
+    frame = next(frames, None)
+
+    def additions() -> Iterator[str]:
+        nonlocal frame
+        shown = ""
+        while frame is not None and frame.startswith(shown):
+            yield frame[len(shown) :]
+            shown, frame = frame, next(frames, None)
+
+    # write_stream can only append. When new text changes how old text is escaped, as a
+    # closing $ does, it starts over in the same place.
+    slot = st.empty()
+    while frame is not None:
+        slot.write_stream(additions())

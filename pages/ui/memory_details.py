@@ -1,0 +1,43 @@
+"""Where a memory came from, and every version of it."""
+
+import streamlit as st
+
+from agent.memory.record import Memory
+from agent.memory.shelf import Shelf
+
+from .session import CHAT_PAGE, Visit, local_time
+from .text import plain
+
+AUTHORS = {
+    "user": "by hand",
+    "agent": "by the agent",
+    "learned": "from a chat",
+    "import": "by import",
+    "code": "by code",
+}
+MAX_VERSIONS = 50
+
+
+def byline(memory: Memory) -> str:
+    return f"{memory.action} {AUTHORS[memory.source.author]}, {local_time(memory.updated_at)}"
+
+
+@st.dialog("This memory", width="medium", position="right")
+def show_details(visit: Visit, shelf: Shelf, memory: Memory) -> None:
+    st.caption("As LangGraph's store holds it" if memory.status == "live" else "Not in the store")
+    st.json({"namespace": memory.namespace, "key": memory.key, "value": memory.value})
+    st.subheader("Versions", anchor=False)
+    for version in reversed(shelf.history(memory.id)[-MAX_VERSIONS:]):
+        source = version.source
+        with st.container(border=True, gap="xsmall"):
+            st.text(version.text or "Erased")
+            st.caption(f"Version {version.version} · {plain(version.folder)} · {byline(version)}")
+            if source.quote:
+                st.caption(f"You said: “{plain(source.quote)}”")
+            if source.thread_id:
+                st.page_link(
+                    CHAT_PAGE,
+                    label=f"Open the message in {plain(source.thread_id)}",
+                    icon=":material/forum:",
+                    query_params=visit.address(thread=source.thread_id, message=source.message_id),
+                )

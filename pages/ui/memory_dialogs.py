@@ -1,0 +1,124 @@
+"""Adding, editing, erasing and importing memories."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+
+from agent.errors import ConflictError, InputError, ThreadglassError
+from agent.memory.files import read_entries
+from agent.memory.record import DEFAULT_FOLDER, Memory, Value, is_plain_text, text_of
+from agent.memory.shelf import Shelf
+from agent.memory.transfer import import_entries, new_entries
+from agent.threads.checkpoint import preview
+
+from .memory_tree import View
+from .session import CHAT_PAGE, Visit, attempt_in_dialog
+from .text import plain
+
+PREVIEW_ROWS = 8
+TRACED = 50
+
+
+def offer_undo(done: str, shelf: Shelf, versions: Sequence[Memory]) -> None:
+    st.session_state["undo"] = (done, shelf, versions)
+
+
+def _fields(text: str, folder: str, is_json: bool) -> tuple[str, str, bool]:
+    return (
+        st.text_area("Memory", text, placeholder="I am vegetarian"),
+        st.text_input("Namespace", folder, help="Use / for levels, as in preferences/food."),
+        st.checkbox("This is a JSON object", is_json),
+    )
+
+
+def _content(text: str, is_json: bool) -> str | Value:
+    if not is_json:
+        return text
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"That is not valid JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise InputError('A JSON memory is an object, such as {"diet": "vegetarian"}.')
+    return value
+
+
+@st.dialog("Add a memory")
+def add_memory(view: View) -> None:
+    with st.form("add memory", border=False):
+        text, folder, is_json = _fields("", view.folder or DEFAULT_FOLDER, False)
+        pinned = st.checkbox("Pin it, so that every prompt has it")
+        if st.form_submit_button("Save", type="primary"):
+            attempt_in_dialog(
+                lambda: view.shelf.add(_content(text, is_json), namespace=folder, pinned=pinned)
+            )
+
+
+@st.dialog("Edit memory")
+def edit_memory(shelf: Shelf, memory: Memory) -> None:
+    is_json = not is_plain_text(memory.value or {})
+    text = json.dumps(memory.value, indent=2, ensure_ascii=False) if is_json else memory.text
+    seen = f"seen {memory.id} {memory.version}"
+
+    def save() -> None:
+        version = st.session_state.pop(seen, memory.version)
+        try:
+            edited = shelf.edit(
+                memory.id, _content(text, is_json), namespace=folder, version=version
+            )
+        except ConflictError as error:
+            if (newest := shelf.get(memory.id)).status != "live" or newest.version == version:
+                raise
+            # They have now seen the other version, so a second Save is a choice.
+            st.session_state[seen] = newest.version
+            raise ConflictError(f"{error} — Save again to replace that with yours.") from None
+        if edited.version != version:
+            offer_undo("Saved.", shelf, [edited])
+
+    with st.form("edit memory", border=False):
+        text, folder, is_json = _fields(text, memory.folder, is_json)
+        if st.form_submit_button("Save", type="primary"):
+            attempt_in_dialog(save)
+
+
+@st.dialog("Erase for good?")
+def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
+    st.markdown(f"This blanks every version of {len(ids):,} selected, and cannot be undone.")
+    versions = [version for id_ in ids[:TRACED] for version in shelf.history(id_)]
+    if chats := visit.user.threads_that_said(versions):
+        st.markdown("These chats still contain the words. Delete them to remove those too.")
+        for record in chats:
+            label = f"{plain(record.thread_id)} · {plain(record.title)}"
+            st.page_link(
+                CHAT_PAGE, label=label, query_params=visit.address(thread=record.thread_id)
+            )
+    if len(ids) > TRACED:
+        st.caption(f"Chats were searched for the first {TRACED} only.")
+    if st.button("Erase for good", type="primary"):
+        st.session_state.pop("undo", None)
+        attempt_in_dialog(lambda: shelf.erase(*ids))
+
+
+@st.dialog("Import memories", width="medium")
+def import_memories(shelf: Shelf) -> None:
+    st.caption("A JSON export, a CSV with a `text` column, or a text file with one fact a line.")
+    file = st.file_uploader("File", ["json", "csv", "tsv", "txt"], label_visibility="collapsed")
+    if file is None:
+        return
+    try:
+        entries = read_entries(file.name, file.getvalue())
+    except ThreadglassError as error:
+        st.error(f"{plain(str(error))} Nothing was imported.")
+        return
+    new = new_entries(shelf, entries)
+    st.markdown(f"**{len(new):,} new**, {len(entries) - len(new):,} already there.")
+    for entry in new[:PREVIEW_ROWS]:
+        st.text(f"{'/'.join(entry.folder)}: {preview(text_of(entry.value), 120)}")
+    if len(new) > PREVIEW_ROWS:
+        st.caption(f"and {len(new) - PREVIEW_ROWS:,} more")
+    if st.button(f"Import {len(new):,}", type="primary", disabled=not new):
+        with st.spinner("Importing"):
+            attempt_in_dialog(
+                lambda: offer_undo(f"Imported {len(new):,}.", shelf, import_entries(shelf, entries))
+            )

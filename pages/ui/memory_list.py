@@ -1,0 +1,146 @@
+"""One page of memories, with what can be done to each and to several at once."""
+
+import math
+from collections.abc import Sequence
+
+import streamlit as st
+
+from agent.memory.learning import accept
+from agent.memory.record import Memory
+
+from .memory_details import byline, show_details
+from .memory_dialogs import edit_memory, erase_memories, offer_undo
+from .memory_tree import View
+from .session import Visit, attempt
+from .text import plain
+
+PAGE_SIZE = 12
+SEARCH_LIMIT = 200
+
+
+def draw_search_status(visit: Visit) -> None:
+    embedder = visit.workspace.embedder
+    if embedder.download:
+        _draw_download(visit)
+    elif embedder.problem:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"Search is by keyword only. {plain(embedder.problem)}", width="content")
+            if embedder.name != "none":
+                st.button("Try again", size="small", on_click=embedder.start)
+
+
+@st.fragment(run_every=0.5)
+def _draw_download(visit: Visit) -> None:
+    if (progress := visit.workspace.embedder.download) is None:
+        st.rerun()
+    st.progress(progress.fraction, f"{plain(str(progress))}. Until then, search is by keyword.")
+
+
+def draw_undo(visit: Visit, view: View) -> None:
+    done, shelf, versions = st.session_state.get("undo", ("", None, []))
+    if versions and shelf.owner() == view.shelf.owner():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":material/check: {done}", width="content")
+            st.button("Undo", size="small", on_click=attempt, args=(_undo, view, versions))
+
+
+def _undo(view: View, versions: Sequence[Memory]) -> None:
+    del st.session_state["undo"]
+    view.shelf.undo_change(*versions)
+
+
+def draw_memories(visit: Visit, view: View, query: str) -> None:
+    pager = visit.key(f"page {view.is_shared} {view.status} {view.folder} {query}")
+    found = (
+        view.shelf.search(query, SEARCH_LIMIT, namespace=view.folder, wait=False) if query else []
+    )
+    total = len(found) if query else view.count
+    pages = max(1, math.ceil(total / PAGE_SIZE))
+    start = (min(st.session_state.get(pager, 1), pages) - 1) * PAGE_SIZE
+    memories = found[start : start + PAGE_SIZE]
+    if not query:
+        memories = view.shelf.list(view.folder, status=view.status, limit=PAGE_SIZE, offset=start)
+    if not memories:
+        nothing = "Nothing here yet. Add a fact, import a file, or tell the agent about yourself."
+        st.info("No memory bears on that." if query else nothing)
+        return
+
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    with st.container(gap="xsmall"):
+        chosen = [memory.id for memory in memories if _draw_row(visit, view, memory)]
+    with toolbar:
+        st.caption(f"{total:,} {'memory' if total == 1 else 'memories'}", width="content")
+        if chosen:
+            everything = found if query else None
+            _draw_bulk(visit, view, chosen, total, everything)
+    if pages > 1:
+        st.pagination(pages, key=pager)
+
+
+def _draw_bulk(
+    visit: Visit, view: View, chosen: list[str], total: int, found: list[Memory] | None
+) -> None:
+    if total > len(chosen) and st.checkbox(f"Select all {total:,}"):
+        every = found or view.shelf.list(view.folder, status=view.status)
+        chosen = [memory.id for memory in every if memory.owner == view.shelf.owner()]
+    if view.status != "deleted":
+        st.button(
+            f"Delete {len(chosen):,}", size="small", on_click=attempt, args=(_delete, view, chosen)
+        )
+    st.button(
+        f"Erase {len(chosen):,}",
+        size="small",
+        on_click=erase_memories,
+        args=(visit, view.shelf, chosen),
+    )
+
+
+def _draw_row(visit: Visit, view: View, memory: Memory) -> bool:
+    """Whether it is ticked."""
+    # A user's search also finds shared knowledge, which is changed in its own view.
+    is_own = memory.owner == view.shelf.owner()
+    with st.container(
+        border=True, horizontal=True, vertical_alignment="center", key=f"memory-{memory.id}"
+    ):
+        ticked = st.checkbox(
+            f"Select {plain(memory.text[:40])}",
+            key=f"tick {memory.id} {memory.version}",
+            label_visibility="collapsed",
+            disabled=not is_own,
+        )
+        with st.container(gap=None):
+            st.text(memory.text or "Erased")
+            marks = [f":violet-badge[score {memory.score:.2f}]"] if memory.score is not None else []
+            marks += [":blue-badge[pinned]"] if memory.pinned else []
+            place = f"{plain(memory.place)} · key {plain(memory.key)}"
+            st.caption(" ".join([*marks, f"{place} · {byline(memory)}"]))
+        if is_own and memory.value:
+            with st.container(horizontal=True, width="content"):
+                _draw_actions(visit, view, memory)
+    return ticked
+
+
+def _draw_actions(visit: Visit, view: View, memory: Memory) -> None:
+    shelf = view.shelf
+
+    def action(label: str, *callback: object) -> None:
+        st.button(
+            label, key=f"{label} {memory.id}", type="tertiary", on_click=attempt, args=callback
+        )
+
+    if memory.status == "live":
+        action("Edit", edit_memory, shelf, memory)
+        action("Unpin" if memory.pinned else "Pin", shelf.pin, memory.id, not memory.pinned)
+    elif memory.status == "proposed":
+        action("Remember", accept, visit.user.memories, memory.id)
+    action("Details", show_details, visit, shelf, memory)
+    if memory.status == "deleted":
+        action("Restore", shelf.undo_change, memory)
+        action("Erase", erase_memories, visit, shelf, [memory.id])
+    else:
+        action("Delete", _delete, view, [memory.id])
+
+
+def _delete(view: View, ids: list[str]) -> None:
+    deleted = view.shelf.delete(*ids)
+    offer_undo(f"Deleted {len(deleted):,}.", view.shelf, deleted)

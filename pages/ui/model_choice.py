@@ -1,0 +1,44 @@
+"""Which model the open thread will use, and why."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from agent.models.practice import PRACTICE
+from agent.models.registry import ModelInfo, Survey, short_name
+from agent.options import ThreadOptions
+
+from .session import Visit
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str
+    info: ModelInfo | None  # None if it is not to be had just now
+    survey: Survey
+
+
+def choose_model(visit: Visit, options: ThreadOptions, *, started: bool) -> ModelChoice:
+    """A thread that has started keeps its model, even if that fails. A new one is offered one
+    that works, and the picker shows which."""
+    desk, default = visit.workspace.models, visit.workspace.settings.ollama_model
+    survey = desk.survey()
+    name = options.model or default
+    if not options.model and not started:
+        wishes = [st.session_state.get("last model"), default, *(m.name for m in survey.models)]
+        name = next((w for w in wishes if w and (w == PRACTICE or survey.find(w))), PRACTICE)
+    name = short_name(name)
+    return ModelChoice(
+        name, desk.registry.practice if name == PRACTICE else survey.find(name), survey
+    )
+
+
+def pick_model(visit: Visit, name: str) -> None:
+    visit.thread.configure(model=name)
+    st.session_state["last model"] = name
+    visit.workspace.models.warm(name)
+    visit.go()
+
+
+def model_label(name: str) -> str:
+    return "Practice model (rules, not AI)" if name == PRACTICE else name

@@ -1,0 +1,26 @@
+"""The one workspace that all tabs share, and with it the compiled graph and the running turns."""
+
+import gc
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    from agent.workspace import Workspace
+
+
+@st.cache_resource(show_spinner=False, on_release=lambda opened: opened.close(wait=False))
+def shared_workspace() -> "Workspace":
+    # Imported here, so that the server can answer while LangGraph loads.
+    from agent.workspace import Workspace
+
+    workspace = Workspace.open()
+    workspace.models.warm(workspace.settings.ollama_model)
+    workspace.embedder.start()
+    workspace.learner.wake()
+    gc.freeze()  # libraries stay for good, so later collections need not walk them
+    return workspace
+
+
+def close_workspace() -> None:
+    shared_workspace.clear()

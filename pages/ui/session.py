@@ -1,0 +1,113 @@
+"""Who and what this tab is looking at. The address is the only record of that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from typing import Any, Literal
+
+import streamlit as st
+
+from agent.errors import InputError, ThreadglassError
+from agent.threads.thread import Thread
+from agent.user import User
+from agent.workspace import DEFAULT_TENANT, Workspace
+
+from .resource import shared_workspace
+from .text import plain
+
+FOLDER = Path(__file__).parent
+CHAT_PAGE, MEMORY_PAGE = "pages/chat.py", "pages/memory.py"
+ICON, LOGO, STYLE = (
+    (FOLDER / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css")
+)
+
+
+@dataclass(frozen=True)
+class Visit:
+    workspace: Workspace
+    user: User
+    thread: Thread
+
+    def address(self, **changes: str | None) -> dict[str, str]:
+        tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
+        parts = {"user": self.user.name, "thread": self.thread.id, "tenant": tenant} | changes
+        return {name: value for name, value in parts.items() if value is not None}
+
+    def go(self, **changes: str | None) -> None:
+        # Each write adds an entry to the browser's history, even one that changes nothing.
+        if (address := self.address(**changes)) != st.query_params.to_dict():
+            st.query_params.from_dict(address)
+
+    def key(self, name: str) -> str:
+        """A widget key that cannot carry a value over to another thread or user."""
+        return repr((name, self.user.tenant, self.user.name, self.thread.id))
+
+
+def begin_page(layout: Literal["centered", "wide"]) -> Visit:
+    st.set_page_config(page_icon=ICON, layout=layout)
+    st.logo(LOGO, size="large", icon_image=ICON)
+    st.html(f"<style>{STYLE}</style>")
+    workspace = shared_workspace()
+    try:
+        user = _user(workspace)
+        named = st.query_params.get("thread")
+        return Visit(workspace, user, user.thread(named) if named else _draft(user))
+    except InputError as error:
+        st.error(f"This address cannot be opened. {plain(str(error))}")
+        st.page_link(CHAT_PAGE, label="Go to the start page", icon=":material/home:")
+        st.stop()
+
+
+def _user(workspace: Workspace) -> User:
+    tenant = st.query_params.get("tenant") or DEFAULT_TENANT
+    if not (name := st.query_params.get("user")):
+        # Kept, so that activity in another tab cannot change who this one is.
+        latest = next(iter(workspace.users(tenant)), "guest")
+        name = st.session_state.setdefault(f"default user of {tenant}", latest)
+    return workspace.user(name, tenant)
+
+
+def _draft(user: User) -> Thread:
+    """The empty thread that an address without one shows."""
+    thread = user.thread(st.session_state.get("draft"))
+    if thread.record():
+        thread = user.thread()
+    st.session_state.draft = thread.id
+    return thread
+
+
+def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show a stored value, and store a new one."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": attempt, "args": (lambda: save(st.session_state[key]),)}
+
+
+def attempt(action: Callable[..., object], *arguments: Any) -> None:
+    """For callbacks: a refusal becomes a note, and the page is drawn as usual."""
+    try:
+        action(*arguments)
+    except ThreadglassError as error:
+        st.toast(plain(str(error)), icon=":material/error:", duration="long")
+
+
+def attempt_in_dialog(*actions: Callable[[], object]) -> None:
+    """Close the dialog if it works. If not, stay open with what was typed."""
+    try:
+        for action in actions:
+            action()
+    except ThreadglassError as error:
+        st.error(plain(str(error)))
+    else:
+        st.rerun()
+
+
+def local_time(moment: float) -> str:
+    """In the browser's time zone, with the date unless it is today."""
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    then = datetime.fromtimestamp(moment, zone)
+    return (
+        f"{then:%H:%M:%S}"
+        if then.date() == datetime.now(zone).date()
+        else f"{then:%d %b %Y, %H:%M}"
+    )

@@ -1,0 +1,94 @@
+"""Getting a real model, from wherever this computer stands."""
+
+import streamlit as st
+
+from agent.models.install import OFFICIAL_INSTALLER
+from agent.models.practice import PRACTICE
+from agent.models.registry import Survey, short_name
+from agent.models.setup import DOWNLOAD_SIZES, SMALLER_MODEL
+
+from .model_choice import ModelChoice, pick_model
+from .session import Visit, attempt
+from .text import plain
+
+
+def draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
+    """Draws nothing once there is a model that works."""
+    desk, default = visit.workspace.models, short_name(visit.workspace.settings.ollama_model)
+    job = desk.job
+    if job and job.running:
+        _draw_progress(visit)
+        return
+    if job and job.problem:
+        st.error(plain(job.problem), icon=":material/error:")
+
+    wanted = default if choice.info else choice.name
+    ready = (job.model if job else None) or default
+    if choice.name == PRACTICE and choice.survey.find(ready):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"{plain(ready)} is ready.", width="content")
+            st.button(f"Use {plain(ready)}", on_click=attempt, args=(pick_model, visit, ready))
+    elif wanted != PRACTICE and not choice.survey.find(wanted):
+        # Open only where nothing but the practice model can answer.
+        is_urgent = choice.info is None or (choice.name == PRACTICE and not started)
+        if is_urgent or choice.name == PRACTICE or not started:
+            with st.expander(
+                _headline(visit, choice.survey, wanted), is_urgent, icon=":material/download:"
+            ):
+                _draw_offer(visit, choice.survey, wanted)
+
+
+def _headline(visit: Visit, survey: Survey, wanted: str) -> str:
+    settings = visit.workspace.settings
+    if not survey.problem:
+        return f"The model {plain(wanted)} is not installed yet"
+    if settings.ollama_is_local and not visit.workspace.models.registry.server.program():
+        return "Get a real model: Ollama is not installed yet"
+    return f"Ollama is not answering at {plain(settings.ollama_address)}"
+
+
+def _draw_offer(visit: Visit, survey: Survey, wanted: str) -> None:
+    desk = visit.workspace.models
+    if survey.problem and not visit.workspace.settings.ollama_is_local:
+        st.caption("Start it on that computer, or correct the setting `OLLAMA_BASE_URL`.")
+        return
+    if survey.problem and desk.registry.server.program():
+        st.button("Start Ollama", type="primary", on_click=desk.set_up, args=(None,))
+        return
+    verb = "Install Ollama and" if survey.problem else "Download"
+    with st.container(horizontal=True):
+        for name in dict.fromkeys([wanted, SMALLER_MODEL]):
+            size = f" ({DOWNLOAD_SIZES[name]})" if name in DOWNLOAD_SIZES else ""
+            st.button(
+                f"{verb} {plain(name)}{size}"
+                if name == wanted
+                else f"Weak laptop? Get {plain(name)}{size}",
+                type="primary" if name == wanted else "secondary",
+                on_click=desk.set_up,
+                args=(name,),
+            )
+    if survey.problem:
+        st.caption(
+            "This Ollama is private to Threadglass and runs on the CPU. With a graphics card, "
+            f"use the [official installer]({OFFICIAL_INSTALLER}) instead."
+        )
+
+
+@st.fragment(run_every=0.5)
+def _draw_progress(visit: Visit) -> None:
+    job = visit.workspace.models.job
+    if job is None or not job.running:
+        st.rerun()
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.progress(job.progress.fraction, plain(str(job.progress)))
+        st.button("Cancel", type="tertiary", on_click=job.cancel)
+
+
+@st.dialog("Add a model")
+def add_model(visit: Visit) -> None:
+    with st.form("add model", border=False):
+        source = st.text_input("Model", placeholder="llama3.2, hf:OWNER/NAME, or a folder")
+        st.caption("A name from Ollama's library, a Hugging Face repository, or a full path.")
+        if st.form_submit_button("Get it", type="primary") and source.strip():
+            visit.workspace.models.set_up(source.strip())
+            st.rerun()

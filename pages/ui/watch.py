@@ -1,0 +1,22 @@
+"""Redraws an idle page when another tab, another program or background work changes something."""
+
+import streamlit as st
+
+from .session import Visit
+
+
+def fingerprint(visit: Visit) -> object:
+    record, survey = visit.thread.record(), visit.workspace.models.survey()
+    return (
+        record and (record.head, record.pending, record.options),
+        len(visit.thread.runs()),
+        visit.user.memories.clock(),
+        visit.workspace.learner.failures,
+        (survey.models, survey.problem),
+    )
+
+
+@st.fragment(run_every=1)
+def watch(visit: Visit, seen: object) -> None:
+    if fingerprint(visit) != seen:
+        st.rerun()

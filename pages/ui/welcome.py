@@ -1,0 +1,25 @@
+"""What an empty thread shows."""
+
+import streamlit as st
+
+from .composer import send
+from .session import Visit
+from .text import plain
+
+SUGGESTIONS = ["I live in Lisbon", "What do you know about me?", "What is 4534*21345?"]
+
+
+def draw_welcome(visit: Visit, model: str, *, memory: bool) -> None:
+    st.header("See what an agent remembers", anchor=False)
+    name = plain(visit.user.name)
+    if memory:
+        st.markdown(
+            f"Tell it something here, then ask in a new thread. Only {name}'s threads will know."
+        )
+    else:
+        st.markdown(
+            "Long-term memory is off: this thread knows only what is said in it, and saves nothing."
+        )
+    with st.container(horizontal=True, gap="xsmall"):
+        for text in SUGGESTIONS:
+            st.button(plain(text), size="medium", on_click=send, args=(visit, model, text))

@@ -1,0 +1,22 @@
+"""Navigation and server set-up. Run it with `streamlit run streamlit_app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from pages.ui.server import LocalOnly, lifespan, show_error
+
+
+def main() -> None:
+    pages = [
+        st.Page("pages/chat.py", title="Threadglass", default=True),
+        st.Page("pages/memory.py", title="Memory · Threadglass", url_path="memory"),
+    ]
+    # The sidebar has its own links, which carry the user and thread along.
+    st.navigation(pages, position="hidden").run()
+
+
+# Given a function, Streamlit ignores its legacy routing for a folder named pages/, which
+# would let a deep link skip this file.
+app = st.App(
+    main, middleware=[Middleware(LocalOnly)], lifespan=lifespan, on_script_error=show_error
+)

@@ -1,0 +1,123 @@
+import os
+import sqlite3
+from contextlib import ExitStack, closing
+
+import pytest
+from hypothesis import HealthCheck, settings
+from platformdirs import user_cache_path
+from playwright.sync_api import sync_playwright
+
+from agent.workspace import Workspace
+
+from .support.app import launch_chromium
+from .support.fake_ollama import FakeOllama
+from .support.fake_weather import FakeWeather
+from .support.tab import Tab
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def downloads():
+    """Kept between runs, and apart from the app's own cache."""
+    return user_cache_path("threadglass-tests", appauthor=False)
+
+
+@pytest.fixture
+def ollama():
+    with FakeOllama() as server:
+        yield server
+
+
+@pytest.fixture
+def weather():
+    with FakeWeather() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, ollama, weather):
+    """Every setting is given, so no test can reach real data or a real service."""
+    for name in list(os.environ):
+        if name.startswith(("OLLAMA_", "THREADGLASS_")):
+            monkeypatch.delenv(name)
+    values = {
+        "OLLAMA_BASE_URL": ollama.url,
+        "OLLAMA_MODEL": "qwen3",
+        "THREADGLASS_HOME": tmp_path / "home",
+        "THREADGLASS_CACHE": tmp_path / "cache",
+        "THREADGLASS_DATABASE": "sqlite",
+        "THREADGLASS_CONTEXT": 8192,
+        "THREADGLASS_OVERFLOW": "summarise",
+        "THREADGLASS_TIMEOUT": 60,
+        "THREADGLASS_EMBEDDER": "none",
+        "THREADGLASS_GEOCODING_URL": f"{weather.url}/v1/search",
+        "THREADGLASS_FORECAST_URL": f"{weather.url}/v1/forecast",
+    }
+    for name, value in values.items():
+        monkeypatch.setenv(name, str(value))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def open_workspace(home):
+    with ExitStack() as stack:
+
+        def opener(**overrides):
+            workspace = Workspace.open(**overrides)
+            stack.callback(workspace.close, wait=False)
+            return workspace
+
+        yield opener
+
+
+@pytest.fixture
+def workspace(open_workspace):
+    return open_workspace()
+
+
+@pytest.fixture
+def alice(workspace):
+    return workspace.user("alice")
+
+
+@pytest.fixture
+def thread(alice):
+    return alice.thread("user-session-1")
+
+
+@pytest.fixture
+def sql(home):
+    def run(statement, *values):
+        with closing(sqlite3.connect(home / "threadglass.db")) as connection, connection:
+            return connection.execute(statement, values).fetchall()
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    # Per module: while Playwright is up, its event loop is in the way of asyncio.run.
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens an address in a new tab."""
+    with ExitStack() as stack:
+
+        def open_tab(app, address="/?user=alice&thread=a"):
+            context = stack.enter_context(
+                chromium.new_context(viewport={"width": 1280, "height": 900})
+            )
+            return Tab(context.new_page(), app.url + address)
+
+        yield open_tab

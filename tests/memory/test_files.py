@@ -1,0 +1,102 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent.errors import InputError
+from agent.memory.files import read_entries, to_csv, to_json
+from agent.memory.record import BY_HAND, Memory, clean_value, text_of
+from agent.memory.transfer import export_memories, import_entries
+
+TEXT = st.text("ab =+-@'\",;\t\n东é{", min_size=1, max_size=12).filter(str.strip)
+VALUE = TEXT | st.dictionaries(
+    TEXT, TEXT | st.integers(-9, 9) | st.lists(TEXT), min_size=1, max_size=3
+)
+
+
+@given(
+    st.lists(
+        st.tuples(VALUE, st.sampled_from(["memories", "a/b", "=x"]), st.booleans()),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_exports_read_back_the_same_and_hold_no_formula(rows):
+    memories = [
+        Memory(
+            "k",
+            ("t", "users", "u", *folder.split("/")),
+            "k",
+            clean_value(value),
+            BY_HAND,
+            0,
+            0,
+            pinned=pinned,
+        )
+        for value, folder, pinned in rows
+    ]
+    for name, text in (("m.json", to_json(memories)), ("m.csv", to_csv(memories))):
+        entries = read_entries(name, text.encode())
+        assert [(e.value, "/".join(e.folder), e.pinned) for e in entries] == [
+            (m.value, m.folder, m.pinned) for m in memories
+        ]
+    cells = [cell for row in csv.reader(io.StringIO(to_csv(memories))) for cell in row]
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "text\nI like tea, not coffee\nZürich\n"),
+        ("a.CSV", '\ufeffText\r\n"I like tea, not coffee"\r\n\r\nZürich'),
+        ("a.csv", "My notes;;\n\nid;TEXT ;note\n1;I like tea, not coffee;\n;;\n2; Zürich ;x\n"),
+        ("a.csv", 'sep=,\rtext,value\r"I like tea, not coffee",3\rZürich\r'),
+        ("a.tsv", "text\tpinned\nI like tea, not coffee\tFALSE\nZürich\t\n"),
+        ("a.txt", "- I like tea, not coffee\r\n\r\n2. Zürich  \r\n"),
+        ("a.json", '["I like tea, not coffee", {"text": "Zürich"}]'),
+    ],
+)
+def test_files_as_people_save_them(name, text):
+    found = [text_of(entry.value) for entry in read_entries(name, text.encode())]
+    assert found == ["I like tea, not coffee", "Zürich"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.xlsx", b"", "should end in"),
+        ("a.txt", b"\n", "no memories"),
+        ("a.txt", "Zürich".encode("cp1252"), "UTF-8"),
+        ("a.txt", b"fine\n" + b"x" * 5000, "line 2"),
+        ("a.txt", b"x\n" * 50_001, "50,000"),
+        ("a.csv", b"fact\nx\n", "column called `text`"),
+        ("a.csv", b"text,pinned\ntea, not coffee,true\n", "Line 2.*quotes"),
+        ("a.csv", b'text\n"never closed\nmore\n', "Line 3"),
+        ("a.csv", b"text,pinned\nx,perhaps\n", "line 2.*pinned"),
+        ("a.csv", b"id,text\n1,\n", "line 2.*empty"),
+        ("a.json", b"[1,", "line 1"),
+        ("a.json", b'["fine", 7]', "memory 2"),
+        ("a.json", b"[" * 100_000, "nested"),
+        ("a.json", json.dumps({"version": 2, "memories": []}).encode(), "newer"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_file_is_refused_with_the_cause(name, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_entries(name, data)
+
+
+def test_an_import_is_all_or_nothing_and_never_doubles(workspace, alice):
+    pins = "text,pinned\nfine,no\n" + "".join(f"{'x' * 900}{n},yes\n" for n in range(3))
+    with pytest.raises(InputError):
+        import_entries(alice.memories, read_entries("a.csv", pins.encode()))
+    assert alice.memories.list() == []
+
+    entries = read_entries("a.txt", "\n".join(f"fact {n % 1200}" for n in range(1300)).encode())
+    assert [len(import_entries(alice.memories, entries)) for _ in range(2)] == [1200, 0]
+    bob = workspace.user("bob").memories
+    import_entries(bob, read_entries("a.json", export_memories(alice.memories, "json").encode()))
+    assert export_memories(bob, "csv") == export_memories(alice.memories, "csv")

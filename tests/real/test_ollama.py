@@ -1,0 +1,108 @@
+"""Against a real Ollama and a real, tiny model, both fetched by the app's own set-up."""
+
+import json
+import os
+import shutil
+
+import psutil
+import pytest
+from ollama import Client
+from playwright.sync_api import expect
+
+from agent.models.server import LocalServer
+from agent.models.setup import set_up
+from agent.settings import load_settings
+from agent.state import request_of
+
+from ..support.app import App, python
+from ..support.http import eventually, free_port
+from ..support.reading import wait_for_words
+
+SOURCE, MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "smollm2-135m-instruct"
+pytestmark = pytest.mark.timeout(900)  # a first run downloads 300 MB
+
+
+@pytest.fixture(autouse=True)
+def private_ollama(home, monkeypatch, downloads):
+    monkeypatch.setenv("OLLAMA_BASE_URL", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("THREADGLASS_CACHE", str(downloads))
+    # An Ollama of this computer's own would be preferred, and would be given the test model.
+    folders = os.environ["PATH"].split(os.pathsep)
+    monkeypatch.setenv(
+        "PATH", os.pathsep.join(f for f in folders if not shutil.which("ollama", path=f))
+    )
+
+
+@pytest.fixture
+def real(open_workspace):
+    """A workspace that finds Ollama installed but stopped."""
+    server = LocalServer(load_settings())
+    try:
+        assert set_up(server, SOURCE, print) == MODEL
+    finally:
+        server.stop()
+    assert not server.is_listening()
+    return open_workspace(ollama_model=MODEL)
+
+
+def test_one_command_streams_a_reply_that_survives_a_restart(visit):
+    app = App("--model", SOURCE).start(seconds=800)
+    try:
+        tab = visit(app)
+        tab.menu("Thread", "System prompt")
+        tab.dialog.get_by_role("slider").press("Home")  # temperature 0
+        tab.click("Save")
+        expect(tab.dialog).to_have_count(0)
+        tab.send("Write a long story about a lighthouse.")
+        growing = tab.messages.nth(1).get_by_test_id("stMarkdownContainer").first
+        for words in (6, 20):
+            eventually(lambda: len(growing.inner_text().split()) > words, 120)  # noqa: B023
+        start = " ".join(growing.inner_text().split()[:5])
+        tab.click("Stop")
+        tab.shows("Stopped.")
+        tab.page.close()
+
+        for end in (app.stop, app.kill):
+            children = app.children()
+            assert any("ollama" in child.name() for child in children)
+            end()
+            assert psutil.wait_procs(children, timeout=30)[1] == []
+            tab = visit(app.start())
+            tab.chat_is("Write a long story", start)
+            expect(tab.messages.last).to_contain_text(MODEL)
+            tab.page.close()
+    finally:
+        app.stop()
+
+
+def test_estimates_cover_the_real_prompt_and_extraction_obeys_its_schema(real):
+    thread = real.user("alice").thread("t")
+    thread.configure(temperature=0, thinking=True)
+    real.user("alice").memories.add("My bicycle is purple")
+    code = json.dumps({f"k{n}": [n * 7919, "Zürich 东京"] for n in range(12)})
+    for text in ("What colour is my bicycle? Answer in one word.", f"Say OK. {code}"):
+        wait_for_words(run := thread.start(text), 1)
+        eventually(lambda: run.done or len(run.read(0)[0]) > 150, 120)
+        run.stop()
+        run.result()
+    counted = [reply for reply in thread.messages()[1::2] if reply.usage_metadata]
+    assert counted
+    for reply in counted:
+        assert 0.6 < reply.usage_metadata["input_tokens"] / request_of(reply)["tokens"] < 1.15
+    real.wait()
+    assert real.learner.unread(thread, [thread.messages()[0].id]) == {}
+
+
+def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
+    real.models.look()
+    blob = max((downloads / "ollama/models/blobs").iterdir(), key=lambda file: file.stat().st_size)
+    assert blob.read_bytes()[:4] == b"GGUF"
+    folder = tmp_path / "My Model"
+    folder.mkdir()
+    shutil.copy(blob, folder / "weights.gguf")
+    with Client(real.settings.ollama_base_url, trust_env=False) as client:
+        assert set_up(real.models.registry.server, str(folder), print) == "my-model"
+        report = python("-m", "agent", "doctor", env=os.environ | {"OLLAMA_MODEL": "my-model"})
+        client.delete("my-model")
+    assert report.returncode == 0
+    assert "my-model (tools: no, thinking: no" in report.stdout

@@ -1,0 +1,89 @@
+"""The real app in a process of its own, and the Chromium that drives it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import httpx
+import psutil
+
+from .http import eventually, free_port
+
+ROOT = Path(__file__).parents[2]
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def launch_chromium(playwright):
+    """The one on PATH, or else the one that `python start.py test` had Playwright download."""
+    found = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    return playwright.chromium.launch(executable_path=found, args=CHROMIUM_FLAGS)
+
+
+class App:
+    def __init__(self, *arguments, environment=(), command=None):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._environment = dict(environment)
+        self._command = [
+            sys.executable,
+            *(command or ["-m", "agent", "--no-browser", "--port"]),
+            str(self.port),
+            *arguments,
+        ]
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = None
+
+    def start(self, seconds=60):
+        environment = os.environ | self._environment
+        self.process = subprocess.Popen(
+            self._command, cwd=ROOT, env=environment, stdout=self._log, stderr=self._log
+        )
+        eventually(self._answers, seconds)
+        return self
+
+    def _answers(self):
+        assert self.process.poll() is None, self.log
+        try:
+            return httpx.get(f"{self.url}/_stcore/health", trust_env=False, verify=False).is_success
+        except httpx.TransportError:
+            return False
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def children(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def listeners(self):
+        connections = psutil.Process(self.process.pid).net_connections()
+        return [each.laddr for each in connections if each.status == psutil.CONN_LISTEN]
+
+    @property
+    def log(self):
+        self._log.seek(0)
+        return self._log.read().decode(errors="replace")
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+        self._log.close()
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", **options)

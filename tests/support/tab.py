@@ -1,0 +1,76 @@
+"""One browser tab, in the words that a user would use."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=20_000)
+
+
+class Tab:
+    def __init__(self, page, url):
+        self.page, self.requests, self.errors = page, [], []
+        page.set_default_timeout(20_000)
+        page.on("request", lambda request: self.requests.append(request.url))
+        page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
+        page.goto(url)
+        self.messages = page.get_by_test_id("stChatMessageContent")
+        self.box = page.get_by_test_id("stChatInputTextArea")
+        self.sidebar = page.get_by_test_id("stSidebar")
+        self.dialog = page.get_by_role("dialog")
+
+    @property
+    def address(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def send(self, text):
+        self.box.fill(text)
+        self.box.press("Enter")
+
+    def ask(self, text):
+        """Send, and wait for the turn to end."""
+        self.send(text)
+        expect(self.messages.nth(-2)).to_contain_text(text[:15])
+        self.idle()
+
+    def idle(self):
+        expect(self.button("Stop")).to_have_count(0)
+        expect(self.page.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-script-state", "notRunning"
+        )
+
+    def button(self, label, within=None):
+        return (
+            (within or self.page)
+            .get_by_role("button")
+            .filter(has=self.page.get_by_text(label, exact=True))
+        )
+
+    def click(self, label, within=None):
+        self.button(label, within).click()
+
+    def menu(self, name, item):
+        self.click(name)
+        self.page.get_by_role("menuitem", name=item).click()
+
+    def choose(self, label, option):
+        field = self.page.get_by_role("combobox", name=label)
+        field.click()
+        field.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+
+    def switch(self, label):
+        self.page.get_by_test_id("stCheckbox").get_by_text(label, exact=True).click()
+
+    def go(self, page_name):
+        self.sidebar.get_by_role("link", name=page_name).click()
+
+    def shows(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def lacks(self, text):
+        expect(self.page.get_by_text(text)).to_have_count(0)
+
+    def chat_is(self, *texts):
+        expect(self.messages).to_have_count(len(texts))
+        expect(self.messages).to_contain_text(list(texts))

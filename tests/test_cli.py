@@ -1,0 +1,103 @@
+import os
+import sys
+
+import pytest
+
+from agent.cli import main
+
+from .support.app import python
+from .support.fake_ollama import call, facts, fault
+from .support.http import free_port
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["threadglass", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return (ending.value.code, *capsys.readouterr())
+
+    return command
+
+
+def test_help_loads_no_heavy_library():
+    result = python("-X", "importtime", "-m", "agent", "--help")
+    assert "doctor" in result.stdout
+    assert not any(name in result.stderr for name in ("langgraph", "streamlit", "numpy"))
+
+
+def test_chat_reads_lines_and_sets_the_model_up(ollama):
+    ollama.will(call("calculate", expression="6*7"))
+    ollama.will("It is \x1b[2J42.")
+    result = python("-m", "agent", "chat", "--model", "tiny", input="6*7?\n\nbye\n")
+    assert (result.returncode, result.stdout) == (0, "It is [2J42.\nYou said: bye\n")
+    assert "Downloading tiny: 1 of 4 MB" in result.stderr
+    assert "6*7 = 42" in result.stderr
+    assert ollama.chats[0]["model"] == "tiny"
+
+
+def test_a_failed_chat_exits_with_the_cause(run, ollama):
+    ollama.will(fault(500))
+    code, out, err = run("chat", "hi")
+    assert (code, out) == (1, "")
+    assert "the runner crashed" in err
+
+
+def test_threads(run):
+    run("chat", "hello marmot", "--user", "bo", "--thread", "t")
+    assert run("threads", "list", "--user", "bo", "--search", "marmot")[1].startswith("t\t")
+    assert "qwen3: You said: hello marmot" in run("threads", "show", "t", "--user", "bo")[1]
+    assert run("threads", "delete", "t", "--yes") == (1, "", "guest has no thread called t.\n")
+    assert run("threads", "delete", "t", "--yes", "--user", "bo")[0] == 0
+    assert run("threads", "list", "--user", "bo")[1] == ""
+
+
+def test_memory(run, tmp_path):
+    (tmp_path / "facts.csv").write_text("text\nI keep bees\n=1+1\n")
+    assert run("memory", "import", tmp_path / "facts.csv")[1] == "Added 2. Already there: 0.\n"
+    run("memory", "add", "Lunch is at noon", "--knowledge")
+    _, out, err = run("memory", "search", "bee")
+    _, key, place, text = out.split("\t")
+    assert (place, text) == ("default/users/guest/memories", "I keep bees\n")
+    assert "keyword only" in err
+    assert "default/knowledge" in run("memory", "search", "lunch")[1]
+    run("memory", "delete", key)
+    run("memory", "export", tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1:] == [
+        '"\'=1+1","memories","false",""'
+    ]
+    assert run("memory", "export", "--user", "typo")[0] == 1
+
+
+def test_score_tells_a_model_that_learns_from_one_that_does_not(run, ollama, home):
+    assert "facts            0 of 8" in run("memory", "score")[1]
+    ollama.will_extract(facts(("My name is Noor",) * 2))
+    assert "facts            1 of 8" in run("memory", "score")[1]
+    assert not home.exists()
+
+
+def test_doctor_passes_a_sound_set_up(run):
+    code, out, _ = run("doctor")
+    assert code == 0
+    assert [line.split()[:2] for line in out.splitlines()] == [
+        ["ok", part] for part in ("Settings", "Database", "Ollama", "Model")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "advice"),
+    [
+        ("THREADGLASS_CONTEXT", "1", "THREADGLASS_CONTEXT"),
+        ("OLLAMA_MODEL", "absent", "start.py --model absent"),
+        ("OLLAMA_BASE_URL", f":{free_port()}", "It is not installed"),
+        ("THREADGLASS_HOME", os.path.join(__file__, "below"), "permissions"),  # noqa: PTH118
+    ],
+    ids=["setting", "model", "ollama", "database"],
+)
+def test_doctor_says_how_to_mend(run, monkeypatch, name, value, advice):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv(name, value)
+    code, out, _ = run("doctor")
+    assert code == 1
+    assert advice in out
