@@ -28,7 +28,9 @@ thread = visit.thread
 # Read in this order, a turn that ends meanwhile is drawn once: never twice, never not at all.
 seen = fingerprint(visit)
 runs, record = thread.runs(), thread.record()
-at = (runs[0].at if runs and runs[0].begun else record.head) if record else None
+at = record.head if record else None
+if runs and (runs[0].begun or runs[0].at):
+    at = runs[0].at
 options = record.options if record else ThreadOptions()
 started = bool(at or runs)
 choice = choose_model(visit, options, started=started)
@@ -86,10 +88,12 @@ if runs:
                 draw_question(run.question)
                 st.caption("Waiting for the reply above")
     with reply:
-        follow(first)
+        follow(first, to_the_end=not visit.in_dialog)
+
+if runs and not visit.in_dialog:
     # A turn that failed before its first checkpoint left no trace in the thread.
     if first.error and (after := thread.record()) and after.head == at:
         refuse(visit, str(first.error), first.question.text if first.question else "")
     st.rerun()
-
-watch(visit, seen)
+elif not visit.in_dialog:
+    watch(visit, seen)

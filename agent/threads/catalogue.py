@@ -56,7 +56,7 @@ class Catalogue:
         return self._select(threads.c.pending.in_(["run", "delete"]))
 
     def create(
-        self, profile: Profile, thread_id: str, options: ThreadOptions
+        self, profile: Profile, thread_id: str, options: ThreadOptions, title: str
     ) -> ThreadRecord | None:
         """None if that thread_id is taken."""
         now = time.time()
@@ -64,7 +64,7 @@ class Catalogue:
             "profile": profile.id,
             "thread_id": thread_id,
             "key": profile.scope.thread_key(thread_id),
-            "title": "",
+            "title": title,
             "options": options.model_dump(exclude_defaults=True),
             "created_at": now,
             "updated_at": now,
@@ -79,15 +79,13 @@ class Catalogue:
         with self.engine.begin() as db:
             db.execute(update(threads).where(threads.c.id == record.id), values)
 
-    def begin_run(self, record: ThreadRecord, title: str, texts: Mapping[str, str]) -> None:
+    def begin_run(self, record: ThreadRecord, texts: Mapping[str, str]) -> None:
         """Say that checkpoints are about to be written, so that a crash will be noticed."""
         now = time.time()
         this = threads.c.id == record.id
         with self.engine.begin() as db:
             started = {"pending": "run", "problem": None, "updated_at": now}
             db.execute(update(threads).where(this, VISIBLE), started)
-            if not record.title:
-                db.execute(update(threads).where(this, threads.c.title == ""), {"title": title})
             db.execute(update(profiles).where(profiles.c.id == record.profile), {"active_at": now})
             _keep_parts(db, record, texts)
 

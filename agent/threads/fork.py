@@ -17,7 +17,7 @@ async def copy_into(
     graph, chat = services.graph, list(transcript.messages)
     async with services.guard.holding(target):
         parts = await asyncio.to_thread(services.catalogue.parts, source)
-        await asyncio.to_thread(services.catalogue.begin_run, target, source.title, parts)
+        await asyncio.to_thread(services.catalogue.begin_run, target, parts)
         # Written as the node whose edge leads to what the source would run next.
         as_node = "agent" if chat[-1].type == "ai" else "tools"
         config = await graph.aupdate_state(config_for(target.key), {"messages": chat}, as_node)

@@ -19,7 +19,7 @@ from ..stopping import StopSignal
 from ..tools import schemas_for
 from ..turn import Turn
 from .catalogue import Catalogue, ThreadRecord
-from .checkpoint import config_for, preview
+from .checkpoint import config_for
 from .guard import Guard
 from .history import History
 from .run import Run
@@ -111,8 +111,7 @@ class Runner:
     def _begin(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> Turn:
         turn = make_turn(record, run.signal)
         parts = dict([as_part(turn.options.system_prompt), as_part(schemas_for(turn))])
-        # The first question is the title: asking the model would wipe its prompt cache.
-        self._catalogue.begin_run(record, preview(run.question.text) if run.question else "", parts)
+        self._catalogue.begin_run(record, parts)
         return turn
 
     async def _stream(self, record: ThreadRecord, run: Run, turn: Turn, trail: Trail) -> None:

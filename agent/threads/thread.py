@@ -15,7 +15,7 @@ from ..stopping import StopSignal
 from ..turn import Turn
 from ..window import check_fits
 from .catalogue import ThreadRecord
-from .checkpoint import Checkpoint
+from .checkpoint import Checkpoint, preview
 from .fork import copy_into
 from .history import Snapshot, Transcript
 from .run import Run
@@ -77,7 +77,10 @@ class Thread:
         check_fits(text, models.window(model or models.settings.ollama_model))
         if at is not None:
             self.state(at)
-        record = record or self._ensure()
+        # The first message is the title: asking the model for one would wipe its prompt cache.
+        record = record or self._ensure(title=preview(text))
+        if not record.title:
+            self._services.catalogue.change(record, title=preview(text))
         run = Run(new_question(text, memory=record.options.memory), at)
         return self._services.runner.start(record, run, self.turn)
 
@@ -129,7 +132,9 @@ class Thread:
         """A new, independent thread with this one's options and its messages up to `at`."""
         source, transcript = self._existing(), self.transcript(at=at)
         fork = Thread(self._services, self._memories, thread_id)
-        target = self._services.catalogue.create(self._account.ensure(), fork.id, source.options)
+        target = self._services.catalogue.create(
+            self._account.ensure(), fork.id, source.options, source.title
+        )
         if target is None:
             raise ConflictError(f"There is already a thread called {fork.id}.")
         if transcript.messages:
@@ -157,9 +162,9 @@ class Thread:
             raise NotFoundError(f"There is no thread called {self.id}.")
         return record
 
-    def _ensure(self, options: ThreadOptions | None = None) -> ThreadRecord:
+    def _ensure(self, options: ThreadOptions | None = None, title: str = "") -> ThreadRecord:
         catalogue, options = self._services.catalogue, options or ThreadOptions()
-        record = self.record() or catalogue.create(self._account.ensure(), self.id, options)
+        record = self.record() or catalogue.create(self._account.ensure(), self.id, options, title)
         if record := record or self.record():
             return record
         raise ConflictError(f"The thread {self.id} is still being deleted. Try again.")

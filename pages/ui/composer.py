@@ -26,7 +26,7 @@ def draw_composer(
         notice.error(plain(reason), icon=":material/error:")
     # Outside any container, it pins itself to the bottom and makes the page follow the reply.
     st.chat_input(
-        f"Message {thread.id}",
+        f"Message in {thread.id}",
         key=box,
         on_submit=lambda: send(visit, choice.name, st.session_state[box]),
     )

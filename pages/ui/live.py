@@ -27,13 +27,14 @@ _UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
 class Feed:
     """A run's events from its start, waiting for those still to come."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, waits: bool) -> None:
         self._run = run
-        self._position = 0
-        self._ready: deque[Event] = deque()
+        self._waits = waits
+        self._ready = deque(run.read(0, timeout=0)[0])
+        self._position = len(self._ready)
 
     def peek(self) -> Event | None:
-        done = False
+        done = not self._waits
         while not self._ready and not done:
             events, done = self._run.read(self._position, timeout=0.2)
             self._position += len(events)
@@ -52,7 +53,7 @@ class Feed:
                 text += piece.text
                 self.take()
             yield text
-            if not self._run.done:
+            if self._waits and not self._run.done:
                 time.sleep(min(FRAME_SECONDS + len(text) / 100_000, 0.4))
 
 
@@ -65,8 +66,8 @@ def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
     return [st.empty(), st.empty()][int(side)]
 
 
-def follow(run: Run) -> None:
-    feed = Feed(run)
+def follow(run: Run, *, to_the_end: bool) -> None:
+    feed = Feed(run, waits=to_the_end)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()
     status.caption(":shimmer[Waiting for its turn]" if not run.begun else "")

@@ -5,6 +5,7 @@ import streamlit as st
 from agent.memory.record import Memory
 from agent.memory.shelf import Shelf
 
+from .dialogs import dialog
 from .session import CHAT_PAGE, Visit, local_time
 from .text import plain
 
@@ -22,7 +23,7 @@ def byline(memory: Memory) -> str:
     return f"{memory.action} {AUTHORS[memory.source.author]}, {local_time(memory.updated_at)}"
 
 
-@st.dialog("This memory", width="medium", position="right")
+@dialog("This memory", width="medium", position="right")
 def show_details(visit: Visit, shelf: Shelf, memory: Memory) -> None:
     st.caption("As LangGraph's store holds it" if memory.status == "live" else "Not in the store")
     st.json({"namespace": memory.namespace, "key": memory.key, "value": memory.value})

@@ -12,8 +12,9 @@ from agent.memory.shelf import Shelf
 from agent.memory.transfer import import_entries, new_entries
 from agent.threads.checkpoint import preview
 
+from .dialogs import attempt_in_dialog, dialog
 from .memory_tree import View
-from .session import CHAT_PAGE, Visit, attempt_in_dialog
+from .session import CHAT_PAGE, Visit
 from .text import plain
 
 PREVIEW_ROWS = 8
@@ -44,7 +45,7 @@ def _content(text: str, is_json: bool) -> str | Value:
     return value
 
 
-@st.dialog("Add a memory")
+@dialog("Add a memory")
 def add_memory(view: View) -> None:
     with st.form("add memory", border=False):
         text, folder, is_json = _fields("", view.folder or DEFAULT_FOLDER, False)
@@ -55,7 +56,7 @@ def add_memory(view: View) -> None:
             )
 
 
-@st.dialog("Edit memory")
+@dialog("Edit memory")
 def edit_memory(shelf: Shelf, memory: Memory) -> None:
     is_json = not is_plain_text(memory.value or {})
     text = json.dumps(memory.value, indent=2, ensure_ascii=False) if is_json else memory.text
@@ -82,7 +83,7 @@ def edit_memory(shelf: Shelf, memory: Memory) -> None:
             attempt_in_dialog(save)
 
 
-@st.dialog("Erase for good?")
+@dialog("Erase for good?")
 def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
     st.markdown(f"This blanks every version of {len(ids):,} selected, and cannot be undone.")
     versions = [version for id_ in ids[:TRACED] for version in shelf.history(id_)]
@@ -100,7 +101,7 @@ def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
         attempt_in_dialog(lambda: shelf.erase(*ids))
 
 
-@st.dialog("Import memories", width="medium")
+@dialog("Import memories", width="medium")
 def import_memories(shelf: Shelf) -> None:
     st.caption("A JSON export, a CSV with a `text` column, or a text file with one fact a line.")
     file = st.file_uploader("File", ["json", "csv", "tsv", "txt"], label_visibility="collapsed")

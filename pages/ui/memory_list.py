@@ -31,9 +31,10 @@ def draw_search_status(visit: Visit) -> None:
 
 @st.fragment(run_every=0.5)
 def _draw_download(visit: Visit) -> None:
-    if (progress := visit.workspace.embedder.download) is None:
+    if progress := visit.workspace.embedder.download:
+        st.progress(progress.fraction, f"{plain(str(progress))}. Until then, search is by keyword.")
+    elif not visit.in_dialog:
         st.rerun()
-    st.progress(progress.fraction, f"{plain(str(progress))}. Until then, search is by keyword.")
 
 
 def draw_undo(visit: Visit, view: View) -> None:

@@ -49,9 +49,9 @@ def draw_tool_step(call: ToolCall, result: ToolMessage | None, *, running: bool 
     elif result.response_metadata.get("reused"):
         label += " :blue-badge[reused]"
     with st.expander(label, expanded=running, type="compact", icon=icon):
-        st.text(f"Arguments: {json.dumps(call['args'], ensure_ascii=False, default=str)}")
-        if result:
-            st.text(f"Result: {result.text}")
+        arguments = json.dumps(call["args"], ensure_ascii=False, default=str)
+        lines = {"Arguments": arguments} | ({"Result": result.text} if result else {})
+        st.caption("  \n".join(f"**{k}:** {plain(preview(v, 2000))}" for k, v in lines.items()))
     if result and CREDIT in result.text:
         st.caption(f"[{CREDIT}]({CREDIT_URL})")
 

@@ -13,6 +13,7 @@ from agent.threads.thread import Thread
 from agent.user import User
 from agent.workspace import DEFAULT_TENANT, Workspace
 
+from .dialogs import dialog_was_opened
 from .resource import shared_workspace
 from .text import plain
 
@@ -28,6 +29,7 @@ class Visit:
     workspace: Workspace
     user: User
     thread: Thread
+    in_dialog: bool
 
     def address(self, **changes: str | None) -> dict[str, str]:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
@@ -52,7 +54,8 @@ def begin_page(layout: Literal["centered", "wide"]) -> Visit:
     try:
         user = _user(workspace)
         named = st.query_params.get("thread")
-        return Visit(workspace, user, user.thread(named) if named else _draft(user))
+        thread = user.thread(named) if named else _draft(user)
+        return Visit(workspace, user, thread, dialog_was_opened())
     except InputError as error:
         st.error(f"This address cannot be opened. {plain(str(error))}")
         st.page_link(CHAT_PAGE, label="Go to the start page", icon=":material/home:")
@@ -89,17 +92,6 @@ def attempt(action: Callable[..., object], *arguments: Any) -> None:
         action(*arguments)
     except ThreadglassError as error:
         st.toast(plain(str(error)), icon=":material/error:", duration="long")
-
-
-def attempt_in_dialog(*actions: Callable[[], object]) -> None:
-    """Close the dialog if it works. If not, stay open with what was typed."""
-    try:
-        for action in actions:
-            action()
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
-    else:
-        st.rerun()
 
 
 def local_time(moment: float) -> str:

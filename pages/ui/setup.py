@@ -7,6 +7,7 @@ from agent.models.practice import PRACTICE
 from agent.models.registry import Survey, short_name
 from agent.models.setup import DOWNLOAD_SIZES, SMALLER_MODEL
 
+from .dialogs import dialog
 from .model_choice import ModelChoice, pick_model
 from .session import Visit, attempt
 from .text import plain
@@ -78,13 +79,15 @@ def _draw_offer(visit: Visit, survey: Survey, wanted: str) -> None:
 def _draw_progress(visit: Visit) -> None:
     job = visit.workspace.models.job
     if job is None or not job.running:
-        st.rerun()
+        if not visit.in_dialog:
+            st.rerun()
+        return
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.progress.fraction, plain(str(job.progress)))
         st.button("Cancel", type="tertiary", on_click=job.cancel)
 
 
-@st.dialog("Add a model")
+@dialog("Add a model")
 def add_model(visit: Visit) -> None:
     with st.form("add model", border=False):
         source = st.text_input("Model", placeholder="llama3.2, hf:OWNER/NAME, or a folder")

@@ -5,7 +5,8 @@ import streamlit as st
 from agent.errors import ConflictError
 from agent.threads.checkpoint import preview
 
-from .session import CHAT_PAGE, MEMORY_PAGE, Visit, attempt, attempt_in_dialog, bound
+from .dialogs import attempt_in_dialog, dialog
+from .session import CHAT_PAGE, MEMORY_PAGE, Visit, attempt, bound
 from .text import plain
 
 PAGE_SIZE = 15
@@ -114,7 +115,7 @@ def _start(visit: Visit, thread_id: str | None, memory: bool) -> None:
     visit.go(thread=thread.id)
 
 
-@st.dialog("New thread")
+@dialog("New thread")
 def _name_thread(visit: Visit) -> None:
     with st.form("name thread", border=False):
         thread_id = st.text_input("thread_id", placeholder="user-session-1")

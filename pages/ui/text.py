@@ -21,13 +21,16 @@ _PROSE = re.compile(
     r"|(?P<indent>^[ \t]*)?(?:\\\[(?P<display>.{1,2000}?)\\\]|\$\$(?P<dollars>.{1,2000}?)\$\$)"
     r"|\\\((?P<inline>[^\n]{1,500}?)\\\)"
     # Pandoc's rule tells maths from money: no space inside either end, and no digit after.
-    r"|(?P<maths>(?<![A-Za-z0-9])\$(?![\s$])[^$\n`]{1,500}(?<![\s\\(/-])\$(?![\d$]))"
+    # A number followed by a word is money too.
+    r"|(?P<maths>(?<![A-Za-z0-9])\$(?![\s$]|[\d.,]+ [(A-Za-z]{2})"
+    r"[^$\n`]{1,500}(?<![\s\\(/-])\$(?![\d$]))"
     r"|(?P<kept>\\.|<?https?://[^\s<>\[\]()]+|~~|^[ \t>]*\|?[ \t:|-]+$)"
     r"|(?P<times>(?<=[A-Za-z0-9)])\*\*?(?=[A-Za-z0-9(]|[-.]\d))"
     rf"|(?P<split>{_SHORTCODE}|{_ARROW})"
     r"|(?P<sign>[$~]|!(?=\[)|:(?=[^\s*_]))",
     re.DOTALL | re.MULTILINE,
 )
+_FULL = MarkdownIt("js-default")
 _BLOCKS = MarkdownIt().disable("inline").disable("html_block")
 
 
@@ -50,7 +53,11 @@ def reply_markdown(text: str) -> str:
                 [_prose(lines[done:start]), *lines[start:end]] if start > done else lines[start:end]
             )
             done = end
-    return "\n".join([*parts, _prose(lines[done:])] if lines[done:] else parts)
+    safe = "\n".join([*parts, _prose(lines[done:])] if lines[done:] else parts)
+    # The patterns above can be fooled about where code ends. A real parser has the last word.
+    if "![" in safe and "<img" in _FULL.render(safe):
+        return safe.replace("![", "! [")
+    return safe
 
 
 def _prose(lines: list[str]) -> str:

@@ -4,7 +4,8 @@ import streamlit as st
 
 from agent.options import MAX_SYSTEM_PROMPT_LENGTH, ThreadOptions
 
-from .session import Visit, attempt_in_dialog
+from .dialogs import attempt_in_dialog, dialog
+from .session import Visit
 from .setup import add_model
 from .text import plain
 
@@ -25,7 +26,7 @@ def draw_thread_menu(visit: Visit) -> None:
     )
 
 
-@st.dialog("Rename thread")
+@dialog("Rename thread")
 def _rename(visit: Visit) -> None:
     with st.form("rename", border=False):
         title = st.text_input("Title", visit.thread.title)
@@ -34,7 +35,7 @@ def _rename(visit: Visit) -> None:
             attempt_in_dialog(lambda: visit.thread.rename(title), visit.go)
 
 
-@st.dialog("This thread's settings", width="medium")
+@dialog("This thread's settings", width="medium")
 def _tune(visit: Visit) -> None:
     options = visit.thread.options
     with st.form("tune", border=False):
@@ -53,7 +54,7 @@ def _tune(visit: Visit) -> None:
         attempt_in_dialog(lambda: visit.thread.configure(**changes), visit.go)
 
 
-@st.dialog("Delete this thread?")
+@dialog("Delete this thread?")
 def _delete(visit: Visit) -> None:
     st.markdown(
         f"**{plain(visit.thread.id)}** and all its checkpoints will be gone for good. "

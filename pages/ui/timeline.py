@@ -5,6 +5,7 @@ import streamlit as st
 from agent.errors import ThreadglassError
 from agent.threads.checkpoint import Checkpoint, preview
 
+from .dialogs import dialog
 from .session import Visit, local_time
 from .text import plain
 
@@ -45,7 +46,7 @@ def _node(checkpoint: Checkpoint) -> str:
     return NODES.get(checkpoint.node, checkpoint.node)
 
 
-@st.dialog("State at this checkpoint", width="medium", position="right")
+@dialog("State at this checkpoint", width="medium", position="right")
 def _show_state(visit: Visit, checkpoint: Checkpoint) -> None:
     try:
         snapshot = visit.thread.state(checkpoint.id)

@@ -16,7 +16,7 @@ def test_address_and_content_agree(app, visit, workspace):
 
     tab.go("Chat")
     is_on("a")
-    tab.click("in b", tab.sidebar)
+    tab.open_thread("in b")
     is_on("b")
     tab.page.go_back()
     is_on("a")
@@ -29,7 +29,8 @@ def test_address_and_content_agree(app, visit, workspace):
 
     tab.choose("User", "Bob")
     tab.shows("Only Bob's threads")
-    tab.lacks("in a")
+    tab.chat_is()
+    expect(tab.sidebar).not_to_contain_text("in b")
     tab.page.go_back()
     is_on("a")
     expect(tab.page.get_by_role("combobox", name="User")).to_have_value("alice")
@@ -53,7 +54,7 @@ def test_threads_can_be_named_tuned_found_renamed_and_deleted(app, visit, ollama
     tab.shows("already have a thread called a")
     tab.dialog.get_by_label("thread_id").fill("user-session-1")
     tab.click("Start")
-    expect(tab.box).to_have_attribute("placeholder", "Message user-session-1")
+    expect(tab.box).to_have_attribute("placeholder", "Message in user-session-1")
 
     tab.menu("Thread", "System prompt")
     tab.dialog.get_by_label("System prompt").fill("Be brief.")

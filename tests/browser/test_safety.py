@@ -22,7 +22,8 @@ def test_text_stays_text_and_nothing_remote_is_loaded(serve, visit, ollama, weat
         f"{LITERAL} where $x^2$ and \\(y\\) are **bold**.\n\n\\[ a^2 \\]\n\n",
         f"{image} ![ref][r]\n\n[r]: {weather.url}/ref.png\n\n",
         "| a | b |\n| :-- | --: |\n| 1 | `2*3 $x` |\n\n",
-        f"```mermaid\nflowchart\nA@{{ img: '{weather.url}/m.png' }}\n```\n\n```python\nx = 2*3*4 # $5\n```\n\nEnd ",
+        f"```mermaid\nflowchart\nA@{{ img: '{weather.url}/m.png' }}\n```\n\n",
+        "```python\nx = 2*3*4 # $5\n```\n\nEnd ",
         gate := Gate(),
     )
     tab.send(typed := f"{image} # *{LITERAL}*\n  indented")
@@ -63,9 +64,10 @@ def test_only_this_computers_own_pages_are_served(app, weather):
         assert client.get(app.url, headers={"Host": "rebound.example"}).status_code == 403
     assert {listener.ip for listener in app.listeners()} == {"127.0.0.1"}
     stream = f"ws://127.0.0.1:{app.port}/_stcore/stream"
-    connect(stream, origin=app.url, proxy=None).close()
-    with pytest.raises(InvalidStatus):
-        connect(stream, origin=weather.url, proxy=None)
+    with connect(stream, origin=app.url, proxy=None) as connection:
+        assert connection.response.status_code == 101
+    with pytest.raises(InvalidStatus), connect(stream, origin=weather.url, proxy=None):
+        pass
 
 
 def test_a_bad_setting_is_named_on_the_page(visit):

@@ -25,7 +25,8 @@ def launch_chromium(playwright):
 
 
 class App:
-    def __init__(self, *arguments, environment=(), command=None):
+    def __init__(self, *arguments, environment=(), command=None, folder=ROOT):
+        self._folder = folder
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._environment = dict(environment)
@@ -41,7 +42,7 @@ class App:
     def start(self, seconds=60):
         environment = os.environ | self._environment
         self.process = subprocess.Popen(
-            self._command, cwd=ROOT, env=environment, stdout=self._log, stderr=self._log
+            self._command, cwd=self._folder, env=environment, stdout=self._log, stderr=self._log
         )
         eventually(self._answers, seconds)
         return self

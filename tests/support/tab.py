@@ -49,6 +49,9 @@ class Tab:
     def click(self, label, within=None):
         self.button(label, within).click()
 
+    def open_thread(self, title):
+        self.sidebar.get_by_role("button", name=title).click()
+
     def menu(self, name, item):
         self.click(name)
         self.page.get_by_role("menuitem", name=item).click()
