@@ -1,5 +1,6 @@
 """`python -m agent`. Commands import what they need when they run, so `--help` is instant."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -32,6 +33,9 @@ def threadglass(
 
 
 def main() -> None:
+    # An old console shows ? for what it cannot print, instead of ending the command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="threadglass")
     except Exception as error:

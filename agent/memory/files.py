@@ -20,6 +20,7 @@ HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header
 
 # A spreadsheet runs a cell that starts like this. An apostrophe in front makes it text.
 _FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+_FENCED = re.compile(r"\A```\w*\r?\n(.*)```\s*\Z", re.DOTALL)  # as copied from a chat
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,5}[.)])\s+")
 _YES_NO = {
     **dict.fromkeys(["true", "yes", "y", "x", "1"], True),
@@ -66,7 +67,7 @@ def read_entries(name: str, data: bytes) -> list[Entry]:
     entries: list[Entry] = []
     place = ""
     try:
-        for place, fields in reader(data.decode("utf-8-sig")):
+        for place, fields in reader(_FENCED.sub(r"\n\1", data.decode("utf-8-sig"))):
             if len(entries) == MAX_ENTRIES:
                 raise InputError(f"A file can hold {MAX_ENTRIES:,} memories.")
             entries.append(_entry(fields))
@@ -98,10 +99,13 @@ def _entry(fields: Any) -> Entry:
 
 
 def _from_json(text: str) -> Iterator[tuple[str, Any]]:
-    document = json.loads(text)
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"It is not valid JSON. {error}.") from None
     if isinstance(document, dict):
-        if document.get("version", VERSION) != VERSION:
-            raise InputError("It was written by a newer Threadglass.")
+        if document.get("version", VERSION) not in (VERSION, str(VERSION)):
+            raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
         document = document.get("memories")
     if not isinstance(document, list):
         raise InputError("It should be a list of memories, or an object with `memories`.")

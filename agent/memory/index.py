@@ -83,9 +83,10 @@ class Index:
         holders = len(self._postings.get(word, ()))
         return math.log(1 + (len(self.memories) - holders + 0.5) / (holders + 0.5))
 
-    def keyword_scores(self, query: str) -> Scores:
-        """BM25, scaled so that holding every word of the query once scores about 1."""
-        scores = np.zeros(len(self.rows), np.float32)
+    def keyword_scores(self, query: str) -> tuple[Scores, Scores]:
+        """BM25, scaled so that holding every word of the query once scores about 1, and the
+        share of each memory's own words that the query has."""
+        scores, shared = np.zeros((2, len(self.rows)), np.float32)
         words = set(keywords(query))
         lengths = np.array(self._lengths, np.float32)
         average = max(float(lengths.sum()) / max(len(self.memories), 1), 1)
@@ -94,5 +95,6 @@ class Index:
             counts = np.fromiter(self._postings[word].values(), np.float32)
             damping = K1 * (1 - B + B * lengths[rows] / average)
             scores[rows] += self.rarity(word) * counts * (K1 + 1) / (counts + damping)
+            shared[rows] += counts / lengths[rows]
         scores /= sum(map(self.rarity, words)) or 1
-        return scores
+        return scores, shared

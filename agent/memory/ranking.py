@@ -31,7 +31,7 @@ def rank(
     limit: int,
     admit: Callable[[Memory], bool],
 ) -> list[Memory]:
-    keyword = index.keyword_scores(query)
+    keyword, shared = index.keyword_scores(query)
     meaning = np.zeros_like(keyword)
     has_meaning = np.zeros(len(keyword), bool)
     if vector is not None:
@@ -42,7 +42,7 @@ def rank(
     relevant = np.where(
         has_meaning,
         (meaning + keyword / 4 >= _floor(len(index.memories))) | (keyword >= 0.6),
-        keyword > 0,
+        (keyword >= 0.3) | (shared >= 0.25),
     )
     # "What do you know about me?" shares no word with any fact, yet asks for all of them.
     if _ABOUT_ME.search(query) and set(keywords(query)) <= set(keywords("remember myself")):

@@ -98,7 +98,7 @@ def is_plain_text(value: Value) -> bool:
 
 def clean_value(content: str | Value) -> Value:
     """What the store will hold: `{"text": ...}` for text, or the JSON object as given."""
-    value = {"text": content.strip()} if isinstance(content, str) else content
+    value = {"text": content.replace("\xa0", " ").strip()} if isinstance(content, str) else content
     if not isinstance(value, dict):
         raise InputError("A memory is text or a JSON object.")
     _check_json(value, MAX_NESTING)
@@ -117,7 +117,7 @@ def _check_json(value: Any, depth_left: int) -> None:
     elif not isinstance(value, str | int | float | None):
         raise InputError(f"A memory holds JSON, which has no {type(value).__name__}.")
     elif isinstance(value, int | float) and not abs(value) < 2**63:
-        raise InputError("A number in this memory is too large to store. Put it in quotes.")
+        raise InputError("A number here is too large, or not a number. Put it in quotes.")
 
 
 def clean_folder(folder: str) -> Namespace:

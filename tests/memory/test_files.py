@@ -56,6 +56,7 @@ def test_exports_read_back_the_same_and_hold_no_formula(rows):
         ("a.csv", 'sep=,\rtext,value\r"I like tea, not coffee",3\rZürich\r'),
         ("a.tsv", "text\tpinned\nI like tea, not coffee\tFALSE\nZürich\t\n"),
         ("a.txt", "- I like tea, not coffee\r\n\r\n2. Zürich  \r\n"),
+        ("a.csv", "```csv\ntext\nI like\xa0tea, not coffee\nZürich\n```\n"),
         ("a.json", '["I like tea, not coffee", {"text": "Zürich"}]'),
     ],
 )
