@@ -1,9 +1,9 @@
 """The agent. It is compiled once, and serves every user and thread.
 
-    START ──────────────────▶ agent ──▶ END
-      └──▶ summarise ──▶──┘   │   ▲
-       (window is full)       ▼   │
-                              tools
+    START ─────────────────────▶ agent ──▶ END
+      │                         ▲ ▲  │
+      └──▶ summarise ───────────┘ │  ▼ (the model called tools)
+      (the window is full)     tools ◀── approve
 
 A node takes the state and returns what to add to it. After each node, the checkpointer saves the
 state under the run's thread_id: that is short-term memory. The store lies outside every thread:
@@ -19,13 +19,15 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.store.base import BaseStore
+from langgraph.types import interrupt
 
+from .approval import with_decisions
 from .events import ToolAnswered, ToolCalled
 from .models.streaming import read_reply
 from .request import chat_for, prepare
 from .state import State, replies_in, split_turns
 from .summary import fold, is_full
-from .tools.calls import answer
+from .tools.calls import answer, needs_approval
 from .turn import Turn
 
 MAX_TOOL_ROUNDS = 5  # LangGraph's own limit is 10,007 steps
@@ -39,7 +41,9 @@ async def call_model(state: State, runtime: Runtime[Turn]) -> State:
     may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
 
     # Recall reads the store and may embed, so it runs off the event loop.
-    prompt = await asyncio.to_thread(prepare, messages, turn, model, tools=may_use_tools)
+    prompt = await asyncio.to_thread(
+        prepare, messages, turn, model, checkpoint=_checkpoint(runtime), with_tools=may_use_tools
+    )
     chat = chat_for(prompt, turn, model)
     reply = await read_reply(chat, prompt.messages, model.name, turn.settings, turn.stop)
 
@@ -47,6 +51,17 @@ async def call_model(state: State, runtime: Runtime[Turn]) -> State:
     if not may_use_tools:
         reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
     return {"messages": [reply]}
+
+
+async def approve(state: State, runtime: Runtime[Turn]) -> State | None:
+    reply = replies_in(state["messages"])[-1]
+    calls = [call for call in reply.tool_calls if needs_approval(call, runtime.context)]
+    if not calls:
+        return None
+    # The run ends here. When it is resumed, this node starts again from its top and `interrupt`
+    # returns the answer. So the node does nothing else: anything before this line happens twice.
+    decisions = interrupt(calls)
+    return {"messages": [with_decisions(reply, decisions)]}
 
 
 async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
@@ -62,8 +77,7 @@ async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
 async def summarise(state: State, runtime: Runtime[Turn]) -> State:
     turn = runtime.context
     model = await turn.stop.race(turn.models.describe(turn.model_name))
-    checkpoint = runtime.execution_info.checkpoint_id if runtime.execution_info else ""
-    return {"messages": await fold(state["messages"], turn, model, checkpoint)}
+    return {"messages": await fold(state["messages"], turn, model, _checkpoint(runtime))}
 
 
 async def after_start(state: State, runtime: Runtime[Turn]) -> Literal["summarise", "agent"]:
@@ -71,17 +85,24 @@ async def after_start(state: State, runtime: Runtime[Turn]) -> Literal["summaris
 
 
 async def after_agent(state: State) -> str:
-    return "tools" if replies_in(state["messages"])[-1].tool_calls else END
+    return "approve" if replies_in(state["messages"])[-1].tool_calls else END
 
 
 def build_graph(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Graph:
     graph = StateGraph(State, context_schema=Turn)
     graph.add_node("agent", call_model)
+    graph.add_node("approve", approve)
     graph.add_node("tools", run_tools)
     graph.add_node("summarise", summarise)
 
     graph.add_conditional_edges(START, after_start)
     graph.add_edge("summarise", "agent")
-    graph.add_conditional_edges("agent", after_agent, ["tools", END])
+    graph.add_conditional_edges("agent", after_agent, ["approve", END])
+    graph.add_edge("approve", "tools")
     graph.add_edge("tools", "agent")
     return graph.compile(checkpointer=checkpointer, store=store)
+
+
+def _checkpoint(runtime: Runtime[Turn]) -> str:
+    """The checkpoint whose state this node was given."""
+    return runtime.execution_info.checkpoint_id if runtime.execution_info else ""

@@ -16,15 +16,15 @@ from .memory.extraction import Fact, extract, instruction
 from .memory.learning import is_news, learn
 from .memory.record import Source
 from .models.registry import ModelInfo
-from .request import prepare
+from .request import Prompt, prepare
 from .state import new_id
 from .stopping import StoppedError, StopSignal
 from .storage.backend import Lock
+from .threads.run import Run
 from .threads.services import Services
 from .threads.thread import Thread
 from .turn import Turn
 from .user import User
-from .window import Prompt
 
 log = logging.getLogger(__name__)
 KNOWN_FACTS = 5
@@ -112,7 +112,7 @@ class Learner:
         thread = user.thread(unread.thread_id)
         facts: list[Fact] = []
         if record := await asyncio.to_thread(thread.record):
-            turn = await asyncio.to_thread(thread.turn, record, stop)
+            turn = await asyncio.to_thread(thread.turn, record, Run(None, None))
             if turn.may_learn and record.head:
                 model = await stop.race(turn.models.describe(turn.model_name))
                 state = (await self._services.history.snapshot(record, record.head)).messages
@@ -125,11 +125,11 @@ class Learner:
     def _save(self, unread: Unread, facts: list[Fact], user: User) -> None:
         memories = user.memories
         with memories.store.changing():
-            # Deleting the thread, or a memory that this message states, takes it off the backlog.
-            if facts and self._backlog.holds(unread):
+            # The thread, or a memory that this message states, may have been deleted meanwhile.
+            if facts and (current := self._backlog.reload(unread)):
                 for fact in facts:
                     source = Source("learned", unread.thread_id, unread.message_id, fact.quote)
-                    if is_news(memories, fact.fact, unread):
+                    if is_news(memories, fact.fact, current):
                         learn(memories, fact.fact, source, fact.replaces)
             self._backlog.remove(unread)
 
@@ -141,4 +141,4 @@ def _prompt(
     found = user.memories.search(unread.text, KNOWN_FACTS, wait=False)
     known = [memory for memory in found if memory.owner == user.memories.owner()]
     ask = HumanMessage(instruction(unread.text, known), id=new_id())
-    return prepare([*state, ask], turn, model, tools=True, search=False)
+    return prepare([*state, ask], turn, model, search=False)

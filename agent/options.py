@@ -1,6 +1,6 @@
 """What can be changed per thread. It lives outside checkpoints, so going back never changes it."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -17,6 +17,9 @@ DEFAULT_SYSTEM_PROMPT = (
     "If you were never told something about the user, say that you do not know."
 )
 
+Policy = Literal["run", "ask", "off"]
+DEFAULT_POLICIES: dict[str, Policy] = {"forget": "ask"}  # every other tool runs
+
 
 class ThreadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -26,6 +29,10 @@ class ThreadOptions(BaseModel):
     thinking: bool = False
     temperature: float = Field(default=0.7, ge=0, le=2)
     system_prompt: str = Field(default=DEFAULT_SYSTEM_PROMPT, max_length=MAX_SYSTEM_PROMPT_LENGTH)
+    tools: dict[str, Policy] = Field(default={}, max_length=100)
+
+    def policy(self, tool: str) -> Policy:
+        return (DEFAULT_POLICIES | self.tools).get(tool, "run")
 
     def changed(self, **changes: Any) -> "ThreadOptions":
         try:

@@ -21,6 +21,7 @@ from langchain_core.messages import (
 
 from . import wording
 from .memory.record import Memory
+from .models.wire import wire_message
 from .state import replies_in, request_of, split_turns
 from .tokens import clip
 from .tools import MEMORY_TOOLS
@@ -68,12 +69,12 @@ def recalled_in(turn: Sequence[BaseMessage]) -> dict[str, float]:
 def memory_ids(messages: Sequence[BaseMessage]) -> set[str]:
     """Every memory that these messages recalled or saved."""
     recalled = {id_ for turn in split_turns(messages) for id_ in recalled_in(turn)}
-    return recalled | set(_saved_by_call(messages).values())
+    return recalled | set(saved_by_call(messages).values())
 
 
 def calls_to_blank(messages: Sequence[BaseMessage], memories: Mapping[str, Memory]) -> list[str]:
     """A memory-tool call keeps its words only while a live memory still says the same."""
-    saved = _saved_by_call(messages)
+    saved = saved_by_call(messages)
 
     def still_holds(call: ToolCall) -> bool:
         memory = memories.get(saved.get(call["id"] or "", ""))
@@ -85,11 +86,16 @@ def calls_to_blank(messages: Sequence[BaseMessage], memories: Mapping[str, Memor
 
 def as_part(content: str | list[dict[str, Any]]) -> tuple[str, str]:
     """(hash, text) of a system prompt or of tool schemas. A request records only the hash."""
-    text = content if isinstance(content, str) else json.dumps(content)
+    text = content if isinstance(content, str) else json.dumps(content, default=str)
     return sha256(text.encode()).hexdigest()[:16], text
 
 
-def _saved_by_call(messages: Sequence[BaseMessage]) -> dict[str, str]:
+def digest_of(prompt: Sequence[BaseMessage]) -> str:
+    return as_part([wire_message(message) for message in prompt])[0]
+
+
+def saved_by_call(messages: Sequence[BaseMessage]) -> dict[str, str]:
+    """The id of the memory that each `remember` call saved."""
     results = [m for m in messages if isinstance(m, ToolMessage) and m.name in MEMORY_TOOLS]
     return {result.tool_call_id: result.artifact["memory"] for result in results if result.artifact}
 

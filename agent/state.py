@@ -6,7 +6,7 @@ Notes live in each message's `response_metadata`, which is stored but never sent
 import secrets
 import time
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypedDict, cast
+from typing import Annotated, Any, Literal, cast
 
 from langchain_core.messages import (
     AIMessage,
@@ -17,6 +17,7 @@ from langchain_core.messages import (
     convert_to_messages,
 )
 from langgraph.channels import DeltaChannel
+from typing_extensions import TypedDict  # pydantic cannot check typing's before Python 3.12
 
 
 def merge_messages(messages: list[BaseMessage], writes: Sequence[Any]) -> list[BaseMessage]:
@@ -38,18 +39,22 @@ class State(TypedDict):
     messages: Annotated[list[BaseMessage], DeltaChannel(merge_messages)]
 
 
-Ending = Literal["complete", "stopped", "length", "tool_limit", "broken"]
+Ending = Literal["complete", "stopped", "length", "tool_limit", "broken", "waiting"]
 ENDINGS = {
     "stopped": "Stopped.",
     "length": "The reply ran out of room in the model's window.",
     "tool_limit": "The model kept calling tools, so the turn was ended.",
     "broken": "The reply broke off.",
+    "waiting": "A tool call waits for your approval.",
 }
 
 
 class Request(TypedDict):
     """What was sent to the model, by reference, so that no text is stored twice."""
 
+    checkpoint: str  # whose state the prompt was made from
+    digest: str  # hash of the prompt, to check a rebuilt one against
+    folded: int  # messages that had left that state
     system: str  # hash of the system prompt
     tools: str | None  # hash of the tool schemas, if any were offered
     span: list[str]  # ids of the first and last message sent
@@ -61,6 +66,9 @@ class Request(TypedDict):
     memories: dict[str, int]  # memory id: version, for all that the prompt held
     tokens: int  # our estimate of the prompt's size
     window: int
+    reply_tokens: int
+    temperature: float
+    think: bool
 
 
 class Fold(TypedDict):
@@ -77,7 +85,7 @@ def new_id() -> str:
 
 
 def new_question(text: str, *, memory: bool) -> HumanMessage:
-    # Marked for good, so that switching memory on later cannot expose this turn.
+    # Marked for good, so that switching memory or learning on later cannot expose this turn.
     notes = {"at": time.time(), "memory": memory}
     return HumanMessage(text, id=new_id(), response_metadata=notes)
 
@@ -92,6 +100,10 @@ def ending_of(reply: BaseMessage) -> Ending:
 
 def fold_of(summary: BaseMessage) -> Fold:
     return cast(Fold, summary.response_metadata["fold"])
+
+
+def folded_count(summary: BaseMessage | None) -> int:
+    return fold_of(summary)["count"] if summary else 0
 
 
 def split_summary(

@@ -19,7 +19,7 @@ from . import wording
 from .errors import ModelError
 from .models.registry import ModelInfo
 from .models.streaming import read_reply
-from .state import Fold, ending_of, fold_of, request_of, split_summary, split_turns
+from .state import Fold, ending_of, fold_of, folded_count, request_of, split_summary, split_turns
 from .stopping import StoppedError
 from .tokens import clip
 from .tools import MEMORY_TOOLS
@@ -30,11 +30,15 @@ SUMMARY_ID = "summary"
 
 
 def is_full(messages: Sequence[BaseMessage], turn: Turn) -> bool:
-    if len(split_turns(split_summary(messages)[1])) < 2:
+    summary, chat = split_summary(messages)
+    if len(split_turns(chat)) < 2 or turn.replay:
         return False
     window, used = turn.models.window(turn.model_name), size_of(messages)
     for position in reversed(range(len(messages))):
-        if request := request_of(messages[position]):
+        # A request from before the last fold says nothing about the size now.
+        if (request := request_of(messages[position])) and request["folded"] == folded_count(
+            summary
+        ):
             if request["left_out"]:
                 return True
             # That request's size includes the system prompt, tools and memories.

@@ -6,12 +6,23 @@ reaches is decided here, before the run starts.
 
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 from .memory.memories import Memories
+from .memory.record import Memory
 from .models.registry import Models
 from .options import ThreadOptions
 from .settings import Settings
 from .stopping import StopSignal
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What the inspector fixes when it runs a turn again. Such a run may change nothing."""
+
+    recalled: dict[str, float]
+    memories: dict[str, Memory]
+    tools: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class Turn:
     may_learn: bool
     stop: StopSignal = field(default_factory=StopSignal)
     started_at: float = field(default_factory=time.time)
+    asked_about: frozenset[str] = frozenset()  # the calls whose approval this run answers
+    replay: Replay | None = None
 
     @property
     def settings(self) -> Settings:

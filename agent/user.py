@@ -1,11 +1,13 @@
 """A handle bound to one user of one tenant. Nothing reached from it belongs to anyone else."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .memory.memories import Memories
 from .memory.record import Memory
 from .profiles import LearningMode
 from .threads.catalogue import ThreadRecord
+from .threads.files.restore import read_document, restore
+from .threads.metadata import Metadata, matches
 from .threads.names import readable_id
 from .threads.search import Match, search_threads
 from .threads.services import Services
@@ -48,10 +50,26 @@ class User:
         )
         return self.thread() if thread_id is None and thread.record() else thread
 
-    def threads(self, limit: int | None = None) -> list[ThreadRecord]:
-        """Most recent first."""
-        profile = self._account.find()
-        return self._services.catalogue.recent(profile, limit) if profile else []
+    def threads(
+        self, limit: int | None = None, *, metadata: Metadata | None = None
+    ) -> list[ThreadRecord]:
+        """Most recent first; with `metadata`, only those that have it."""
+        if (profile := self._account.find()) is None:
+            return []
+        found = self._services.catalogue.recent(profile, None if metadata else limit)
+        return [record for record in found if matches(record.metadata, metadata or {})][:limit]
+
+    def import_thread(
+        self,
+        data: bytes,
+        thread_id: str | None = None,
+        report: Callable[[float], object] = lambda _: None,
+    ) -> Thread:
+        """A thread from its JSON export, under its own thread_id unless another is given."""
+        document = read_document(data)
+        thread = self.thread(document.thread_id if thread_id is None else thread_id)
+        restore(thread, document, report)
+        return thread
 
     def search_threads(self, query: str, limit: int = 20) -> list[Match]:
         profile, engine = self._account.find(), self._services.catalogue.engine

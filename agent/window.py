@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from .errors import InputError
 from .memory.record import Memory
 from .prompts import as_part, calls_to_blank, render
-from .state import Request, replies_in, request_of, split_summary, split_turns
+from .state import replies_in, request_of, split_summary, split_turns
 from .tokens import count_tokens
 
 FRAME_TOKENS = 6  # what a chat template puts around each message
@@ -41,10 +41,13 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Prompt:
-    messages: list[BaseMessage]
-    tools: list[dict[str, Any]]
-    request: Request
+class Fitted:
+    messages: list[BaseMessage]  # the prompt
+    sent: list[BaseMessage]  # the stored messages that it was made from
+    memories: list[Memory]
+    blanked: list[str]
+    result_tokens: int
+    tokens: int
     reply_tokens: int
 
 
@@ -92,13 +95,12 @@ def fit(
     memories: Mapping[str, Memory],
     with_calls: bool,
     window: int,
-) -> Prompt:
+) -> Fitted:
     """Leave out the oldest turns, then shorten tool results. The question always stays."""
     budget = budget_for(window, state)
     summary, chat = split_summary(state)
     turns = split_turns(chat)
-    tools_hash, tools_text = as_part(tools)
-    tools_size = count_tokens(tools_text) if tools else 0
+    tools_size = count_tokens(as_part(tools)[1]) if tools else 0
     result_tokens = budget.tool_result
     while True:
         sent = [message for turn in turns for message in turn]
@@ -125,17 +127,5 @@ def fit(
                 f"The system prompt, tools, memories and this message need about {size:,} tokens, "
                 f"and the model's window of {window:,} has room for {budget.prompt:,}."
             )
-    request = Request(
-        system=as_part(system)[0],
-        tools=tools_hash if tools else None,
-        span=[sent[0].id or "", sent[-1].id or ""],
-        left_out=len(chat) - len(sent),
-        calls=with_calls,
-        clip=result_tokens,
-        blanked=blanked,
-        recalled=recalled,
-        memories={memory.id: memory.version for memory in shown},
-        tokens=size,
-        window=window,
-    )
-    return Prompt(messages, tools, request, window - int(size * budget.scale))
+    reply_tokens = window - int(size * budget.scale)
+    return Fitted(messages, sent, shown, blanked, result_tokens, size, reply_tokens)

@@ -15,8 +15,9 @@ EXTRACT = (
     "states about themselves: name, home, work, family, pets, health, tastes, standing wishes. "
     "Leave out questions, requests, moods, hypotheticals, and facts about other people or the "
     "world. Most messages have none: then give an empty list.\n"
-    "For each, `quote` is the exact words of the message, `fact` is one short sentence starting "
-    'with "I" or "My", and `replaces` is the known fact that it makes untrue, or "".\n'
+    "For each, `quote` is the exact words of the message, `fact` is one short sentence in the "
+    "first person and the same language, and `replaces` is the known fact "
+    'that it makes untrue, or "".\n'
     "Reply in JSON.\n"
 )
 KNOWN_HEADING, MESSAGE_HEADING = "\nKnown facts:\n", "\nThe user's message:\n"

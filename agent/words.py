@@ -12,6 +12,7 @@ from Stemmer import Stemmer
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Indic vowel signs are not \w. A trailing + or # keeps C, C++ and C# apart.
 _WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+[+#]*)")
+_SIGN = re.compile(r"(?<!\w)[-−](?=\d)|(?<=\w)-(?!\S)|[<>$€£%]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
 # Words that differ between "I live in Bern" and "The user lives in Bern".
@@ -59,6 +60,7 @@ def keywords(text: str) -> list[str]:
 
 
 def gist(text: str) -> str:
-    """Equal for two wordings of one fact. Order and "not" still count."""
+    """Equal for two wordings of one fact. Order, signs and "not" still count."""
     stems = [_stem(word) for word in _words(text) if word not in PERSON_WORDS]
+    stems += _SIGN.findall(text)
     return sha256((" ".join(stems) or text).encode()).hexdigest()[:16]

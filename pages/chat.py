@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from agent.errors import StorageError
+from agent.errors import NotFoundError, StorageError
 from agent.models.practice import PRACTICE
 from agent.options import ThreadOptions
 from agent.threads.history import Transcript
 from pages.ui.composer import draw_composer, refuse
 from pages.ui.conversation import draw_ending, draw_turns, turns_shown
+from pages.ui.going_back import draw_left_behind, draw_past, draw_recovery
 from pages.ui.live import follow, live_slot
-from pages.ui.memory_notes import Learned
 from pages.ui.messages import draw_question
 from pages.ui.model_choice import choose_model
 from pages.ui.session import begin_page
@@ -47,25 +47,33 @@ if side:
 with chat:
     history, ending, live, notices = st.container(), st.empty(), live_slot(runs), st.container()
 transcript = Transcript()
-try:
-    with history:
-        if source := st.query_params.get("message"):
-            draw_source(visit, source)
-            st.stop()
-        if at:
-            transcript = thread.transcript(turns_shown(visit), at=at)
-        questions = [m.id or "" for m in transcript.messages if m.type == "human"]
-        draw_turns(visit, transcript, Learned(visit, questions))
-except StorageError as error:
-    history.error(
-        f"{plain(str(error))} Nothing has been changed, and other threads are not affected."
-    )
+with history:
+    if source := st.query_params.get("message"):
+        draw_source(visit, source)
+        st.stop()
+    past = st.query_params.get("checkpoint") or None
+    try:
+        if past or at:
+            transcript = thread.transcript(turns_shown(visit), at=past or at)
+        is_rerun = bool(runs and runs[0].question is None and not past)
+        draw_turns(visit, transcript, past, being_answered=is_rerun)
+    except StorageError as error:
+        draw_recovery(visit, error)
+    except NotFoundError as error:
+        st.error(f"{plain(str(error))} Nothing can be sent from here.")
+        st.button("Back to the present", type="primary", on_click=visit.go)
+if past:
+    if transcript.checkpoint:
+        with ending.container():
+            draw_past(visit, transcript.checkpoint)
+    st.stop()
 
 if not started:
     with ending.container():
         draw_welcome(visit, choice.name, memory=options.memory)
 elif record and transcript.checkpoint and not runs:
     with ending.container():
+        draw_left_behind(visit)
         draw_ending(visit, record, transcript)
 
 with notices:

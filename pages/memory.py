@@ -9,19 +9,19 @@ from pages.ui.memory_tree import draw_tree
 from pages.ui.session import begin_page, bound
 from pages.ui.sidebar import draw_navigation
 from pages.ui.text import plain
+from pages.ui.watch import fingerprint, watch
 
 LEARNING = {"automatic": "Automatic", "ask": "Ask first", "off": "Off"}
 
 visit = begin_page("wide")
-user = visit.user
+user, seen = visit.user, fingerprint(visit)
 draw_navigation(visit)
 with st.sidebar:
     view = draw_tree(visit)
-    st.segmented_control(
+    st.radio(
         "Learn from chats",
         LEARNING,
         format_func=LEARNING.__getitem__,
-        required=True,
         **bound(visit.key("learning"), user.learning, lambda mode: setattr(user, "learning", mode)),
     )
 
@@ -61,3 +61,5 @@ with st.container():
     draw_search_status(visit)
     draw_undo(visit, view)
 draw_memories(visit, view, query.strip() if view.status == "live" else "")
+if not visit.in_dialog:
+    watch(visit, seen)

@@ -53,6 +53,24 @@ def test_threads(run):
     assert run("threads", "list", "--user", "bo")[1] == ""
 
 
+def test_an_approval_is_answered_and_the_thread_moves_to_another_user(
+    run, ollama, weather, alice, tmp_path
+):
+    alice.thread("t").configure(tools={"get_weather": "ask"})
+    ollama.will(call("get_weather", place="Oslo"), call("get_weather", place="Oslo, Norway"))
+    hint = run("chat", "weather?", "--user", "alice", "--thread", "t")[2]
+    command = hint.partition("To go on: ")[2].partition(" --approve")[0].split()
+    assert "[needs approval]" in run("threads", "list", "--user", "alice")[1]
+    assert "each of the calls 1 to 2" in run(*command, "--approve", 1)[2]
+    assert run(*command, "--decline", 1, "--reason", "No.", "--edit", "2:place=Springfield")[0] == 0
+    assert [query["latitude"] for query in weather.forecasts] == ["37.2"]
+    assert "no longer waiting" in run(*command, "--approve", 1, "--approve", 2)[2]
+
+    run("threads", "export", "t", tmp_path / "t.json", "--user", "alice")
+    assert run("threads", "import", tmp_path / "t.json", "--user", "bob")[1] == "Imported t.\n"
+    assert "Springfield, Missouri" in run("threads", "show", "t", "--user", "bob")[1]
+
+
 def test_memory(run, tmp_path):
     (tmp_path / "facts.csv").write_text("text\nI keep bees\n=1+1\n")
     assert run("memory", "import", tmp_path / "facts.csv")[1] == "Added 2. Already there: 0.\n"
@@ -68,6 +86,7 @@ def test_memory(run, tmp_path):
         '"\'=1+1","memories","false",""'
     ]
     assert run("memory", "export", "--user", "typo")[0] == 1
+    assert "should end in" in run("memory", "export", tmp_path / "out.txt")[2]
 
 
 def test_score_tells_a_model_that_learns_from_one_that_does_not(run, ollama, home):

@@ -9,8 +9,11 @@ from markdown_it import MarkdownIt
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
+from agent.threads.tree import TurnRow
+from pages.ui.metadata import parse_metadata
 from pages.ui.server import LocalOnly
 from pages.ui.text import plain, reply_markdown
+from pages.ui.tree_picture import assign_lanes
 
 PIECES = [
     *"![]()`$*\\\n ~<>:a1|#-",
@@ -55,11 +58,37 @@ def test_a_reply_never_holds_an_image(before, after):
         "Use `a*b` or *stress* or **bold**: done",
         "See https://example.org/a_b~c?d=$1",
         "So $a*b*c$ holds",
+        "**a**(b), *1*st and 这是**重点**内容",
         "| a | b |\n|:--|--:|",
     ],
 )
 def test_ordinary_markdown_is_left_alone(text):
     assert reply_markdown(text) == text
+
+
+@pytest.mark.parametrize(
+    "product", ["2*3*4", "2*π*r", "5!*3!*2!", "x²*y²*z", "(1+2)*-3*(4)", "2**3**2"]
+)
+def test_products_keep_their_stars(product):
+    assert [token.content for token in inline_tokens(reply_markdown(product))] == [product]
+
+
+@given(st.lists(st.integers(0, 99), min_size=1, max_size=14), st.integers(0, 99))
+def test_no_branch_is_drawn_through_another_turn(picks, head):
+    parents = {n: pick % n or None for n, pick in enumerate(picks, 1)}
+    current, at = set(), head % len(picks) + 1
+    while at:
+        current.add(at)
+        at = parents[at]
+    lanes = assign_lanes([TurnRow(n, parents[n], 1, "") for n in reversed(parents)], current)
+    assert {n for n, lane in lanes.items() if lane == 0} == current
+    for child, parent in parents.items():
+        assert lanes[child] not in {lanes[passed] for passed in range((parent or 0) + 1, child)}
+
+
+def test_typed_metadata_keeps_its_spelling():
+    typed = "run = 3\nversion = 1.10\n\nagent=007\nurl = a=b"
+    assert parse_metadata(typed) == {"run": 3, "version": "1.10", "agent": "007", "url": "a=b"}
 
 
 def test_money_is_not_maths():

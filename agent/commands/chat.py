@@ -1,5 +1,6 @@
 """A chat in the terminal. Replies go to standard output and all else to standard error."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +12,7 @@ from .common import ModelOption, TenantOption, UserOption, model_ready, open_wor
 
 if TYPE_CHECKING:
     from ..threads.run import Run
+    from ..threads.thread import Thread
 
 
 def chat(
@@ -40,7 +42,7 @@ def chat(
         failed = False
         for text in _typed_lines() if message is None else [message]:
             try:
-                _print_turn(thread.start(text))
+                print_turn(thread, thread.start(text))
             except ThreadglassError as error:
                 show(str(error), aside=True)
                 failed = True
@@ -57,7 +59,7 @@ def _typed_lines() -> Iterator[str]:
             yield line.rstrip("\r\n")
 
 
-def _print_turn(run: "Run") -> None:
+def print_turn(thread: "Thread", run: "Run") -> None:
     from ..events import Reply, Token, ToolAnswered, ToolCalled
     from ..state import ENDINGS
 
@@ -74,3 +76,14 @@ def _print_turn(run: "Run") -> None:
                 show("")
                 if ending in ENDINGS:
                     show(f"[{ENDINGS[ending]}]", aside=True)
+    print_approval(thread)
+
+
+def print_approval(thread: "Thread") -> None:
+    if approval := thread.approvals.waiting():
+        for number, call in enumerate(approval.calls, 1):
+            show(f"Call {number}: {call['name']} {call['args']}", aside=True)
+        account = thread.memories.account
+        command = ["threads", "answer", thread.id, approval.id, "--user", account.name]
+        command += ["--tenant", account.tenant.name]
+        show(f"To go on: {shlex.join(command)} --approve 1 (or --decline 1)", aside=True)

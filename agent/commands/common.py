@@ -5,10 +5,12 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import InputError
 from ..progress import Progress
 
 if TYPE_CHECKING:
@@ -70,3 +72,12 @@ def show(text: str, *, end: str = "\n", aside: bool = False) -> None:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def write_privately(file: Path, text: str) -> None:
+    """An export is as private as the database that it came from."""
+    try:
+        with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target:
+            target.write(text.encode())
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None

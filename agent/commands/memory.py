@@ -1,6 +1,5 @@
 """`memory list`, `add`, `search`, `delete`, `import`, `export` and `score`."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from .common import (
     one_line,
     open_workspace,
     show,
+    write_privately,
 )
 
 if TYPE_CHECKING:
@@ -124,19 +124,17 @@ def export(
     """Write all memories as JSON or CSV."""
     from ..memory.transfer import export_memories
 
+    if file and not kind and file.suffix.lower() not in (".json", ".csv"):
+        raise InputError(f"{file.name} should end in .json or .csv.")
     kind = kind or ("csv" if file and file.suffix.lower() == ".csv" else "json")
     with _shelf(user, tenant, knowledge) as shelf:
         if shelf.owner() is None:
             raise InputError(f"Nothing is stored for {tenant if knowledge else user}.")
-        data = export_memories(shelf, kind).encode()
-    if file is None:
-        sys.stdout.buffer.write(data)
-        return
-    try:
-        with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target:
-            target.write(data)
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from None
+        text = export_memories(shelf, kind)
+    if file:
+        write_privately(file, text)
+    else:
+        sys.stdout.buffer.write(text.encode())
 
 
 @app.command()

@@ -1,18 +1,23 @@
-"""`threads list`, `show` and `delete`."""
+"""`threads list`, `show`, `answer`, `export`, `import` and `delete`."""
 
+import re
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import NotFoundError
-from .common import TenantOption, UserOption, open_workspace, show
+from ..errors import InputError, NotFoundError
+from .chat import print_approval, print_turn
+from .common import TenantOption, UserOption, open_workspace, show, write_privately
 
 if TYPE_CHECKING:
     from ..threads.thread import Thread
     from ..user import User
 
-app = typer.Typer(help="List, read and delete threads.", no_args_is_help=True)
+app = typer.Typer(
+    help="List, read, move and delete threads, and answer approvals.", no_args_is_help=True
+)
 
 
 @app.command("list")
@@ -28,8 +33,9 @@ def list_threads(
             [m.thread for m in owner.search_threads(search, 1000)] if search else owner.threads()
         )
         for record in found:
+            waits = "\t[needs approval]" if record.approval else ""
             when = datetime.fromtimestamp(record.updated_at)
-            show(f"{record.thread_id}\t{when:%Y-%m-%d %H:%M}\t{record.title}")
+            show(f"{record.thread_id}\t{when:%Y-%m-%d %H:%M}\t{record.title}{waits}")
         if not found:
             show(f"No threads found for {owner.name}.", aside=True)
 
@@ -40,10 +46,79 @@ def show_thread(
 ) -> None:
     """Print the current branch."""
     with open_workspace() as workspace:
-        for message in _existing(workspace.user(user, tenant), thread_id).messages():
+        thread = _existing(workspace.user(user, tenant), thread_id)
+        for message in thread.messages():
             if message.text:
                 speaker = message.response_metadata.get("model") or message.name or user
                 show(f"{speaker}: {message.text}\n")
+        print_approval(thread)
+
+
+@app.command()
+def answer(
+    thread_id: str,
+    approval_id: Annotated[str, typer.Argument(help="As `show` prints it.")],
+    approve: Annotated[list[int] | None, typer.Option(help="A call's number. Repeatable.")] = None,
+    decline: Annotated[list[int] | None, typer.Option(help="A call's number. Repeatable.")] = None,
+    reason: Annotated[str, typer.Option(help="Why the declined calls are declined.")] = "",
+    edit: Annotated[
+        list[str] | None, typer.Option(help="Approve with another argument: 1:place=Oslo.")
+    ] = None,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+) -> None:
+    """Answer a waiting approval: one decision for each call."""
+    from ..approval import Decision
+
+    edits: dict[int, dict[str, str]] = {number: {} for number in approve or ()}
+    for change in edit or ():
+        if not (found := re.fullmatch(r"(\d{1,3}):(\w+)=(.*)", change, re.DOTALL)):
+            raise InputError(f"Write --edit as NUMBER:NAME=VALUE, not {change}.")
+        edits.setdefault(int(found[1]), {})[found[2]] = found[3]
+    with open_workspace() as workspace:
+        thread = _existing(workspace.user(user, tenant), thread_id)
+        waiting = thread.approvals.waiting()
+        calls = dict(enumerate(waiting.calls if waiting and waiting.id == approval_id else (), 1))
+        if calls and sorted([*edits, *(decline or ())]) != list(calls):
+            raise InputError(f"Approve or decline each of the calls 1 to {len(calls)}, once.")
+        decisions = {
+            call["id"] or "": Decision(action="approve", arguments=call["args"] | edits[number])
+            if number in edits
+            else Decision(action="decline", reason=reason[:2000])
+            for number, call in calls.items()
+        }
+        print_turn(thread, thread.approvals.answer(approval_id, decisions))
+
+
+@app.command()
+def export(
+    thread_id: str,
+    file: Annotated[Path, typer.Argument(help="Ends in .json for all branches, or .md to read.")],
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+) -> None:
+    """Write a thread to a file."""
+    from ..threads.files.export import to_json, to_markdown
+
+    if (write := {".json": to_json, ".md": to_markdown}.get(file.suffix.lower())) is None:
+        raise InputError(f"{file.name} should end in .json or .md.")
+    with open_workspace() as workspace:
+        write_privately(file, write(_existing(workspace.user(user, tenant), thread_id)))
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    thread_id: Annotated[str | None, typer.Option("--thread", help="Default: the file's.")] = None,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+) -> None:
+    """Add a thread from its JSON export."""
+    from ..threads.files.document import MAX_BYTES
+
+    with file.open("rb") as source, open_workspace() as workspace:
+        thread = workspace.user(user, tenant).import_thread(source.read(MAX_BYTES + 1), thread_id)
+    show(f"Imported {thread.id}.")
 
 
 @app.command()

@@ -19,12 +19,13 @@ class Unread:
     message_id: str
     text: str
     said_at: float
+    barred: list[list[str]] | None  # the keywords of each fact deleted since it was said
 
 
 _UNREAD = (
     select(
         *(unlearned.c.id, tenants.c.lookup, profiles.c.name, threads.c.thread_id),
-        *(unlearned.c.message_id, said.c.text, unlearned.c.said_at),
+        *(unlearned.c.message_id, said.c.text, unlearned.c.said_at, unlearned.c.barred),
     )
     .select_from(unlearned.join(threads).join(profiles).join(tenants))
     .join(said, and_(said.c.thread == threads.c.id, said.c.message_id == unlearned.c.message_id))
@@ -36,13 +37,16 @@ class Backlog:
         self._catalogue = catalogue
 
     def oldest(self) -> Unread | None:
-        idle = (unlearned.c.problem.is_(None), threads.c.pending.is_(None))
+        idle = (
+            unlearned.c.problem.is_(None),
+            threads.c.pending.is_(None),
+            threads.c.approval.is_(None),
+        )
         return next(iter(self._find(*idle, limit=1)), None)
 
-    def holds(self, unread: Unread) -> bool:
-        return bool(
-            self._find(unlearned.c.id == unread.id, threads.c.pending.is_distinct_from("delete"))
-        )
+    def reload(self, unread: Unread) -> Unread | None:
+        visible = threads.c.pending.is_distinct_from("delete")
+        return next(iter(self._find(unlearned.c.id == unread.id, visible)), None)
 
     def problems(self, thread: int, message_ids: Collection[str]) -> dict[str, str | None]:
         """For each of these messages that is still unread: why it failed, or None if it waits."""
@@ -52,9 +56,9 @@ class Backlog:
         with self._catalogue.connect() as db:
             return {row.message_id: row.problem for row in db.execute(query)}
 
-    def remove(self, *unread: Unread) -> None:
+    def remove(self, unread: Unread) -> None:
         with self._catalogue.begin() as db:
-            db.execute(delete(unlearned).where(unlearned.c.id.in_([each.id for each in unread])))
+            db.execute(delete(unlearned).where(unlearned.c.id == unread.id))
 
     def fail(self, unread: Unread, problem: str) -> None:
         self._set_problem(unlearned.c.id == unread.id, problem)
@@ -62,16 +66,18 @@ class Backlog:
     def try_again(self, thread: int) -> None:
         self._set_problem(unlearned.c.thread == thread, None)
 
-    def cancel_for(self, profile: int, deleted: Sequence[Memory]) -> None:
-        """Drop the messages that state one of these facts."""
-        facts = [words for memory in deleted if (words := set(keywords(memory.text)))]
-        doomed = []
+    def bar(self, profile: int, deleted: Sequence[Memory]) -> None:
+        """Keep these facts from being learned again from a message that already waits."""
+        facts = [set(keywords(memory.text)) for memory in deleted]
         for unread in self._find(profiles.c.id == profile):
+            # Only words that the message has anyway are noted, so erasing leaves nothing here.
             words = set(keywords(unread.text))
-            if any(len(fact & words) * 2 > len(fact) for fact in facts):
-                doomed.append(unread)
-        if doomed:
-            self.remove(*doomed)
+            if stated := [
+                sorted(fact & words) for fact in facts if len(fact & words) * 2 > len(fact)
+            ]:
+                barred = {"barred": [*(unread.barred or ()), *stated]}
+                with self._catalogue.begin() as db:
+                    db.execute(update(unlearned).where(unlearned.c.id == unread.id), barred)
 
     def _set_problem(self, which: ColumnElement[bool], problem: str | None) -> None:
         with self._catalogue.begin() as db:

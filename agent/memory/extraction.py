@@ -1,10 +1,5 @@
-"""Asks a model for the lasting facts in one message, and keeps only those that it can back up.
+"""Asks a model for the lasting facts in one message, and keeps those that it can back up."""
 
-Small models list whatever is in front of them, so every check here is made in code.
-"""
-
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,7 +12,7 @@ from ..models.registry import ModelInfo, Models
 from ..models.streaming import read_reply
 from ..state import ending_of
 from ..stopping import StoppedError, StopSignal
-from ..words import keywords
+from .evidence import claims_in, closest, is_faithful, may_be_translated, overlap, straighten
 from .record import Memory
 
 MAX_FACTS = 8
@@ -48,13 +43,6 @@ SCHEMA = {
     "required": ["facts"],
 }
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|。")
-_SUPPOSING = re.compile(r"\b(?:if i|if my|imagine|suppose|pretend|i wish|let's say)\b")
-_NOT = re.compile(r"\b(?:not|no|never)\b|n't\b")
-_ASKING = re.compile(
-    r"^\W*(?:what|where|who|which|when|why|how|do|does|did|am|is|are|can|should)\b"
-)
-
 
 def instruction(message: str, known: Sequence[Memory]) -> str:
     facts = "".join(f"- {' '.join(memory.text.split())}\n" for memory in known) or "(none)\n"
@@ -84,39 +72,16 @@ def supported_facts(reply: str, message: str, conversation: str) -> list[Fact]:
         facts = Facts.model_validate_json(reply).facts
     except ValidationError:
         raise ModelError("The model did not answer in the form that was asked for.") from None
-    facts = [fact for fact in facts[:MAX_FACTS] if _is_supported(fact, _plain(message))]
-    for fact in facts:
-        # Where the wording borrows from the rest of the chat, or loses or gains a "not", keep the
-        # user's own words instead.
-        added = set(keywords(fact.fact)) - set(keywords(f"{message} {fact.replaces}"))
-        flips = bool(_NOT.search(_plain(fact.quote))) != bool(_NOT.search(_plain(fact.fact)))
-        if flips or (added and added & set(keywords(conversation))):
-            fact.fact = fact.quote
-    return facts
-
-
-def _is_supported(fact: Fact, message: str) -> bool:
-    quote = _plain(fact.quote).strip(" \"'.!")
-    if not keywords(quote) or quote not in message or len(fact.fact) > MAX_FACT_LENGTH:
-        return False
-    # A real quote must not carry in a fact from elsewhere: a memory, a tool, or the model's head.
-    claimed = set(keywords(fact.fact))
-    if not claimed & set(keywords(quote)) or len(claimed & set(keywords(message))) * 2 < len(
-        claimed
-    ):
-        return False
-    before, _, after = message.partition(quote)
-    before = _SENTENCE_END.split(before)[-1]
-    sentence = before + quote + _SENTENCE_END.split(after)[0]
-    lead_in = before.rpartition(",")[2].split()
-    is_asked = "?" in sentence and (
-        quote.endswith("?") or (len(lead_in) <= 3 and _ASKING.match(" ".join([*lead_in, quote])))
-    )
-    is_denied = _NOT.search(" ".join(lead_in[-2:]))
-    return not (is_asked or is_denied or _SUPPOSING.search(sentence))
-
-
-def _plain(text: str) -> str:
-    """Models straighten quotes and change case and spacing when they copy."""
-    text = unicodedata.normalize("NFKC", text).translate(str.maketrans("‘’“”", "''\"\""))
-    return " ".join(text.casefold().split())
+    kept = []
+    for fact in facts[:MAX_FACTS]:
+        quote = straighten(fact.quote).strip(" \"'.!").casefold()
+        claims = [claim for claim in claims_in(message) if overlap(claim, quote)]
+        if quote not in straighten(message).casefold() or not claims:
+            continue
+        claim = closest(claims, fact.fact) or next(filter(may_be_translated, claims), "")
+        # Where the model's wording cannot be trusted, the user's own can.
+        if claim and not is_faithful(fact.fact, claim, message, conversation, fact.replaces):
+            fact.fact = claim
+        if claim and len(fact.fact) <= MAX_FACT_LENGTH:
+            kept.append(fact)
+    return kept

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..words import gist, keywords
 from .backlog import Unread
+from .evidence import about_whom
 from .memories import Memories
 from .record import DEFAULT_FOLDER, Memory, Source, clean_value, is_plain_text
 
@@ -20,8 +21,16 @@ def learn(memories: Memories, fact: str, source: Source, replaces: str = "") -> 
         # One sentence must not overwrite a JSON object with many fields.
         if outdated and not is_plain_text(outdated.value or {}):
             outdated = None
+        # Nor does a fact about a sister correct one about the user.
+        if outdated and about_whom(outdated.text) != about_whom(fact):
+            outdated = None
         if memories.account.learning() == "ask":
-            memory = replace(memory, status="proposed", replaces=outdated.id if outdated else None)
+            memory = replace(
+                memory,
+                status="proposed",
+                action="proposed",
+                replaces=outdated.id if outdated else None,
+            )
         elif outdated:
             memory = outdated.then("edited", source, value=value)
         return memories.save([memory])[0]
@@ -29,16 +38,15 @@ def learn(memories: Memories, fact: str, source: Source, replaces: str = "") -> 
 
 def is_news(memories: Memories, fact: str, unread: Unread) -> bool:
     """False if a tool has saved it from this message, or it was taken back after being said."""
-    written = memories.written_from([unread.message_id])
-    newest = memories.resolve({memory.id for memory in written})
-    if any(memory.status == "deleted" for memory in newest.values()):
-        return False
     said = set(keywords(fact))
-    for memory in written:
-        if (
+    if any(len(said & {*barred}) * 2 > len(barred) for barred in unread.barred or ()):
+        return False
+    for memory in memories.written_from([unread.message_id]):
+        saved_by_tool = (
             memory.source.author == "agent"
             and len(said & {*keywords(memory.text)}) * 3 >= len(said) * 2
-        ):
+        )
+        if saved_by_tool or memory.action == "deleted" or not memory.value:
             return False
     return not memories.was_dropped(fact, since=unread.said_at)
 
@@ -52,7 +60,7 @@ def accept(memories: Memories, key: str) -> None:
         outdated = memories.get(proposal.replaces) if proposal.replaces else None
         if outdated and outdated.status == "live":
             correction = outdated.then("edited", proposal.source, value=proposal.value)
-            memories.save([proposal.then("accepted", status=None), correction])
+            memories.save([proposal.then("merged", status=None), correction])
             # Its words now live in the corrected memory, and must go when that is erased.
             memories.store.ledger.blank([proposal])
         else:
@@ -66,5 +74,6 @@ def only_match(memories: Memories, words: str) -> Memory | None:
     if exact := [memory for memory in own if gist(memory.text) == gist(words)]:
         return exact[0]
     wanted = set(keywords(words))
-    covering = [memory for memory in own if wanted and wanted <= set(keywords(memory.text))]
+    # "My name" does not mean "my dog's name".
+    covering = [m for m in own if wanted and about_whom(m.text) <= wanted <= {*keywords(m.text)}]
     return covering[0] if len(covering) == 1 else None

@@ -26,6 +26,7 @@ from ..words import gist
 from .record import Memory, Source, Status
 
 column = memory_versions.c
+_NOT_ERASED = column.gist != ""
 _SAME_MEMORY = (column.owner == bindparam("of_owner"), column.id == bindparam("of_id"))
 
 
@@ -100,6 +101,28 @@ class Ledger:
     def from_messages(self, owner: Namespace, message_ids: Collection[str]) -> list[Memory]:
         return self._find(owner, column.message_id.in_(message_ids))
 
+    def from_thread(self, owner: Namespace, thread_id: str) -> list[Memory]:
+        return self._find(owner, column.thread_id == thread_id)
+
+    def live_at(self, owner: Namespace, moment: float, limit: int | None) -> list[Memory]:
+        later = memory_versions.alias().c
+        replaced = select(later.seq).where(
+            later.owner == column.owner,
+            later.id == column.id,
+            later.version == column.version + 1,
+            later.updated_at <= moment,
+        )
+        query = select(memory_versions).where(
+            column.owner == dotted(owner),
+            column.updated_at <= moment,
+            column.action.not_in(["proposed", "merged", "deleted"]),
+            ~replaced.exists(),
+        )
+        with self.catalogue.connect() as db:
+            return [
+                _memory(row) for row in db.execute(query.order_by(column.seq.desc()).limit(limit))
+            ]
+
     def page(
         self, owner: Namespace, status: Status, namespace: Namespace, limit: int | None, offset: int
     ) -> list[Memory]:
@@ -107,6 +130,8 @@ class Ledger:
         query = select(memory_versions).where(
             column.owner == dotted(owner), column.status == status
         )
+        if status == "deleted":
+            query = query.where(_NOT_ERASED)
         if namespace != owner:
             query = query.where(under(column.namespace, namespace))
         with self.catalogue.connect() as db:
@@ -119,6 +144,8 @@ class Ledger:
             .where(column.owner == dotted(owner), column.status == status)
             .group_by(column.namespace)
         )
+        if status == "deleted":
+            query = query.where(_NOT_ERASED)
         with self.catalogue.connect() as db:
             return {tuple(namespace.split(".")): count for namespace, count in db.execute(query)}
 

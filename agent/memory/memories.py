@@ -1,6 +1,6 @@
 """The two owners of memories: a user, and a tenant. Pages, tools and scripts all use these."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ..identity import Namespace, knowledge_namespace
 from ..profiles import Account, Tenant
@@ -37,10 +37,26 @@ class Memories(Shelf):
         owners = self.within_reach() if ids else []
         return {m.id: m for owner in owners for m in self._ledger.newest(owner, "id", ids)}
 
+    def resolve_versions(self, versions: Mapping[str, int]) -> dict[str, Memory]:
+        """The same, as each memory read at a given version."""
+        return {
+            id_: newest
+            if newest.version == versions[id_]
+            else self._ledger.versions(newest.owner, id_)[versions[id_] - 1]
+            for id_, newest in self.resolve(versions).items()
+        }
+
     def written_from(self, message_ids: Collection[str]) -> list[Memory]:
         """Every version that one of these messages caused."""
         owner = self.owner()
         return self._ledger.from_messages(owner, message_ids) if owner and message_ids else []
+
+    def sources_of_deleted(self, message_ids: Collection[str]) -> set[str | None]:
+        """Those of these messages that wrote, or deleted, a memory which is now deleted."""
+        written = self.written_from(message_ids)
+        newest = self.resolve({memory.id for memory in written})
+        deleted = {id_ for id_, memory in newest.items() if memory.status == "deleted"}
+        return {memory.source.message_id for memory in written if memory.id in deleted}
 
     def was_dropped(self, text: str, *, since: float) -> bool:
         """Whether a memory that said this has been deleted or corrected since then."""
@@ -52,7 +68,7 @@ class Memories(Shelf):
         super().save(versions)
         # A message still waiting to be read would bring a deleted memory back.
         if deleted := [memory for memory in versions if memory.status == "deleted"]:
-            self._backlog.cancel_for(self.account.ensure().id, deleted)
+            self._backlog.bar(self.account.ensure().id, deleted)
         return versions
 
 

@@ -42,7 +42,8 @@ def rank(
     relevant = np.where(
         has_meaning,
         (meaning + keyword / 4 >= _floor(len(index.memories))) | (keyword >= 0.6),
-        (keyword >= 0.3) | (shared >= 0.25),
+        # Only English loses its small words, so a match in another script looks weaker than it is.
+        (keyword >= 0.3) | (shared >= 0.25) if query.isascii() else keyword > 0,
     )
     # "What do you know about me?" shares no word with any fact, yet asks for all of them.
     if _ABOUT_ME.search(query) and set(keywords(query)) <= set(keywords("remember myself")):

@@ -15,7 +15,16 @@ DEFAULT_FOLDER = "memories"
 Value = dict[str, Any]
 Author = Literal["user", "agent", "learned", "import", "code"]
 Action = Literal[
-    "added", "accepted", "edited", "moved", "pinned", "unpinned", "deleted", "restored"
+    "added",
+    "proposed",
+    "accepted",
+    "merged",
+    "edited",
+    "moved",
+    "pinned",
+    "unpinned",
+    "deleted",
+    "restored",
 ]
 Status = Literal["live", "proposed", "deleted"]
 

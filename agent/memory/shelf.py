@@ -157,6 +157,15 @@ class Shelf(ABC):
                 raise ConflictError("That memory has changed since, so nothing was undone.")
             self.undo(*seen)
 
+    def take_back(self, versions: Sequence[Memory]) -> None:
+        """Undo these versions, several of one memory at once. A later change by others stays."""
+        numbers: dict[str, set[int]] = {}
+        for version in versions:
+            numbers.setdefault(version.id, set()).add(version.version)
+        with self.store.changing():
+            newest = [m for m in self._get_all(numbers) if m.version in numbers[m.id]]
+            self.save([self._before(memory, numbers[memory.id]) for memory in newest])
+
     def clock(self) -> int:
         """Changes whenever one of these memories does."""
         return self._ledger.clock(owner) if (owner := self.owner()) else 0
@@ -200,12 +209,14 @@ class Shelf(ABC):
         with index.lock:
             return [*index.pinned.values()]
 
-    def _before(self, memory: Memory) -> Memory:
+    def _before(self, memory: Memory, also: Collection[int] = ()) -> Memory:
+        """The next version, restoring the last one that is neither this nor among `also`."""
         if memory.value is None:
             raise NotFoundError("This memory was erased, which cannot be undone.")
-        if memory.action in ("added", "accepted"):
+        earlier = self._ledger.versions(memory.owner, memory.id)[:-1] if memory.version > 1 else []
+        old = next((old for old in reversed(earlier) if old.version not in also), None)
+        if old is None or (old.action == "proposed" and memory.status != "deleted"):
             return memory.then("deleted")
-        old = self._ledger.versions(memory.owner, memory.id)[-2]
         action: Action = "deleted" if old.action == "deleted" else "restored"
         return memory.then(action, value=old.value, namespace=old.namespace, pinned=old.pinned)
 

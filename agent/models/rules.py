@@ -28,6 +28,7 @@ _FACT = _pattern(
     r"my [\w' -]{1,60} (?:is|are) \S|i(?:'m| am| live| moved| work| like| love| hate| prefer"
     r"| have| own| study| speak| play) \S"
 )
+_PASSING = _pattern(r"\b(?:today|right now|a bit|tired|bored|hungry|sorry|fine|a question)\b")
 _REMEMBER = _pattern(r"remember(?: that|:)? (.+)")
 _FORGET = _pattern(r"forget(?: that| about)? (.+)")
 _WEATHER = _pattern(r"weather(?: like)?(?: today| now)? (?:in|for|at) (.+?)(?: today| now)?$")
@@ -156,7 +157,7 @@ def _fact_in(sentence: str) -> str | None:
         return None
     if found := _REMEMBER.match(sentence):
         return found[1]
-    return sentence if _FACT.match(sentence) else None
+    return sentence if _FACT.match(sentence) and not _PASSING.search(sentence) else None
 
 
 def _as_home(text: str) -> str:

@@ -66,6 +66,8 @@ threads = Table(
     _required("options", JSON),
     Column("head", Text),  # the last checkpoint of the current branch
     Column("problem", Text),  # why the last turn did not finish
+    Column("approval", JSON(none_as_null=True)),  # the calls that the current branch waits on
+    Column("metadata", JSON(none_as_null=True)),
     Column("pending", Text),  # "run" or "delete", while checkpoints and catalogue may disagree
     _required("created_at", Double),
     _required("updated_at", Double),
@@ -87,6 +89,34 @@ steps = Table(
     _required("added", Text),
     _required("message_count", Integer),
     _required("created_at", Double),
+    _required("turn", Integer),
+    sqlite_with_rowid=False,
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("thread", "threads"),
+    Column("parent", Integer),
+    _required("number", Integer),
+    _required("tip", Text),
+    Column("question_id", Text),
+    _required("question", Text),
+    _required("outcome", Text),
+    Column("approval", JSON(none_as_null=True)),
+    Column("metadata", JSON(none_as_null=True)),
+    _required("used_at", Double),
+    Index("turns_by_age", "thread", "id"),
+    Index("turns_by_parent", "thread", "parent"),
+)
+
+tags = Table(
+    "tags",
+    metadata,
+    _belongs_to("thread", "threads", key=True),
+    Column("checkpoint", Text, primary_key=True),
+    Column("tag", Text, primary_key=True),
     sqlite_with_rowid=False,
 )
 
@@ -141,6 +171,7 @@ memory_versions = Table(
     Index("memories_by_key", "owner", "key"),
     Index("memories_by_gist", "owner", "gist"),
     Index("memories_by_message", "owner", "message_id"),
+    Index("memories_by_thread", "owner", "thread_id"),
     Index("memories_unstored", "stored"),
     sqlite_autoincrement=True,
 )
@@ -163,6 +194,7 @@ unlearned = Table(
     _belongs_to("thread", "threads"),
     _required("message_id", Text),
     _required("said_at", Double),
+    Column("barred", JSON(none_as_null=True)),
     Column("problem", Text),
     UniqueConstraint("thread", "message_id"),
     sqlite_autoincrement=True,

@@ -8,9 +8,11 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Engine, Row, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from ..approval import Approval
 from ..options import ThreadOptions
 from ..profiles import Profile
-from ..storage.schema import parts, profiles, thread_parts, threads
+from ..storage.schema import parts, profiles, thread_parts, threads, turns
+from .checkpoint import Checkpoint
 
 Pending = Literal["run", "delete"]
 
@@ -25,13 +27,19 @@ class ThreadRecord:
     options: ThreadOptions
     head: str | None
     problem: str | None
+    approval: Approval | None
+    metadata: dict[str, Any]
     pending: Pending | None
     created_at: float
     updated_at: float
 
 
 def to_record(row: Row[Any]) -> ThreadRecord:
-    fields: dict[str, Any] = row._asdict() | {"options": ThreadOptions(**row.options)}
+    fields: dict[str, Any] = row._asdict() | {
+        "options": ThreadOptions(**row.options),
+        "approval": Approval(**row.approval) if row.approval else None,
+        "metadata": row.metadata or {},
+    }
     return ThreadRecord(**fields)
 
 
@@ -79,15 +87,20 @@ class Catalogue:
         with self.engine.begin() as db:
             db.execute(update(threads).where(threads.c.id == record.id), values)
 
-    def begin_run(self, record: ThreadRecord, texts: Mapping[str, str]) -> None:
+    def begin_run(
+        self, record: ThreadRecord, texts: Mapping[str, str], base: Checkpoint | None = None
+    ) -> None:
         """Say that checkpoints are about to be written, so that a crash will be noticed."""
         now = time.time()
         this = threads.c.id == record.id
         with self.engine.begin() as db:
-            started = {"pending": "run", "problem": None, "updated_at": now}
+            started = {"pending": "run", "problem": None, "approval": None, "updated_at": now}
             db.execute(update(threads).where(this, VISIBLE), started)
             db.execute(update(profiles).where(profiles.c.id == record.profile), {"active_at": now})
             _keep_parts(db, record, texts)
+            if base and base.next == "approve":  # whatever waited there is now dealt with
+                waited = (turns.c.id == base.turn, turns.c.tip == base.id)
+                db.execute(update(turns).where(*waited), {"approval": None})
 
     def parts(self, record: ThreadRecord) -> dict[str, str]:
         query = select(parts).join(thread_parts, thread_parts.c.hash == parts.c.hash)

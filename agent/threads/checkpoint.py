@@ -1,12 +1,15 @@
 """A light row for each checkpoint, so that a timeline need not load any state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base.id import UUID
 
 PREVIEW_LENGTH = 60
+UUID_EPOCH = 0x01B21DD213814000  # tenths of microseconds from 1582 to 1970
 
 
 @dataclass(frozen=True)
@@ -14,11 +17,60 @@ class Checkpoint:
     id: str
     parent: str | None
     step: int
-    node: str  # what ran to make it: a node, or "input", "fork" or "update"
+    node: str  # what made it: a node, or "input", "fork", "update" or "copy"
     next: str | None  # None at the end of a turn
     added: str  # one line on what it added to the state
     message_count: int  # a state that loads with any other number is damaged
     created_at: float
+    turn: int = 0  # given when it is recorded
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A checkpoint on its way into the catalogue."""
+
+    checkpoint: Checkpoint
+    added: list[BaseMessage]  # new or changed
+    messages: Sequence[BaseMessage]
+
+
+class Trail:
+    """Collects a run's checkpoints, oldest first."""
+
+    def __init__(self, base: Checkpoint | None, messages: Sequence[BaseMessage]) -> None:
+        self.saved: list[Saved] = []
+        self.messages = messages
+        self._last = base
+
+    def follow(
+        self,
+        checkpoint_id: str,
+        metadata: Mapping[str, Any],
+        next_nodes: Sequence[str],
+        messages: Sequence[BaseMessage],
+        node: str | None = None,
+    ) -> Saved | None:
+        last = self._last
+        if last and last.id == checkpoint_id:
+            return None
+        before = {message.id: message for message in self.messages}
+        added = [m for m in messages if (old := before.get(m.id)) is not m and old != m]
+        # LangGraph does not say which node made a checkpoint, but the one before says what is next.
+        node = node or (last.next if last and metadata["source"] == "loop" else None)
+        node = node or str(metadata["source"])
+        self._last = Checkpoint(
+            id=checkpoint_id,
+            parent=last.id if last else None,
+            step=int(metadata["step"]),
+            node=node,
+            next=next(iter(next_nodes), None),
+            added=_describe(added, node),
+            message_count=len(messages),
+            created_at=(UUID(checkpoint_id).time - UUID_EPOCH) / 1e7,
+        )
+        self.messages = list(messages)
+        self.saved.append(Saved(self._last, added, self.messages))
+        return self.saved[-1]
 
 
 def config_for(thread_key: str, checkpoint: str | None = None) -> RunnableConfig:
@@ -31,12 +83,16 @@ def preview(text: str, length: int = PREVIEW_LENGTH) -> str:
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 
-def describe_added(messages: Sequence[BaseMessage]) -> str:
-    if not messages:
+def _describe(added: Sequence[BaseMessage], node: str) -> str:
+    if not added:
         return ""
-    if len(messages) > 1 and any(message.type != "tool" for message in messages):
-        return f"{len(messages)} messages"
-    match message := messages[0]:
+    if node == "copy":
+        return f"{len(added):,} copied"
+    if node == "update":
+        return f"Edited: {preview(added[-1].text)}"
+    if node == "approve":
+        return "The user's decisions"
+    match message := added[-1]:
         case SystemMessage():
             return "Older turns left the state"
         case HumanMessage():
@@ -46,4 +102,4 @@ def describe_added(messages: Sequence[BaseMessage]) -> str:
         case AIMessage():
             return f"Reply: {preview(message.text)}"
         case _:
-            return f"Result: {preview(' | '.join(result.text for result in messages))}"
+            return f"Result: {preview(' | '.join(result.text for result in added))}"

@@ -5,25 +5,26 @@ LangGraph locks nothing: of two runs at once, one answer would vanish.
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from weakref import WeakValueDictionary
 
 from ..errors import NotFoundError
 from ..storage.backend import Backend
 from .catalogue import Catalogue, ThreadRecord
-from .history import History
-from .timeline import Timeline
+from .checkpoint import Saved
+from .history import UNREADABLE, History
+from .steps import Steps
 
 RETRY_SECONDS = 0.05
 
 
 class Guard:
     def __init__(
-        self, backend: Backend, catalogue: Catalogue, timeline: Timeline, history: History
+        self, backend: Backend, catalogue: Catalogue, steps: Steps, history: History
     ) -> None:
         self._backend = backend
         self._catalogue = catalogue
-        self._timeline = timeline
+        self._steps = steps
         self._history = history
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
@@ -61,8 +62,11 @@ class Guard:
     async def _settled(self, record: ThreadRecord) -> ThreadRecord:
         current = await asyncio.to_thread(self._catalogue.reload, record)
         if current and current.pending == "run":
-            trail = await self._history.unrecorded(current)
-            await asyncio.to_thread(self._timeline.record, current, trail, None)
+            saved: list[Saved] = []
+            # Damage must not keep the workspace from opening. Reading the thread reports it.
+            with suppress(*UNREADABLE):
+                saved = (await self._history.unrecorded(current)).saved
+            await asyncio.to_thread(self._steps.record, current, saved)
             current = await asyncio.to_thread(self._catalogue.reload, record)
         if current and current.pending == "delete":
             await self._backend.checkpointer.adelete_thread(current.key)

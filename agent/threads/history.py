@@ -2,18 +2,19 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
 from ..errors import NotFoundError, StorageError
 from ..graph import Graph
-from ..state import fold_of, split_summary
+from ..state import fold_of, folded_count, split_summary, split_turns
 from .catalogue import ThreadRecord
-from .checkpoint import Checkpoint, config_for
-from .timeline import Timeline, Trail
+from .checkpoint import Checkpoint, Trail, config_for
+from .steps import Steps
+
+UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -33,22 +34,39 @@ class Transcript:
     earlier: int = 0  # how many messages come before these
     summary: BaseMessage | None = None
     checkpoint: Checkpoint | None = None
+    damage: str | None = None  # why the messages before these cannot be read
+
+    def through(self, message_id: str) -> "Transcript":
+        """A whole transcript, cut off after the turn that holds this message."""
+        kept: list[BaseMessage] = []
+        for turn in split_turns(self.messages):
+            kept += turn
+            if any(message.id == message_id for message in turn):
+                # A summary that reaches past the cut would tell of turns that are gone.
+                summary = self.summary if folded_count(self.summary) < len(kept) else None
+                return replace(self, messages=kept, summary=summary)
+        raise NotFoundError(f"This branch has no message {message_id}.")
 
 
 class History:
-    def __init__(self, graph: Graph, timeline: Timeline) -> None:
+    def __init__(self, graph: Graph, steps: Steps) -> None:
         self._graph = graph
-        self._timeline = timeline
+        self._steps = steps
+
+    def checkpoint(self, record: ThreadRecord, checkpoint_id: str) -> Checkpoint:
+        if (checkpoint := self._steps.get(record, checkpoint_id)) is None:
+            # LangGraph would start from an empty state, and the chat would look wiped.
+            raise NotFoundError(
+                f"The thread {record.thread_id} has no checkpoint {checkpoint_id:.60}."
+            )
+        return checkpoint
 
     async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
-        checkpoint = await asyncio.to_thread(self._timeline.get, record, checkpoint_id)
-        if checkpoint is None:
-            # LangGraph would start from an empty state, and the chat would look wiped.
-            raise NotFoundError(f"The thread {record.thread_id} has no checkpoint {checkpoint_id}.")
+        checkpoint = await asyncio.to_thread(self.checkpoint, record, checkpoint_id)
         damaged = f"The thread {record.thread_id} is damaged at step {checkpoint.step}"
         try:
             state = await self._graph.aget_state(config_for(record.key, checkpoint_id))
-        except (ValueError, TypeError, LookupError, NotImplementedError) as error:
+        except UNREADABLE as error:
             raise StorageError(f"{damaged}: a checkpoint cannot be read.") from error
         messages = state.values.get("messages", [])
         if state.metadata is None or len(messages) != checkpoint.message_count:
@@ -61,15 +79,21 @@ class History:
         """The last `turns` turns, or all. Only as many checkpoints are read as that takes."""
         snapshot = await self.snapshot(record, at)
         summary, messages = split_summary(snapshot.messages)
-        link = summary
+        link, damage = summary, None
         while link and (turns is None or len(_question_positions(messages)) < turns):
-            before = await self.snapshot(record, fold_of(link)["checkpoint"])
+            try:
+                before = await self.snapshot(record, fold_of(link)["checkpoint"])
+            except StorageError as error:
+                damage = str(error)
+                break
             older_link, older = split_summary(before.messages)
-            messages = older[: _folded(link) - _folded(older_link)] + messages
+            messages = older[: folded_count(link) - folded_count(older_link)] + messages
             link = older_link
         starts = _question_positions(messages)
         cut = starts[-turns] if turns and len(starts) > turns else 0
-        return Transcript(messages[cut:], _folded(link) + cut, summary, snapshot.checkpoint)
+        return Transcript(
+            messages[cut:], folded_count(link) + cut, summary, snapshot.checkpoint, damage
+        )
 
     async def unrecorded(self, record: ThreadRecord) -> Trail:
         """The checkpoints that a run saved before it died, which the catalogue has not seen."""
@@ -77,7 +101,7 @@ class History:
         state = await self._graph.aget_state(config_for(record.key))
         while state.metadata is not None:
             id_ = state.config["configurable"]["checkpoint_id"]
-            if known := await asyncio.to_thread(self._timeline.get, record, id_):
+            if known := await asyncio.to_thread(self._steps.get, record, id_):
                 break
             # Asked for by id, a state leaves out writes that no later checkpoint took up.
             missed.append(await self._graph.aget_state(config_for(record.key, id_)))
@@ -91,13 +115,8 @@ class History:
                 state.metadata or {},
                 [task.name for task in state.tasks],
                 state.values.get("messages", []),
-                datetime.fromisoformat(state.created_at or "").timestamp(),
             )
         return trail
-
-
-def _folded(summary: BaseMessage | None) -> int:
-    return fold_of(summary)["count"] if summary else 0
 
 
 def _question_positions(messages: Sequence[BaseMessage]) -> list[int]:

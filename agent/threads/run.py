@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from langchain_core.messages import HumanMessage
 
@@ -9,10 +11,27 @@ from ..events import Event, Reply
 from ..stopping import StopSignal
 
 
+@dataclass(frozen=True)
+class Answer:
+    approval: str
+    decisions: dict[str, dict[str, Any]]  # by call id
+
+
 class Run:
-    def __init__(self, question: HumanMessage | None, at: str | None) -> None:
+    def __init__(
+        self,
+        question: HumanMessage | None,
+        at: str | None,
+        *,
+        answer: Answer | None = None,
+        model: str | None = None,
+        metadata: dict[str, Any] | None = None,
+    ) -> None:
         self.question = question  # None when a turn is resumed or tried again
         self.at = at  # the checkpoint that it continues; None is the head, until it begins
+        self.answer = answer
+        self.model = model
+        self.metadata = metadata
         self.begun = False
         self.done = False
         self.error: Exception | None = None

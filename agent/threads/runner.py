@@ -3,32 +3,34 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
+from functools import partial
 from typing import Any
 
-from langchain_core.messages import AIMessageChunk
+from langchain_core.messages import AIMessage, BaseMessage
+from langgraph.types import Command
 
-from ..errors import InputError, ModelError, ThreadglassError, describe
-from ..events import Reply, Step, Thought, Token
+from ..approval import declined
+from ..errors import ConflictError, InputError, ThreadglassError, describe
 from ..graph import Graph
 from ..loop import BackgroundLoop
 from ..prompts import as_part
-from ..state import State, ending_of, replies_in
-from ..stopping import StopSignal
+from ..state import State
 from ..tools import schemas_for
 from ..turn import Turn
 from .catalogue import Catalogue, ThreadRecord
-from .checkpoint import config_for
+from .checkpoint import Trail, config_for
 from .guard import Guard
-from .history import History
+from .history import History, Snapshot
 from .run import Run
-from .timeline import Timeline, Trail
+from .steps import Steps
+from .streaming import stream_turn
 
 log = logging.getLogger(__name__)
 MAX_WAITING = 50
 
-TurnMaker = Callable[[ThreadRecord, StopSignal], Turn]
+TurnMaker = Callable[[ThreadRecord, Run], Turn]
 
 
 class Runner:
@@ -37,7 +39,7 @@ class Runner:
         loop: BackgroundLoop,
         graph: Graph,
         catalogue: Catalogue,
-        timeline: Timeline,
+        steps: Steps,
         history: History,
         guard: Guard,
     ) -> None:
@@ -45,21 +47,42 @@ class Runner:
         self._loop = loop
         self._graph = graph
         self._catalogue = catalogue
-        self._timeline = timeline
+        self._steps = steps
         self._history = history
         self._guard = guard
         self._lock = threading.Lock()
-        self._active: dict[Run, tuple[int, Future[None]]] = {}
+        self._active: dict[Run, tuple[int | None, Future[None]]] = {}
 
     def start(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> Run:
         with self._lock:
             ahead = [other for other, (id_, _) in self._active.items() if id_ == record.id]
-            # Retry, pressed twice or in two tabs, is one retry.
             if run.question is None and ahead:
-                return ahead[-1]
+                # Retry, pressed twice or in two tabs, is one retry.
+                twin = ahead[-1]
+                if (twin.question, twin.answer, twin.model) == (
+                    None,
+                    run.answer,
+                    run.model,
+                ) and run.at in (None, twin.at):
+                    return twin
+                raise ConflictError("A reply is still being written. Stop it, or wait for it.")
             if len(ahead) >= MAX_WAITING:
                 raise InputError(f"{MAX_WAITING} messages are already waiting in this thread.")
-            self._active[run] = (record.id, self._loop.submit(self._take(record, run, make_turn)))
+            work = self._execute(record, run, make_turn)
+            self._active[run] = (record.id, self._loop.submit(self._supervise(run, work)))
+        return run
+
+    def rehearse(self, run: Run, turn: Turn, messages: list[BaseMessage]) -> Run:
+        """Run a turn on a copy of the graph that has no checkpointer, and so saves nothing."""
+
+        async def work() -> None:
+            run.begun = True
+            graph = self._graph.copy({"checkpointer": None})
+            outcome = await stream_turn(graph, State(messages=messages), {}, run, turn, None)
+            run.emit(outcome.reply())
+
+        with self._lock:
+            self._active[run] = (None, self._loop.submit(self._supervise(run, work())))
         return run
 
     def active(self, record: ThreadRecord | None = None) -> list[Run]:
@@ -72,12 +95,11 @@ class Runner:
             futures = [future for _, future in self._active.values()]
         wait(futures)
 
-    async def _take(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> None:
+    async def _supervise(self, run: Run, work: Coroutine[Any, Any, None]) -> None:
         failure = None
         try:
             self.on_change()
-            async with self._guard.holding(record) as current:
-                await self._execute(current, run, make_turn)
+            await work
         except ThreadglassError as error:
             failure = error
         except Exception as error:
@@ -90,48 +112,43 @@ class Runner:
             self.on_change()
 
     async def _execute(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> None:
-        run.at, run.begun = run.at or record.head, True
-        base = await self._history.snapshot(record, run.at) if run.at else None
-        turn = await asyncio.to_thread(self._begin, record, run, make_turn)
-        trail = Trail(base.checkpoint, base.messages) if base else Trail(None, [])
-        try:
-            await self._stream(record, run, turn, trail)
-        except Exception as error:
-            # A checkpoint is announced before it is saved, so after a fault ask what is there.
-            trail = await self._history.unrecorded(record)
-            await asyncio.to_thread(self._timeline.record, record, trail, describe(error))
-            raise
-        await asyncio.to_thread(self._timeline.record, record, trail, None)
+        async with self._guard.holding(record) as record:
+            if run.answer and (not record.approval or record.approval.id != run.answer.approval):
+                raise ConflictError("That approval is no longer waiting, so nothing was run.")
+            run.at, run.begun = run.at or record.head, True
+            base = await self._history.snapshot(record, run.at) if run.at else None
+            turn = await asyncio.to_thread(self._begin, record, run, make_turn, base)
+            trail = Trail(base.checkpoint, base.messages) if base else Trail(None, [])
+            config, start = config_for(record.key, run.at), _input(run, base)
+            finish = partial(self._steps.record, record, metadata=run.metadata)
+            try:
+                outcome = await stream_turn(self._graph, start, config, run, turn, trail)
+            except Exception as error:
+                # A checkpoint is announced before it is saved, so after a fault ask what is there.
+                await asyncio.to_thread(
+                    finish, (await self._history.unrecorded(record)).saved, problem=describe(error)
+                )
+                raise
+            await asyncio.to_thread(finish, trail.saved, approval=outcome.approval)
+        run.emit(outcome.reply())
 
-        reply = replies_in(trail.messages)[-1]
-        if ending_of(reply) == "broken":
-            raise ModelError(reply.response_metadata["problem"])
-        run.emit(Reply(reply.text, reply.response_metadata["model"], ending_of(reply)))
-
-    def _begin(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> Turn:
-        turn = make_turn(record, run.signal)
+    def _begin(
+        self, record: ThreadRecord, run: Run, make_turn: TurnMaker, base: Snapshot | None
+    ) -> Turn:
+        turn = make_turn(record, run)
         parts = dict([as_part(turn.options.system_prompt), as_part(schemas_for(turn))])
-        self._catalogue.begin_run(record, parts)
+        self._catalogue.begin_run(record, parts, base.checkpoint if base else None)
         return turn
 
-    async def _stream(self, record: ThreadRecord, run: Run, turn: Turn, trail: Trail) -> None:
-        data: Any
-        async for mode, data in self._graph.astream(
-            State(messages=[run.question]) if run.question else None,
-            config_for(record.key, run.at),
-            context=turn,
-            stream_mode=["messages", "custom", "checkpoints"],
-            durability="sync",
-        ):
-            if mode == "custom":
-                run.emit(data)
-            elif mode == "checkpoints":
-                id_ = data["config"]["configurable"]["checkpoint_id"]
-                trail.follow(id_, data["metadata"], data["next"], data["values"]["messages"])
-                for node in set(data["next"]) - {"__start__"}:
-                    run.emit(Step(node))
-            elif isinstance(chunk := data[0], AIMessageChunk):
-                if thought := chunk.additional_kwargs.get("reasoning_content"):
-                    run.emit(Thought(thought))
-                if chunk.text:
-                    run.emit(Token(str(chunk.text)))
+
+def _input(run: Run, base: Snapshot | None) -> State | Command[Any] | None:
+    """None tells LangGraph to go on from the checkpoint as it is."""
+    if run.answer:
+        return Command(resume={run.answer.approval: run.answer.decisions})
+    if run.question is None:
+        return None
+    # A new message drops an interrupt without a word, and would leave its calls unanswered.
+    last = base.messages[-1] if base and base.messages else None
+    open_calls = last.tool_calls if isinstance(last, AIMessage) else []
+    results = [declined(call, "They sent another message instead.") for call in open_calls]
+    return State(messages=[*results, run.question])

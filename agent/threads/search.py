@@ -63,3 +63,11 @@ def _says(words: list[str]) -> ColumnElement[bool]:
 def _around(message: str, word: str) -> str:
     start = max(message.lower().find(word) - 15, 0)
     return ("…" if start else "") + preview(message[start:])
+
+
+def all_said(engine: Engine, record: ThreadRecord) -> list[str]:
+    """The words of every branch, in the order said. They outlast damage to checkpoints."""
+    with engine.connect() as db:
+        return list(
+            db.scalars(select(said.c.text).where(said.c.thread == record.id).order_by(said.c.id))
+        )

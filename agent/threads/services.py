@@ -8,7 +8,8 @@ from .catalogue import Catalogue
 from .guard import Guard
 from .history import History
 from .runner import Runner
-from .timeline import Timeline
+from .steps import Steps
+from .tree import Tree
 
 
 class Services:
@@ -17,9 +18,11 @@ class Services:
     ) -> None:
         self.loop = loop
         self.graph = graph
+        self.checkpointer = backend.checkpointer
         self.models = models
         self.catalogue = Catalogue(backend.catalogue)
-        self.timeline = Timeline(backend.catalogue)
-        self.history = History(graph, self.timeline)
-        self.guard = Guard(backend, self.catalogue, self.timeline, self.history)
-        self.runner = Runner(loop, graph, self.catalogue, self.timeline, self.history, self.guard)
+        self.steps = Steps(backend.catalogue)
+        self.tree = Tree(backend.catalogue)
+        self.history = History(graph, self.steps)
+        self.guard = Guard(backend, self.catalogue, self.steps, self.history)
+        self.runner = Runner(loop, graph, self.catalogue, self.steps, self.history, self.guard)

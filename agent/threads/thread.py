@@ -5,43 +5,37 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from ..errors import ConflictError, InputError, NotFoundError
+from ..errors import InputError, StorageError
 from ..events import Event, Reply
-from ..identity import clean_name, clean_text
+from ..identity import clean_name
 from ..memory.memories import Memories
 from ..options import ThreadOptions
 from ..state import new_question
-from ..stopping import StopSignal
-from ..turn import Turn
-from ..window import check_fits
-from .catalogue import ThreadRecord
-from .checkpoint import Checkpoint, preview
-from .fork import copy_into
-from .history import Snapshot, Transcript
+from ..tools import TOOLS
+from .approvals import Approvals
+from .branches import Branches, check_message
+from .checkpoint import preview
+from .copying import copy_chat
+from .handle import Handle
+from .inspector import Inspector
+from .metadata import Metadata, clean_metadata
 from .run import Run
 from .services import Services
+from .timeline import Timeline
+from .traces import MemoryTraces, written_in
 
-MAX_MESSAGE_LENGTH = 1_000_000
 
-
-class Thread:
+class Thread(Handle):
     def __init__(self, services: Services, memories: Memories, thread_id: str) -> None:
-        self.id = clean_name(thread_id, "A thread_id")
-        self._services = services
-        self._memories = memories
-        self._account = memories.account
+        super().__init__(services, memories, thread_id)
+        self.timeline = Timeline(self)
+        self.branches = Branches(self)
+        self.approvals = Approvals(self)
+        self.inspector = Inspector(self)
+        self.traces = MemoryTraces(self)
 
     def __repr__(self) -> str:
         return f"Thread({self.id!r})"
-
-    def record(self) -> ThreadRecord | None:
-        """Its row in the catalogue, or None if it has not been started."""
-        profile = self._account.find()
-        record = self._services.catalogue.find(profile, self.id) if profile else None
-        if record and record.pending and not self._services.runner.active(record):
-            self._services.loop.call(self._services.guard.repair(record))
-            return self._services.catalogue.reload(record)
-        return record
 
     @property
     def title(self) -> str:
@@ -51,56 +45,59 @@ class Thread:
     def options(self) -> ThreadOptions:
         return record.options if (record := self.record()) else ThreadOptions()
 
+    @property
+    def metadata(self) -> Metadata:
+        return record.metadata if (record := self.record()) else {}
+
     def configure(self, **changes: Any) -> None:
-        """Set `model`, `memory`, `thinking`, `temperature` or `system_prompt` for later turns."""
-        record = self._ensure(self.options.changed(**changes))
+        """Set `model`, `memory`, `thinking`, `temperature`, `system_prompt` or `tools`."""
+        if unknown := {*changes.get("tools", ())} - TOOLS.keys():
+            raise InputError(f"There is no tool called {', '.join(map(str, unknown))}.")
+        record = self.ensure(self.options.changed(**changes))
         options = record.options.changed(**changes).model_dump(exclude_defaults=True)
-        self._services.catalogue.change(record, options=options)
+        self.services.catalogue.change(record, options=options)
 
     def rename(self, title: str) -> None:
         title = clean_name(title, "A title")
-        self._services.catalogue.change(self._ensure(), title=title)
+        self.services.catalogue.change(self.ensure(), title=title)
 
-    def send(self, text: str, *, at: str | None = None) -> Reply:
+    def annotate(self, metadata: Metadata) -> None:
+        """Replace the thread's own metadata."""
+        metadata = clean_metadata(metadata)
+        self.services.catalogue.change(self.ensure(), metadata=metadata)
+
+    def send(self, text: str, *, at: str | None = None, metadata: Metadata | None = None) -> Reply:
         """Ask, and wait for the reply. `at` names an earlier checkpoint to branch from."""
-        return self.start(text, at=at).result()
+        return self.start(text, at=at, metadata=metadata).result()
 
-    def stream(self, text: str, *, at: str | None = None) -> Iterator[Event]:
+    def stream(
+        self, text: str, *, at: str | None = None, metadata: Metadata | None = None
+    ) -> Iterator[Event]:
         """Like `send`, event by event. The turn finishes even if you stop reading."""
-        return iter(self.start(text, at=at))
+        return iter(self.start(text, at=at, metadata=metadata))
 
-    def start(self, text: str, *, at: str | None = None) -> Run:
+    def start(self, text: str, *, at: str | None = None, metadata: Metadata | None = None) -> Run:
         """Like `send`, without waiting. A busy thread takes its messages in order."""
-        clean_text(text, "A message", MAX_MESSAGE_LENGTH)
-        record, models = self.record(), self._services.models
-        model = record.options.model if record else None
-        check_fits(text, models.window(model or models.settings.ollama_model))
+        record, metadata = self.record(), clean_metadata(metadata or {})
+        check_message(text, self.services, record)
         if at is not None:
             self.state(at)
         # The first message is the title: asking the model for one would wipe its prompt cache.
-        record = record or self._ensure(title=preview(text))
+        record = record or self.ensure(title=preview(text))
         if not record.title:
-            self._services.catalogue.change(record, title=preview(text))
-        run = Run(new_question(text, memory=record.options.memory), at)
-        return self._services.runner.start(record, run, self.turn)
+            self.services.catalogue.change(record, title=preview(text))
+        question = new_question(text, memory=self.may_learn(record))
+        return self.launch(record, Run(question, at, metadata=metadata))
 
     def retry(self) -> Run:
         """Finish the last turn from its last checkpoint or, if it ended, answer it anew."""
-        record = self.record()
-        if record is None or record.head is None:
+        if not (steps := self.checkpoints(1)):
             raise InputError("There is nothing to retry in this thread.")
-        steps = self._services.timeline.branch(record, record.head, 100)
-        at = None
-        if steps[0].next is None:
-            asked = [step for step in steps if step.node in ("__start__", "summarise")]
-            if not asked:
-                raise InputError("This reply was copied from another thread. Ask again instead.")
-            at = asked[0].id
-        return self._services.runner.start(record, Run(None, at), self.turn)
+        return self.branches.resume(steps[0].id) if steps[0].next else self.branches.regenerate()
 
     def runs(self) -> list[Run]:
         """The turn that is running, then those that wait."""
-        return self._services.runner.active(record) if (record := self.record()) else []
+        return self.services.runner.active(record) if (record := self.record()) else []
 
     def stop(self) -> None:
         for run in self.runs()[:1]:
@@ -108,63 +105,35 @@ class Thread:
 
     def messages(self, *, at: str | None = None) -> list[BaseMessage]:
         """The whole of the current branch, also what a summary now stands for."""
-        return list(self.transcript(at=at).messages)
+        transcript = self.transcript(at=at)
+        if transcript.damage:
+            raise StorageError(transcript.damage)
+        return list(transcript.messages)
 
-    def transcript(self, turns: int | None = None, *, at: str | None = None) -> Transcript:
-        record = self.record() if at is None else self._existing()
-        if record is None or (at := record.head if at is None else at) is None:
-            return Transcript()
-        return self._services.loop.call(self._services.history.transcript(record, at, turns))
-
-    def checkpoints(self, limit: int | None = None) -> list[Checkpoint]:
-        """The current branch, newest first."""
-        record = self.record()
-        return (
-            self._services.timeline.branch(record, record.head, limit)
-            if record and record.head
-            else []
-        )
-
-    def state(self, at: str) -> Snapshot:
-        return self._services.loop.call(self._services.history.snapshot(self._existing(), at))
-
-    def fork(self, thread_id: str, *, at: str | None = None) -> "Thread":
-        """A new, independent thread with this one's options and its messages up to `at`."""
-        source, transcript = self._existing(), self.transcript(at=at)
-        fork = Thread(self._services, self._memories, thread_id)
-        target = self._services.catalogue.create(
-            self._account.ensure(), fork.id, source.options, source.title
-        )
-        if target is None:
-            raise ConflictError(f"There is already a thread called {fork.id}.")
+    def fork(
+        self, thread_id: str, *, at: str | None = None, through: str | None = None
+    ) -> "Thread":
+        """A new, independent thread with this one's options, and its messages up to the
+        checkpoint `at`, or through the turn that holds the message `through`."""
+        source, transcript = self.existing(), self.transcript(at=at)
+        if transcript.damage:
+            raise StorageError(transcript.damage)
+        if through is not None:
+            transcript = transcript.through(through)
+        fork = Thread(self.services, self.memories, thread_id)
+        target = fork.create(source.options, source.title)
         if transcript.messages:
-            self._services.loop.call(copy_into(self._services, source, transcript, target))
+            self.services.loop.call(copy_chat(self.services, source, transcript, target))
         return fork
 
-    def delete(self) -> None:
-        """Remove it and all its checkpoints. Memories that it saved stay in the store."""
+    def delete(self, *, undo_memories: bool = False) -> None:
+        """Remove it and all its checkpoints. Its changes to the store stay, unless undone."""
         if (record := self.record()) is None:
             return
-        self._services.catalogue.change(record, pending="delete")
+        self.services.catalogue.change(record, pending="delete")
         # A run that went on would write the thread back.
-        for run in self._services.runner.active(record):
+        for run in self.services.runner.active(record):
             run.stop()
-        self._services.loop.call(self._services.guard.repair(record, wait=True))
-
-    def turn(self, record: ThreadRecord, stop: StopSignal) -> Turn:
-        """What a run in this thread may use."""
-        memories = self._memories if record.options.memory else None
-        may_learn = self._account.learning() != "off"
-        return Turn(self.id, record.options, self._services.models, memories, may_learn, stop)
-
-    def _existing(self) -> ThreadRecord:
-        if (record := self.record()) is None:
-            raise NotFoundError(f"There is no thread called {self.id}.")
-        return record
-
-    def _ensure(self, options: ThreadOptions | None = None, title: str = "") -> ThreadRecord:
-        catalogue, options = self._services.catalogue, options or ThreadOptions()
-        record = self.record() or catalogue.create(self._account.ensure(), self.id, options, title)
-        if record := record or self.record():
-            return record
-        raise ConflictError(f"The thread {self.id} is still being deleted. Try again.")
+        self.services.loop.call(self.services.guard.repair(record, wait=True))
+        if undo_memories:  # only now can nothing more be written
+            self.memories.take_back(written_in(self.memories, record))

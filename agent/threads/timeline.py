@@ -1,102 +1,150 @@
-"""The catalogue's rows for checkpoints: writing them after a run, and reading them."""
+"""Looking at a thread's checkpoints across its branches: listing, tagging, finding, comparing."""
 
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-from sqlalchemy import ColumnElement, Engine, insert, select, update
+from langchain_core.messages import BaseMessage
+from sqlalchemy import delete, insert, select
 
-from ..storage.schema import profiles, said, steps, threads, unlearned
-from .catalogue import VISIBLE, ThreadRecord
-from .checkpoint import Checkpoint, describe_added
+from ..errors import InputError
+from ..identity import clean_name
+from ..storage.schema import steps, tags, turns
+from .checkpoint import Checkpoint
+from .handle import Handle
+from .history import Snapshot
+from .metadata import Metadata, clean_metadata, matches
+from .tree import TurnRow
 
-_FIELDS = [field for field in steps.c if field.name != "thread"]
+BOOKMARK = "bookmark"  # a bookmark is this tag
+MAX_TAGS = 20
+MAX_TURN_STEPS = 200
 
 
-class Trail:
-    """Collects the checkpoints of one run, oldest first, with the messages that each added."""
-
-    def __init__(self, base: Checkpoint | None, messages: Sequence[BaseMessage]) -> None:
-        self.checkpoints: list[Checkpoint] = []
-        self.added: list[BaseMessage] = []
-        self.messages = list(messages)
-        self._last = base
-
-    def follow(
-        self,
-        checkpoint_id: str,
-        metadata: Mapping[str, Any],
-        next_nodes: Sequence[str],
-        messages: Sequence[BaseMessage],
-        created_at: float | None = None,
-    ) -> None:
-        last = self._last
-        if last and last.id == checkpoint_id:
-            return
-        before = {message.id: message for message in self.messages}
-        added = [m for m in messages if (old := before.get(m.id)) is not m and old != m]
-        ran = last.next if last and metadata["source"] == "loop" else None
-        self._last = Checkpoint(
-            id=checkpoint_id,
-            parent=last.id if last else None,
-            step=int(metadata["step"]),
-            node=ran or str(metadata["source"]),
-            next=next(iter(next_nodes), None),
-            added=describe_added(added),
-            message_count=len(messages),
-            created_at=created_at or time.time(),
-        )
-        self.checkpoints.append(self._last)
-        self.added += added
-        self.messages = list(messages)
+@dataclass(frozen=True)
+class Comparison:
+    added: list[BaseMessage]
+    removed: list[BaseMessage]
+    changed: list[tuple[BaseMessage, BaseMessage]]
+    fields: dict[str, tuple[Any, Any]]  # everything else that differs
 
 
 class Timeline:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, thread: Handle) -> None:
+        self._thread = thread
+        self._services = thread.services
+        self._engine = thread.services.catalogue.engine
 
-    def get(self, record: ThreadRecord, checkpoint_id: str) -> Checkpoint | None:
-        return next(iter(self._select(record, steps.c.id == checkpoint_id)), None)
+    def turns(self, limit: int | None = None) -> tuple[list[TurnRow], set[int]]:
+        """The newest turns of the current branch and of all others, and the ids of the former."""
+        record, tree = self._thread.record(), self._services.tree
+        if record is None or record.head is None:
+            return [], set()
+        current = tree.branch(record, record.head, limit)
+        rows = {turn.id: turn for turn in [*current, *tree.where(record, limit=limit)]}
+        return [rows[id_] for id_ in sorted(rows, reverse=True)], {turn.id for turn in current}
 
-    def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[Checkpoint]:
-        """From `tip` back through its ancestors. LangGraph's own history mixes all branches."""
-        mine = steps.c.thread == record.id
-        walk = select(*_FIELDS).where(mine, steps.c.id == tip).cte(recursive=True)
-        walk = walk.union_all(select(*_FIELDS).where(mine, steps.c.id == walk.c.parent))
-        with self._engine.connect() as db:
-            # The walk yields rows one by one, so the limit ends it.
-            return [Checkpoint(*row) for row in db.execute(select(walk).limit(limit))]
+    def steps(self, turn: TurnRow) -> list[Checkpoint]:
+        path = self._services.steps.branch(self._thread.existing(), turn.tip, MAX_TURN_STEPS)
+        return list(takewhile(lambda step: step.turn == turn.id, path))
 
-    def record(
-        self, record: ThreadRecord, trail: Trail, problem: str | None, *, learn: bool = True
-    ) -> None:
-        """One transaction, so the catalogue has all of a run or none of it."""
-        spoken = [m for m in trail.added if isinstance(m, HumanMessage | AIMessage) and m.text]
-        ended: dict[str, str | None] = {"pending": None, "problem": problem}
-        with self._engine.begin() as db:
-            if trail.checkpoints:
-                ended["head"] = trail.checkpoints[-1].id
-                db.execute(
-                    insert(steps), [{**vars(c), "thread": record.id} for c in trail.checkpoints]
-                )
-            db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), ended)
-            known = select(said.c.message_id).where(
-                said.c.thread == record.id, said.c.message_id.in_([m.id for m in spoken[-100:]])
+    def find(
+        self,
+        *,
+        tag: str | Sequence[str] = (),
+        node: str | None = None,
+        metadata: Metadata | None = None,
+        limit: int | None = None,
+    ) -> list[Checkpoint]:
+        """Checkpoints of any branch that meet all the conditions, newest first."""
+        if (record := self._thread.record()) is None:
+            return []
+        conditions = [steps.c.node == node] if node else []
+        for name in [tag] if isinstance(tag, str) else tag:
+            tagged = select(tags.c.checkpoint).where(
+                tags.c.thread == record.id, tags.c.tag == _tag(name)
             )
-            old = set(db.scalars(known))
-            spoken = [message for message in spoken if message.id not in old]
-            if spoken:
-                rows = [{"thread": record.id, "message_id": m.id, "text": m.text} for m in spoken]
-                db.execute(insert(said), rows)
-            # A question is new only once, so it is learned from only once.
-            questions = [m for m in spoken if learn and m.response_metadata.get("memory")]
-            mode = select(profiles.c.learning).where(profiles.c.id == record.profile)
-            for question in questions if questions and db.scalar(mode) != "off" else ():
-                row = {"message_id": question.id, "said_at": question.response_metadata["at"]}
-                db.execute(insert(unlearned), row | {"thread": record.id})
+            conditions.append(steps.c.id.in_(tagged))
+        if metadata:
+            noted = self._services.tree.where(record, turns.c.metadata.is_not(None))
+            conditions.append(
+                steps.c.turn.in_([t.id for t in noted if matches(t.metadata, metadata)])
+            )
+        return self._services.steps.where(record, *conditions, limit=limit)
 
-    def _select(self, record: ThreadRecord, condition: ColumnElement[bool]) -> list[Checkpoint]:
-        query = select(*_FIELDS).where(steps.c.thread == record.id, condition)
+    def tags(self, turns: Collection[int] | None = None) -> dict[Checkpoint, list[str]]:
+        """Every tagged checkpoint, or those of some turns."""
+        if (record := self._thread.record()) is None:
+            return {}
+        found: dict[str, list[str]] = {}
         with self._engine.connect() as db:
-            return [Checkpoint(*row) for row in db.execute(query)]
+            for row in db.execute(select(tags).where(tags.c.thread == record.id)):
+                found.setdefault(row.checkpoint, []).append(row.tag)
+        tagged = steps.c.id.in_(select(tags.c.checkpoint).where(tags.c.thread == record.id))
+        among = [] if turns is None else [steps.c.turn.in_(turns)]
+        rows = self._services.steps.where(record, tagged, *among) if found else []
+        return {step: found[step.id] for step in rows if step.id in found}
+
+    def set_tags(self, at: str, names: Iterable[str]) -> None:
+        record, step, wanted = (
+            self._thread.existing(),
+            self._thread.checkpoint(at),
+            clean_tags(names),
+        )
+        with self._engine.begin() as db:
+            db.execute(delete(tags).where(tags.c.thread == record.id, tags.c.checkpoint == step.id))
+            for tag in wanted:
+                db.execute(insert(tags), {"thread": record.id, "checkpoint": step.id, "tag": tag})
+
+    def tags_of(self, at: str) -> list[str]:
+        step = self._thread.checkpoint(at)
+        return self.tags([step.turn]).get(step, [])
+
+    def tag(self, at: str, *names: str) -> None:
+        self.set_tags(at, [*self.tags_of(at), *names])
+
+    def bookmark(self, at: str, on: bool = True) -> None:
+        others = [tag for tag in self.tags_of(at) if tag != BOOKMARK]
+        self.set_tags(at, [*others, BOOKMARK] if on else others)
+
+    def turn_of(self, at: str) -> TurnRow:
+        return self._services.tree.get(self._thread.existing(), self._thread.checkpoint(at).turn)
+
+    def annotate(self, at: str, metadata: Metadata) -> None:
+        """Replace the metadata of the turn that this checkpoint belongs to."""
+        self._services.tree.annotate(self.turn_of(at).id, clean_metadata(metadata))
+
+    def compare(self, first: str, second: str) -> Comparison:
+        """What changed in the state, from the first checkpoint to the second."""
+        old, new = self._thread.state(first), self._thread.state(second)
+        before, after = ({m.id: m for m in snapshot.messages} for snapshot in (old, new))
+        were, are = self._fields(old), self._fields(new)
+        return Comparison(
+            added=[message for id_, message in after.items() if id_ not in before],
+            removed=[message for id_, message in before.items() if id_ not in after],
+            changed=[(before[i], m) for i, m in after.items() if i in before and before[i] != m],
+            fields={
+                name: (were.get(name), are.get(name))
+                for name in were | are
+                if were.get(name) != are.get(name)
+            },
+        )
+
+    def _fields(self, snapshot: Snapshot) -> dict[str, Any]:
+        step = snapshot.checkpoint
+        notes = {f"metadata: {k}": value for k, value in self.turn_of(step.id).metadata.items()}
+        known = {"step": step.step, "node": step.node, "next": step.next}
+        return (
+            known | {"source": snapshot.metadata["source"], "tags": self.tags_of(step.id)} | notes
+        )
+
+
+def clean_tags(names: Iterable[str]) -> set[str]:
+    if len(wanted := {_tag(name) for name in names}) > MAX_TAGS:
+        raise InputError(f"A checkpoint can have {MAX_TAGS} tags.")
+    return wanted
+
+
+def _tag(name: str) -> str:
+    return clean_name(name, "A tag").lower()

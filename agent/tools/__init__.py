@@ -19,7 +19,11 @@ def tools_for(turn: Turn) -> list[BaseTool]:
     withheld = set() if turn.may_learn else {remember.name}
     if turn.memories is None:
         withheld = MEMORY_TOOLS
-    return [tool for name, tool in TOOLS.items() if name not in withheld]
+    return [
+        tool
+        for name, tool in TOOLS.items()
+        if name not in withheld and turn.options.policy(name) != "off"
+    ]
 
 
 def schemas_for(turn: Turn) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
 from pydantic import ValidationError
 
+from ..approval import decision_on, declined
 from ..errors import ThreadglassError, ToolError, describe
 from ..state import new_id, replies_in
 from ..stopping import StoppedError
@@ -18,11 +19,27 @@ from . import MEMORY_TOOLS, tools_for
 log = logging.getLogger(__name__)
 
 
+def needs_approval(call: ToolCall, turn: Turn) -> bool:
+    # Once asked, an answer counts, even if the policy has changed in the meantime.
+    if call["id"] in turn.asked_about:
+        return True
+    is_offered = call["name"] in {tool.name for tool in tools_for(turn)}
+    return is_offered and turn.options.policy(call["name"]) == "ask" and not turn.replay
+
+
 async def answer(call: ToolCall, messages: Sequence[BaseMessage], turn: Turn) -> ToolMessage:
+    decision = decision_on(call, replies_in(messages)[-1])
+    if decision and decision.action == "decline":
+        return declined(call, decision.reason)
     try:
         tool = next((tool for tool in tools_for(turn) if tool.name == call["name"]), None)
         if tool is None:
             raise ToolError(f"There is no tool called {call['name']} in this thread.")
+        must_ask = turn.options.policy(tool.name) == "ask"
+        if turn.replay and (must_ask or tool.name in MEMORY_TOOLS):
+            raise ToolError(f"{tool.name} does not run in a rerun.")
+        if must_ask and decision is None:
+            raise ToolError(f"{tool.name} did not run, because nobody approved it.")
         result = _reuse(tool, call, messages) or await _run(tool, call, messages, turn)
     except Exception as error:
         result = ToolMessage(_explain(error, call), tool_call_id="", status="error")
@@ -61,7 +78,8 @@ def _reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> T
         if isinstance(result, ToolMessage) and result.tool_call_id in same:
             # The copy keeps the first result's time, so reuse never makes it fresher.
             notes = result.response_metadata
-            if result.status == "success" and notes.get("at", 0) > oldest:
+            is_genuine = result.status == "success" and not notes.get("edited")
+            if is_genuine and "at" in notes and notes["at"] > oldest:
                 return result.model_copy(update={"response_metadata": notes | {"reused": True}})
     return None
 

@@ -8,13 +8,12 @@ from langchain_core.tools import InjectedToolArg, tool
 from langgraph.runtime import get_runtime
 
 from ..errors import ToolError
+from ..memory.evidence import claims_in, closest, is_faithful, is_first_person, overlap
 from ..memory.learning import learn, only_match
 from ..memory.memories import Memories
 from ..memory.record import Source
-from ..state import split_summary
 from ..turn import Turn
 from ..wording import BLANKED
-from ..words import keywords
 
 Conversation = Annotated[Any, InjectedToolArg]  # the state's messages; hidden from the model
 
@@ -24,11 +23,12 @@ def remember(fact: str, messages: Conversation, replaces: str = "") -> tuple[str
     """Save one lasting fact that the user told you about themselves, for all their threads.
     If it corrects a saved fact, put that old fact in `replaces`."""
     turn, memories, question = _open(messages)
+    if not question.response_metadata.get("memory"):
+        raise ToolError("Not saved: memory or learning was off for this message.")
     if any(m.updated_at < turn.started_at for m in memories.written_from([question.id or ""])):
         return "Memory was already updated from this message.", {}
-    if BLANKED in fact or _is_off_limits(fact, messages, memories):
-        raise ToolError("Not saved: that was forgotten, or said while long-term memory was off.")
-    memory = learn(memories, fact, Source("agent", turn.thread_id, question.id), replaces)
+    fact, quote = _in_the_users_words(fact, replaces, messages, memories)
+    memory = learn(memories, fact, Source("agent", turn.thread_id, question.id, quote), replaces)
     # The result never repeats the fact, so deleting the memory leaves no copy of it here.
     if memory.status == "proposed":
         return "The user has been asked whether to save this.", {"memory": memory.id}
@@ -49,30 +49,36 @@ def forget(fact: str, messages: Conversation) -> str:
 def _open(messages: Sequence[BaseMessage]) -> tuple[Turn, Memories, HumanMessage]:
     turn = get_runtime(Turn).context
     question = next(message for message in reversed(messages) if isinstance(message, HumanMessage))
-    if turn.memories is None or not question.response_metadata.get("memory"):
-        raise ToolError("Long-term memory was off for this message.")
+    if turn.memories is None:
+        raise ToolError("Long-term memory is off in this thread.")
     return turn, turn.memories, question
 
 
-def _is_off_limits(fact: str, messages: Sequence[BaseMessage], memories: Memories) -> bool:
-    """The model still reads what was said with memory off, and the words behind a deleted
-    memory. A fact that those explain better than any other message is taken from them."""
-    summary, chat = split_summary(messages)
-    questions = [message for message in chat if isinstance(message, HumanMessage)]
-    written = memories.written_from([question.id or "" for question in questions])
-    newest = memories.resolve({memory.id for memory in written})
-    spent = {
-        m.source.message_id for m in written if m.id in newest and newest[m.id].status == "deleted"
+def _in_the_users_words(
+    fact: str, replaces: str, messages: Sequence[BaseMessage], memories: Memories
+) -> tuple[str, str | None]:
+    """The fact to save, and the words that support it.
+
+    The model also reads tool results, its own replies, turns with memory off, and the words
+    behind deleted memories. None of those may be where a fact comes from.
+    """
+    questions = [message for message in messages if isinstance(message, HumanMessage)]
+    spent = memories.sources_of_deleted([question.id or "" for question in questions])
+    usable = {
+        q.id: q.text for q in questions if q.response_metadata.get("memory") and q.id not in spent
     }
+    barred: list[str] = [
+        m.text for m in messages if m.id not in usable and m.name not in ("remember", "forget")
+    ]
+    barred += [memory.text for memory in memories.alike([fact]) if memory.status == "deleted"]
 
-    barred = [memory.text for memory in memories.alike([fact]) if memory.status == "deleted"]
-    barred += [summary.text] if summary else []
-    allowed: list[str] = []
-    for question in questions:
-        is_allowed = question.response_metadata.get("memory") and question.id not in spent
-        (allowed if is_allowed else barred).append(question.text)
-
-    def support(texts: list[str]) -> int:
-        return max((len({*keywords(fact)} & {*keywords(text)}) for text in texts), default=0)
-
-    return support(barred) > support(allowed)
+    said_in = {claim: text for text in usable.values() for claim in claims_in(text)}
+    claim = closest(list(said_in), fact)
+    if BLANKED not in fact and overlap(claim, fact) >= overlap(closest(barred, fact), fact):
+        # With no claim and nothing barred either, it is a translation or a free rewording.
+        if not claim or is_faithful(fact, claim, said_in[claim], " ".join(barred), replaces):
+            return fact, claim or None
+        return claim, claim
+    if is_first_person(claim) and said_in[claim] == questions[-1].text:
+        return claim, claim
+    raise ToolError("Not saved: only what the user says with memory on can be remembered.")

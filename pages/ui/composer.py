@@ -57,13 +57,17 @@ def draw_composer(
 def send(visit: Visit, model: str, text: str | None) -> None:
     if not text:
         return
-    thread = visit.thread
+    thread, past = visit.thread, st.query_params.get("checkpoint") or None
     try:
+        if past:
+            thread.checkpoint(past)  # before anything is written
         if model != short_name(thread.options.model or visit.workspace.settings.ollama_model):
             thread.configure(model=model)
-        thread.start(text)
+        thread.start(text, at=past)
     except ThreadglassError as error:
         refuse(visit, str(error), text)
+        return
+    st.session_state[visit.key("left a branch")] = past is not None
     visit.go()
 
 

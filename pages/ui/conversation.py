@@ -10,10 +10,12 @@ from agent.threads.catalogue import ThreadRecord
 from agent.threads.history import Transcript
 from agent.window import usage_of
 
+from .approval import draw_approval
 from .memory_notes import Learned, draw_recalled
 from .messages import draw_byline, draw_question, draw_reply, reply_box
 from .session import Visit, attempt
 from .text import plain
+from .turn_menu import draw_switcher, draw_turn_menu
 
 TURNS_SHOWN = 6
 
@@ -22,8 +24,21 @@ def turns_shown(visit: Visit) -> int:
     return int(st.session_state.get(visit.key("turns"), TURNS_SHOWN))
 
 
-def draw_turns(visit: Visit, transcript: Transcript, learned: Learned) -> None:
-    if transcript.earlier:
+def draw_turns(
+    visit: Visit, transcript: Transcript, past: str | None, *, being_answered: bool
+) -> None:
+    """`past` is the checkpoint being looked at, if this is not the present."""
+    turns = split_turns(transcript.messages)
+    learned = Learned(visit, [turn[0].id or "" for turn in turns])
+    alternatives = {}
+    if transcript.checkpoint and not past:
+        alternatives = visit.thread.branches.alternatives(len(turns), at=transcript.checkpoint.id)
+    if transcript.damage:
+        st.warning(
+            f"{plain(transcript.damage)} Earlier messages cannot be shown. "
+            "Export saves what remains."
+        )
+    elif transcript.earlier:
         st.button(
             f"Show earlier messages ({transcript.earlier:,})",
             key="earlier",
@@ -33,21 +48,29 @@ def draw_turns(visit: Visit, transcript: Transcript, learned: Learned) -> None:
             args=({visit.key("turns"): turns_shown(visit) * 3},),
         )
     position, summary = transcript.earlier, transcript.summary
-    turns = split_turns(transcript.messages)
     for turn in turns:
         # Above the first turn that the model still reads, or at the top if that is further up.
         if summary and position == max(fold_of(summary)["count"], transcript.earlier):
             _draw_fold(summary)
         position += len(turn)
         draw_question(turn[0])
-        if replies := replies_in(turn):
-            with reply_box():
+        question, replies = turn[0], replies_in(turn)
+        if not replies and turn is turns[-1] and being_answered:
+            st.empty()  # clears the reply that this run replaces
+            continue
+        with reply_box() if replies else st.container():
+            if replies:
                 draw_reply(turn)
                 draw_recalled(visit, replies[-1])
-                learned.draw(turn[0].id or "")
-                draw_byline(replies[-1])
-        else:
-            st.empty()  # clears the reply that a retry replaces
+                learned.draw(question.id or "")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if question.id in alternatives:
+                    draw_switcher(visit, question, alternatives[question.id])
+                if replies:
+                    draw_byline(replies[-1])
+                else:
+                    st.caption("This message got no reply.", width="content")
+                draw_turn_menu(visit, turn, past)
 
 
 def _draw_fold(summary: BaseMessage) -> None:
@@ -73,13 +96,16 @@ def draw_ending(visit: Visit, record: ThreadRecord, transcript: Transcript) -> N
     if record.pending or last is None:
         st.caption(":shimmer[Another program is answering in this thread]")
         return
+    if record.approval:
+        draw_approval(visit, record.approval)
+        return
     label = "Retry"
     if last.next and record.problem:
         st.warning(plain(record.problem), icon=":material/warning:")
     elif last.next:
         label = "Resume"
         st.info(
-            f"This turn did not finish. It can go on from its last checkpoint, step {last.step}."
+            f"This turn is unfinished. It can go on from its last checkpoint, step {last.step}."
         )
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"

@@ -16,6 +16,7 @@ from .text import reply_markdown
 
 STEPS = {
     "agent": "Node agent: asking the model",
+    "approve": "Node approve: checking whether to ask you",
     "tools": "Node tools: running the calls",
     "summarise": "Node summarise: making room in the window",
 }
@@ -92,10 +93,19 @@ def follow(run: Run, *, to_the_end: bool) -> None:
                     status.caption(f":shimmer[{STEPS.get(node, node)}]")
                 case _:
                     feed.take()
+    if to_the_end:
+        status.empty()
+
+
+def _frames(feed: Feed) -> Iterator[str]:
+    text = ""
+    for text in feed.growing(Token):
+        yield reply_markdown(_UNSETTLED.sub("", text))
+    yield reply_markdown(text)
 
 
 def _stream_reply(feed: Feed) -> None:
-    frames = (reply_markdown(_UNSETTLED.sub("", text)) for text in feed.growing(Token))
+    frames = _frames(feed)
     frame = next(frames, None)
 
     def additions() -> Iterator[str]:

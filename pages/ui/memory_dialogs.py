@@ -85,7 +85,12 @@ def edit_memory(shelf: Shelf, memory: Memory) -> None:
 
 @dialog("Erase for good?")
 def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
-    st.markdown(f"This blanks every version of {len(ids):,} selected, and cannot be undone.")
+    what = (
+        f"“{plain(preview(shelf.get(ids[0]).text, 200))}”"
+        if len(ids) == 1
+        else f"{len(ids):,} memories"
+    )
+    st.markdown(f"This blanks every version of {what}. It cannot be undone.")
     versions = [version for id_ in ids[:TRACED] for version in shelf.history(id_)]
     if chats := visit.user.threads_that_said(versions):
         st.markdown("These chats still contain the words. Delete them to remove those too.")

@@ -43,7 +43,11 @@ def draw_tool_step(call: ToolCall, result: ToolMessage | None, *, running: bool 
     label = f"**{plain(call['name'])}** {plain(preview(str(first), 40))}"
     icon = "spinner" if running and not result else ":material/build:"
     if result is None:
-        label += "" if running else " :gray-badge[did not run]"
+        label += "" if running else " :gray-badge[not run]"
+    elif result.response_metadata.get("declined"):
+        label += " :orange-badge[declined]"
+    elif result.response_metadata.get("edited"):
+        label += " :orange-badge[edited by hand]"
     elif result.status == "error":
         label += " :red-badge[failed]"
     elif result.response_metadata.get("reused"):
@@ -59,6 +63,8 @@ def draw_tool_step(call: ToolCall, result: ToolMessage | None, *, running: bool 
 def draw_byline(reply: AIMessage) -> None:
     """Who wrote it, and anything that it lacks."""
     notes = [plain(model_label(reply.response_metadata.get("model", "unknown model")))]
+    if reply.response_metadata.get("edited"):
+        notes.append(":orange[edited by hand]")
     if (request := request_of(reply)) and request["left_out"]:
         notes.append(f"{request['left_out']} older messages did not fit in its prompt")
     if (ending := ending_of(reply)) in ENDINGS:

@@ -8,6 +8,7 @@ from agent.threads.checkpoint import preview
 from .dialogs import attempt_in_dialog, dialog
 from .session import CHAT_PAGE, MEMORY_PAGE, Visit, attempt, bound
 from .text import plain
+from .thread_files import import_thread
 
 PAGE_SIZE = 15
 
@@ -51,7 +52,11 @@ def draw_threads(visit: Visit) -> None:
             )
             st.menu_button(
                 "More",
-                ["New thread without memory", "New thread with my own thread_id"],
+                [
+                    "New thread without memory",
+                    "New thread with my own thread_id",
+                    "Import a thread",
+                ],
                 key="new thread",
                 on_click=_more,
                 args=(visit,),
@@ -75,14 +80,26 @@ def _draw_rows(visit: Visit, query: str) -> None:
         found = [(m.thread, m.excerpt) for m in visit.user.search_threads(query, limit + 1)]
     else:
         found = [(record, "") for record in visit.user.threads(limit + 1)]
-    rows = {r.thread_id: (r.title, r.options.memory, excerpt) for r, excerpt in found[:limit]}
+    rows = {
+        r.thread_id: (r.title, r.options.memory, excerpt, r.approval)
+        for r, excerpt in found[:limit]
+    }
     if not query and visit.thread.id not in rows:
-        rows = {visit.thread.id: (visit.thread.title, visit.thread.options.memory, ""), **rows}
+        rows = {
+            visit.thread.id: (
+                visit.thread.title,
+                visit.thread.options.memory,
+                "",
+                visit.thread.approvals.waiting(),
+            ),
+            **rows,
+        }
 
-    for thread_id, (title, memory, excerpt) in rows.items():
+    for thread_id, (title, memory, excerpt, approval) in rows.items():
         detail = plain(thread_id) + ("" if memory else " · no memory")
         lines = [plain(preview(title, 28)) or "New thread", f":small[:gray[{detail}]]"]
         lines += [f":small[{plain(excerpt)}]"] if excerpt else []
+        lines += [":orange-badge[needs approval]"] if approval else []
         is_open = thread_id == visit.thread.id
         st.button(
             "  \n".join(lines),
@@ -103,6 +120,8 @@ def _draw_rows(visit: Visit, query: str) -> None:
 def _more(visit: Visit) -> None:
     if "without" in st.session_state["new thread"]:
         attempt(_start, visit, None, False)
+    elif "Import" in st.session_state["new thread"]:
+        import_thread(visit)
     else:
         _name_thread(visit)
 

@@ -9,6 +9,8 @@ from functools import lru_cache
 
 from markdown_it import MarkdownIt
 
+from agent.words import UNSPACED
+
 # An empty span. Emoji and arrows are matched after escapes are resolved, so only a break in the
 # text stops them. Unlike an invisible character, it is not copied with the text.
 _BREAK = ":small[]"
@@ -25,7 +27,7 @@ _PROSE = re.compile(
     r"|(?P<maths>(?<![A-Za-z0-9])\$(?![\s$]|[\d.,]+ [(A-Za-z]{2})"
     r"[^$\n`]{1,500}(?<![\s\\(/-])\$(?![\d$]))"
     r"|(?P<kept>\\.|<?https?://[^\s<>\[\]()]+|~~|^[ \t>]*\|?[ \t:|-]+$)"
-    r"|(?P<times>(?<=[A-Za-z0-9)])\*\*?(?=[A-Za-z0-9(]|[-.]\d))"
+    rf"|(?P<times>(?<=[\w)!%])(?<![{UNSPACED}])\*\*?(?![{UNSPACED}])(?=[\w(√]|[-.]\d))"
     rf"|(?P<split>{_SHORTCODE}|{_ARROW})"
     r"|(?P<sign>[$~]|!(?=\[)|:(?=[^\s*_]))",
     re.DOTALL | re.MULTILINE,
@@ -74,6 +76,10 @@ def _rewrite(found: re.Match[str]) -> str:
     if found["inline"]:
         return f"${found['inline'].strip()}$"
     if found["times"]:
+        # In "**a**(b)" these stars close bold text.
+        opened = rf"(?<![\w)!%*]){re.escape(found[0])}[^\s*][^*\n]*\Z"
+        if re.compile(opened).search(found.string, max(found.start() - 200, 0), found.start()):
+            return found[0]
         return found[0].replace("*", r"\*")
     return _escape(found) if found["split"] or found["sign"] else found[0]
 

@@ -1,19 +1,26 @@
-"""Rename, tune or delete the open thread."""
+"""What can be done to the open thread as a whole."""
 
 import streamlit as st
 
 from agent.options import MAX_SYSTEM_PROMPT_LENGTH, ThreadOptions
+from agent.tools import TOOLS
 
 from .dialogs import attempt_in_dialog, dialog
+from .going_back import list_changes
+from .metadata import metadata_field, parse_metadata
 from .session import Visit
 from .setup import add_model
 from .text import plain
+from .thread_files import export_thread
 
 
 def draw_thread_menu(visit: Visit) -> None:
     dialogs = {
         "Rename": _rename,
         "System prompt and temperature": _tune,
+        "Tools and approvals": _set_policies,
+        "Metadata": _annotate,
+        "Export": export_thread,
         "Add a model": add_model,
         "Delete": _delete,
     }
@@ -54,14 +61,44 @@ def _tune(visit: Visit) -> None:
         attempt_in_dialog(lambda: visit.thread.configure(**changes), visit.go)
 
 
+@dialog("Tools and approvals")
+def _set_policies(visit: Visit) -> None:
+    options, words = visit.thread.options, {"run": "Run", "ask": "Ask first", "off": "Off"}
+    with st.form("policies", border=False):
+        chosen = {
+            name: st.radio(
+                plain(name),
+                words,
+                list(words).index(options.policy(name)),
+                words.__getitem__,
+                horizontal=True,
+            )
+            for name in TOOLS
+        }
+        if st.form_submit_button("Save", type="primary"):
+            attempt_in_dialog(lambda: visit.thread.configure(tools=chosen), visit.go)
+
+
+@dialog("This thread's metadata")
+def _annotate(visit: Visit) -> None:
+    with st.form("metadata", border=False):
+        text = metadata_field("Your own labels. The model never sees them.", visit.thread.metadata)
+        if st.form_submit_button("Save", type="primary"):
+            attempt_in_dialog(lambda: visit.thread.annotate(parse_metadata(text)), visit.go)
+
+
 @dialog("Delete this thread?")
 def _delete(visit: Visit) -> None:
-    st.markdown(
-        f"**{plain(visit.thread.id)}** and all its checkpoints will be gone for good. "
-        "Memories that it saved stay on the Memory page."
-    )
+    thread, undo = visit.thread, False
+    st.markdown(f"**{plain(thread.id)}** and all its checkpoints will be gone for good.")
+    if changes := thread.traces.in_force():
+        st.markdown("Its changes to long-term memory stay, unless you undo them:")
+        list_changes(changes)
+        undo = st.checkbox("Undo these too")
     with st.container(horizontal=True):
         if st.button("Delete thread", type="primary"):
-            attempt_in_dialog(visit.thread.delete, lambda: visit.go(thread=None))
+            attempt_in_dialog(
+                lambda: thread.delete(undo_memories=undo), lambda: visit.go(thread=None)
+            )
         if st.button("Keep it"):
             st.rerun()

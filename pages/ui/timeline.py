@@ -1,77 +1,124 @@
-"""The checkpoints of the current branch. State is loaded only for the one that is opened."""
+"""The thread as a tree of turns that open into steps. No state is loaded until one is chosen."""
+
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from agent.errors import ThreadglassError
-from agent.threads.checkpoint import Checkpoint, preview
+from agent.errors import InputError
+from agent.threads.checkpoint import Checkpoint
+from agent.threads.timeline import BOOKMARK
+from agent.threads.tree import TurnRow
 
-from .dialogs import dialog
+from .checkpoint import node_name, show_checkpoint
 from .session import Visit, local_time
 from .text import plain
+from .tree_picture import tree_picture
 
-PAGE_SIZE = 15
-NODES = {"input": "input received", "fork": "branch point", "update": "state written"}
+TURNS_SHOWN = 10
+MATCHES_SHOWN = 40
+NODES = {"agent", "approve", "tools", "summarise", "__start__", "input", "fork", "update", "copy"}
 
 
 def draw_timeline(visit: Visit) -> None:
-    limit = st.session_state.get(visit.key("steps"), PAGE_SIZE)
-    checkpoints = visit.thread.checkpoints(limit + 1)
-    st.subheader("Checkpoints", anchor=False)
-    if not checkpoints:
-        st.caption("LangGraph saves the state after every step. Send a message to see it.")
+    limit = st.session_state.get(visit.key("timeline turns"), TURNS_SHOWN)
+    turns, current = visit.thread.timeline.turns(limit)
+    st.subheader("Timeline", anchor=False)
+    if not turns:
+        st.caption("LangGraph saves a checkpoint after every step. Send a message to see them.")
         return
-    st.caption("Newest first. Choose one to see its state.")
-    with st.container(gap="xxsmall", key="rows-steps"):
-        for checkpoint in checkpoints[:limit]:
-            heading = f"**Step {checkpoint.step}** · {plain(_node(checkpoint))}"
-            time = f":small[:gray[{local_time(checkpoint.created_at)}]]"
-            added = f"  \n:small[{plain(checkpoint.added)}]" if checkpoint.added else ""
-            st.button(
-                f"{heading} {time}{added}",
-                key=f"step {checkpoint.id}",
-                type="tertiary",
-                width="stretch",
-                wrap=True,
-                on_click=_show_state,
-                args=(visit, checkpoint),
-            )
-    if len(checkpoints) > limit:
-        more = {visit.key("steps"): limit * 3}
-        st.button(
-            "Show older steps", type="tertiary", on_click=st.session_state.update, args=(more,)
-        )
-
-
-def _node(checkpoint: Checkpoint) -> str:
-    return NODES.get(checkpoint.node, checkpoint.node)
-
-
-@dialog("State at this checkpoint", width="medium", position="right")
-def _show_state(visit: Visit, checkpoint: Checkpoint) -> None:
-    try:
-        snapshot = visit.thread.state(checkpoint.id)
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
-        return
-    st.markdown(
-        f"**Step {checkpoint.step}** · {plain(_node(checkpoint))} · "
-        f"next: {plain(checkpoint.next or 'nothing, the turn is over')}"
+    query = st.text_input(
+        "Filter checkpoints",
+        key=visit.key("filter"),
+        type="search",
+        placeholder="Filter: tag, node or name=value",
+        label_visibility="collapsed",
+        max_chars=200,
     )
-    st.caption(f"checkpoint_id {checkpoint.id}")
-    readable, raw = st.tabs([f"Messages ({len(snapshot.messages)})", "Raw"], on_change="rerun")
-    if raw.open:
-        messages = [
-            message.model_dump(exclude_defaults=True) | {"type": message.type}
-            for message in snapshot.messages
-        ]
-        raw.json({"metadata": snapshot.metadata, "values": {"messages": messages}}, expanded=4)
+    if query.strip():
+        _draw_matches(visit, query)
         return
-    with readable:
-        if not snapshot.messages:
-            st.caption("The state is still empty. The next step adds the message.")
-        for message in snapshot.messages:
-            calls = [
-                f"{call['name']}({call['args']})" for call in getattr(message, "tool_calls", [])
-            ]
-            text = preview(" ".join([message.text, *calls]), 600)
-            st.markdown(f":gray-badge[{type(message).__name__}] {plain(text)}")
+
+    newest = next(turn.id for turn in turns if turn.id in current)
+    # The choice lapses when a new turn arrives. That one opens, unless it would hide branches.
+    made_at, chosen = st.session_state.get(visit.key("open turn"), (None, None))
+    opened = chosen if made_at == newest else newest if len(current) == len(turns) else None
+    steps = {turn.id: visit.thread.timeline.steps(turn) for turn in turns if turn.id == opened}
+    tags = visit.thread.timeline.tags([turn.id for turn in turns])
+
+    picture, width = tree_picture(turns, current, {id_: len(rows) for id_, rows in steps.items()})
+    with st.container(horizontal=True, gap=None, wrap=False, key="tree"):
+        st.image(picture, width=width, alt="The branches of this thread; the current one is bold")
+        with st.container(gap=None, key="rows-tree"):
+            for turn in turns:
+                names = [
+                    name for step, some in tags.items() if step.turn == turn.id for name in some
+                ]
+                choice = {visit.key("open turn"): (newest, None if turn.id == opened else turn.id)}
+                label = _turn_label(turn, turn.id in current, names)
+                _row(label, f"turn {turn.id}", st.session_state.update, choice)
+                for step in steps.get(turn.id, ()):
+                    _step_row(visit, step, tags.get(step, ()))
+            listed = {turn.id for turn in turns}
+            if any(turn.parent and turn.parent not in listed for turn in turns):
+                more = {visit.key("timeline turns"): limit * 3}
+                _row("Show older turns", "older turns", st.session_state.update, more)
+            else:
+                st.button(":gray[Start]", key="start", type="tertiary", disabled=True)
+
+
+def _draw_matches(visit: Visit, query: str) -> None:
+    terms = [term.strip() for term in query.split(",") if term.strip()]
+    pairs = [term.partition("=") for term in terms if "=" in term]
+    words = [term for term in terms if "=" not in term]
+    try:
+        found = visit.thread.timeline.find(
+            tag=[word for word in words if word.lower() not in NODES],
+            node=next((word.lower() for word in words if word.lower() in NODES), None),
+            metadata={name.strip(): value.strip() for name, _, value in pairs},
+            limit=MATCHES_SHOWN + 1,
+        )
+    except InputError as error:
+        st.caption(plain(str(error)))
+        return
+    if not found:
+        st.caption("No checkpoint matches. Try bookmark, tools, or several with commas between.")
+    tags = visit.thread.timeline.tags([step.turn for step in found])
+    with st.container(gap=None, key="rows-tree"):
+        for step in found[:MATCHES_SHOWN]:
+            _step_row(visit, step, tags.get(step, ()))
+    if len(found) > MATCHES_SHOWN:
+        st.caption(f"These are the newest {MATCHES_SHOWN}. Add a condition to narrow them.")
+
+
+def _turn_label(turn: TurnRow, is_current: bool, tags: Sequence[str]) -> str:
+    question = f"{turn.number} · {plain(turn.question) or 'No message yet'}"
+    outcome = "No reply" if turn.outcome.startswith("User: ") else plain(turn.outcome)
+    heading = f"**{question}**" if is_current else f":gray[{question}]"
+    return f"{heading}  \n{_badges(tags)}:small[:gray[{outcome or '…'}]]"
+
+
+def _step_row(visit: Visit, step: Checkpoint, tags: Sequence[str]) -> None:
+    heading = (
+        f"Step {step.step} · {plain(node_name(step))} :small[:gray[{local_time(step.created_at)}]]"
+    )
+    added = plain(step.added) or "Nothing added"
+    _row(
+        f"{heading}  \n{_badges(tags)}:small[:gray[{added}]]",
+        f"step-{step.id}",
+        show_checkpoint,
+        visit,
+        step,
+    )
+
+
+def _badges(tags: Sequence[str]) -> str:
+    names = [
+        ":material/bookmark:" if tag == BOOKMARK else plain(tag) for tag in dict.fromkeys(tags)
+    ]
+    return "".join(f":blue-badge[{name}] " for name in names)
+
+
+def _row(label: str, key: str, action: Callable[..., None], *arguments: object) -> None:
+    st.button(
+        label, key, on_click=action, args=arguments, type="tertiary", width="stretch", wrap=True
+    )

@@ -8,7 +8,7 @@ from .session import Visit
 def fingerprint(visit: Visit) -> object:
     record, survey = visit.thread.record(), visit.workspace.models.survey()
     return (
-        record and (record.head, record.pending, record.options),
+        record and (record.head, record.pending, record.options, record.approval),
         len(visit.thread.runs()),
         visit.user.memories.clock(),
         visit.workspace.learner.failures,

@@ -95,7 +95,7 @@ def test_add_edit_move_pin_delete_undo_and_erase(app, visit, alice):
     expect(one.dialog).to_contain_text("a · My diet is vegan")
     one.click("Erase for good")
     one.lacks("diet: raw")
-    assert texts(alice.memories.list(status="deleted")) == [""]
+    assert alice.memories.list(status="deleted") == []
 
 
 def alice_key(alice):

@@ -81,17 +81,6 @@ def test_threads_can_be_named_tuned_found_renamed_and_deleted(app, visit, ollama
     assert [thread.thread_id for thread in alice.threads()] == ["a"]
 
 
-def test_the_timeline_opens_a_checkpoints_state(app, visit, alice):
-    alice.thread("a").send("first")
-    tab = visit(app)
-    tab.switch("Timeline")
-    tab.ask("second")
-    tab.shows("Reply: You said: second")
-    tab.click("User: first")
-    expect(tab.dialog).to_contain_text("HumanMessage first")
-    expect(tab.dialog).not_to_contain_text("You said")
-
-
 def test_a_long_thread_shows_its_end_its_summary_and_its_limit(serve, visit, open_workspace):
     thread = open_workspace(context=2048).user("alice").thread("a")
     for number in range(12):

@@ -50,6 +50,7 @@ def test_stop_and_retry(app, visit, ollama):
     tab.ask("now")
     eventually(lambda: ollama.hang_ups == 2)
     tab.chat_is("count", "one two three four five", "wait", "now", "You said: now")
+    tab.shows("This message got no reply")
 
     for script, notice in (([], "empty reply"), (["half", fault("no done")], "broke off")):
         ollama.will(*script)
@@ -119,6 +120,6 @@ def test_a_killed_app_offers_to_resume(app, visit, ollama):
     tab.page.close()
 
     tab = visit(app.start())
-    tab.shows("did not finish")
+    tab.shows("is unfinished")
     tab.click("Resume")
     tab.chat_is("hello", "You said: hello")

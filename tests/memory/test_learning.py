@@ -51,12 +51,54 @@ def test_a_repeat_changes_nothing_and_a_correction_replaces(alice, tell):
         ("Nice weather today", "Nice weather", "I own a yacht"),
         ("Do I live in Bern?", "I live in Bern", "I live in Bern"),
         ("If I were a pilot I would fly", "I were a pilot", "I am a pilot"),
-        ("I do not eat meat", "eat meat", "I eat meat"),
+        ("Please forget that I live in Bern", "I live in Bern", "I live in Bern"),
     ],
 )
 def test_a_fact_without_support_is_dropped(alice, tell, said, quote, fact):
     tell(said, (quote, fact))
     assert alice.memories.list() == []
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "fact", "saved"),
+    [
+        ("I live in Bern", "I live in Bern", "I live in Paris", "I live in Bern"),
+        ("My sister lives in Rome", "lives in Rome", "I live in Rome", "My sister lives in Rome"),
+        ("I do not eat meat", "eat meat", "I eat meat", "I do not eat meat"),
+        ("I'm 34", "I'm 34", "I am 34 years old", "I'm 34"),
+        ("Ich bin Vegetarierin", "Ich bin Vegetarierin", "I am vegetarian", "Ich bin Vegetarierin"),
+        ("No I live in Bern", "I live in Bern", "Lives in Bern", "Lives in Bern"),
+        ("I'm vegan, so tell me if I can eat it.", "I'm vegan", "I am vegan", "I am vegan"),
+        ("I'm vegan\nWhat if I eat honey?", "I'm vegan", "I am vegan", "I am vegan"),
+        ("I'm vegan, what can I cook?", "I'm vegan, what can I cook?", "I am vegan", "I am vegan"),
+        ("Can you remember that I'm vegan?", "I'm vegan", "I am vegan", "I am vegan"),
+    ],
+)
+def test_a_real_claim_is_kept_in_words_that_are_true_to_it(alice, tell, said, quote, fact, saved):
+    tell(said, (quote, fact))
+    assert texts(alice.memories.list()) == [saved]
+
+
+def test_a_correction_replaces_only_a_fact_about_the_same_person(alice, tell):
+    alice.memories.add("My sister lives in Bern")
+    alice.memories.add("My balance is 500")
+    tell("I live in Zurich", ("I live in Zurich", "I live in Zurich", "I live in Bern"))
+    tell("My balance is -500", ("My balance is -500",) * 2 + ("My balance is 500",))
+    expected = ["My balance is -500", "I live in Zurich", "My sister lives in Bern"]
+    assert texts(alice.memories.list()) == expected
+
+
+def test_deleting_one_memory_spares_the_other_facts_of_a_waiting_message(
+    workspace, alice, thread, ollama
+):
+    memory = alice.memories.add("I am vegetarian")
+    ollama.will_extract(gate := Gate(), facts(("I live in Oslo",) * 2, ("I am a vegetarian",) * 2))
+    thread.send("I live in Oslo. I am a vegetarian.")
+    eventually(lambda: ollama.extractions)
+    alice.memories.erase(memory.key)
+    gate.set()
+    workspace.wait()
+    assert texts(alice.memories.list()) == ["I live in Oslo"]
 
 
 def test_words_from_elsewhere_in_the_chat_do_not_slip_in(alice, thread, ollama, tell):
@@ -75,9 +117,9 @@ def test_reasoning_stays_out_of_titles_and_memories(workspace, alice, thread, ol
 
 
 def test_the_tool_and_extraction_do_not_both_save(alice, ollama, tell):
-    ollama.will(call("remember", fact="User's home town: lives in Bern"))
+    ollama.will(call("remember", fact="User's home: lives in Bern"))
     tell("I live in Bern and I keep bees", ("I live in Bern",) * 2, ("I keep bees",) * 2)
-    assert texts(alice.memories.list()) == ["I keep bees", "User's home town: lives in Bern"]
+    assert texts(alice.memories.list()) == ["I keep bees", "User's home: lives in Bern"]
 
 
 def test_it_gives_way_to_the_next_message_and_loses_no_turn(workspace, alice, thread, ollama):
@@ -123,10 +165,11 @@ def test_deleting_cancels_the_extraction_that_waits(workspace, alice, thread, ol
     assert "I live in Bern" not in texts(alice.memories.list())
 
 
-def test_asking_to_forget_does_not_teach_the_fact(alice, ollama, tell):
+def test_asking_to_forget_does_not_teach_the_fact(alice, thread, ollama, tell):
+    thread.configure(tools={"forget": "run"})
     alice.memories.add("I live in Bern")
     ollama.will(call("forget", fact="I live in Bern"))
-    tell("Forget that my home is Bern", ("my home is Bern", "My home is Bern"))
+    tell("Drop the note that my home is Bern", ("my home is Bern", "My home is Bern"))
     assert alice.memories.list() == []
 
 
@@ -166,6 +209,9 @@ def test_with_learning_off_it_recalls_but_never_saves(workspace, alice, thread, 
     ollama.will(call("remember", fact="My cat is ill"))
     thread.send("My cat is ill")
     alice.learning = "automatic"
+    ollama.will(call("remember", fact="My cat is ill"))
+    thread.retry().result()
+    ollama.will(call("remember", fact="My cat is ill"))
     thread.send("Poor thing")
     workspace.wait()
     assert "Marzipan" in text_of(ollama.chats[0])

@@ -33,6 +33,7 @@ def test_it_answers_from_its_prompt_alone(told, asked, answer):
 def test_it_calls_the_real_tools(open_workspace, ollama):
     alice = open_workspace(ollama_model="practice").user("alice")
     thread = alice.thread("t")
+    thread.configure(tools={"forget": "run"})
     assert "-31.878260869565217" in thread.send("What is 2+2*1.4/23-34?").text
     assert "Oslo, Norway" in thread.send("What is 4534*21345 and what is the weather in Oslo?").text
     assert results(thread)[1].text == "4534*21345 = 96778230"

@@ -102,7 +102,7 @@ def test_a_killed_turn_resumes_from_its_last_checkpoint(ollama, weather, open_wo
     thread = alice.thread("t")
     assert [(c.node, c.next) for c in thread.checkpoints(2)] == [
         ("tools", "agent"),
-        ("agent", "tools"),
+        ("approve", "tools"),
     ]
     assert [match.thread.thread_id for match in alice.search_threads("oslo")] == ["t"]
     ollama.will("It is snowing.")

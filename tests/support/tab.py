@@ -56,6 +56,14 @@ class Tab:
         self.click(name)
         self.page.get_by_role("menuitem", name=item).click()
 
+    def turn_menu(self, turn, item):
+        self.button("Options").nth(turn).click()
+        self.page.get_by_role("menuitem", name=item, exact=True).click()
+
+    def row(self, text):
+        """The last row of the timeline that has this text."""
+        self.page.locator(".st-key-timeline").get_by_role("button", name=text).last.click()
+
     def choose(self, label, option):
         field = self.page.get_by_role("combobox", name=label)
         field.click()

@@ -63,21 +63,22 @@ def test_checkpoints_say_what_each_step_did(thread, ollama):
     ollama.will("It is 42.")
     thread.send("6*7?")
     assert [(c.step, c.node, c.next, c.added) for c in thread.checkpoints()] == [
-        (3, "agent", None, "Reply: It is 42."),
-        (2, "tools", "agent", "Result: 6*7 = 42"),
-        (1, "agent", "tools", "Calls calculate"),
+        (4, "agent", None, "Reply: It is 42."),
+        (3, "tools", "agent", "Result: 6*7 = 42"),
+        (2, "approve", "tools", ""),
+        (1, "agent", "approve", "Calls calculate"),
         (0, "__start__", "agent", "User: 6*7?"),
         (-1, "input", "__start__", ""),
     ]
     assert thread.checkpoints(limit=2) == thread.checkpoints()[:2]
-    assert texts(thread.state(thread.checkpoints()[3].id).messages) == ["6*7?"]
+    assert texts(thread.state(thread.checkpoints()[4].id).messages) == ["6*7?"]
 
 
 def test_a_branch_from_an_unanswered_call_gives_it_a_result(thread, ollama):
     ollama.will(call("calculate", expression="6*7"))
     thread.send("6*7?")
     thread.send("never mind", at=next(c.id for c in thread.checkpoints() if c.next == "tools"))
-    assert "calculate did not run" in text_of(ollama.chats[-1])
+    assert "declined calculate, so it did not run" in text_of(ollama.chats[-1])
 
 
 def test_an_unknown_checkpoint_is_refused(thread):

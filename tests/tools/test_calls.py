@@ -59,6 +59,7 @@ def test_a_failure_is_not_reused(thread, ollama, weather):
     ],
 )
 def test_a_bad_call_gets_an_error_as_its_result(thread, ollama, bad, cause):
+    thread.configure(tools={"forget": "run"})
     ollama.will(bad)
     assert thread.send("go").ending == "complete"
     assert cause in ollama.chats[-1]["messages"][-1]["content"]
@@ -95,6 +96,7 @@ def test_the_model_cannot_choose_whose_memory(workspace, alice, thread, ollama):
 def test_forget_deletes_one_memory_and_never_guesses(workspace, alice, thread, ollama):
     for fact in ("My cat is Marzipan", "My cat likes tuna", "I live in Bern"):
         alice.memories.add(fact)
+    thread.configure(tools={"forget": "run"})
     workspace.knowledge().add("The office is in Basel")
     for words in ("my cat", "The office is in Basel", "the user lives in Bern"):
         ollama.will(call("forget", fact=words))
@@ -122,6 +124,35 @@ def test_a_deleted_memory_does_not_come_back(workspace, alice, thread, ollama, r
     ollama.will(call("remember", fact="The user resides in Bern"))
     thread.send("I do reside in Bern, so remember that")
     assert len(alice.memories.list()) == 1
+
+
+@pytest.mark.parametrize("source", ["erased", "deleted", "memory off", "tool"])
+def test_remember_takes_nothing_from_a_barred_source(alice, thread, ollama, source):
+    if source == "memory off":
+        thread.configure(memory=False)
+        thread.send("I live in Oslo")
+        thread.configure(memory=True)
+    elif source == "tool":
+        ollama.will(call("get_weather", place="Oslo"))
+        thread.send("How is it outside?")
+    else:
+        memory = alice.memories.add("I live in Oslo")
+        ollama.will("You live in Oslo.")
+        thread.send("Where do I live?")
+        (alice.memories.erase if source == "erased" else alice.memories.delete)(memory.key)
+    for said in ("thanks", "Is Oslo a nice place to live?"):
+        ollama.will(call("remember", fact="Home city is Oslo"))
+        thread.send(said)
+    assert alice.memories.list() == []
+
+
+def test_my_name_is_not_my_dogs_name(open_workspace):
+    alice = open_workspace(ollama_model="practice").user("alice")
+    thread = alice.thread("t")
+    thread.configure(tools={"forget": "run"})
+    for text in ("My dog's name is Rex", "Forget my name", "My name is Bo", "Forget my name"):
+        thread.send(text)
+    assert texts(alice.memories.list()) == ["My dog's name is Rex"]
 
 
 def test_a_regenerated_reply_does_not_learn_twice(alice, thread, ollama):

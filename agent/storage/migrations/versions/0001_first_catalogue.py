@@ -55,6 +55,7 @@ def upgrade() -> None:
     op.create_index(
         "memories_by_status", "memory_versions", ["owner", "status", "seq"], unique=False
     )
+    op.create_index("memories_by_thread", "memory_versions", ["owner", "thread_id"], unique=False)
     op.create_index("memories_unstored", "memory_versions", ["stored"], unique=False)
     op.create_table(
         "parts",
@@ -96,6 +97,8 @@ def upgrade() -> None:
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("head", sa.Text(), nullable=True),
         sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("approval", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("metadata", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("pending", sa.Text(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("updated_at", sa.Double(), nullable=False),
@@ -127,8 +130,18 @@ def upgrade() -> None:
         sa.Column("added", sa.Text(), nullable=False),
         sa.Column("message_count", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["thread"], ["threads.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("thread", "id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tags",
+        sa.Column("thread", sa.Integer(), nullable=False),
+        sa.Column("checkpoint", sa.Text(), nullable=False),
+        sa.Column("tag", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["thread"], ["threads.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("thread", "checkpoint", "tag"),
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -141,11 +154,30 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_thread_parts_hash"), "thread_parts", ["hash"], unique=False)
     op.create_table(
+        "turns",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("thread", sa.Integer(), nullable=False),
+        sa.Column("parent", sa.Integer(), nullable=True),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("tip", sa.Text(), nullable=False),
+        sa.Column("question_id", sa.Text(), nullable=True),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("approval", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("metadata", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("used_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["thread"], ["threads.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("turns_by_age", "turns", ["thread", "id"], unique=False)
+    op.create_index("turns_by_parent", "turns", ["thread", "parent"], unique=False)
+    op.create_table(
         "unlearned",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("thread", sa.Integer(), nullable=False),
         sa.Column("message_id", sa.Text(), nullable=False),
         sa.Column("said_at", sa.Double(), nullable=False),
+        sa.Column("barred", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["thread"], ["threads.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),

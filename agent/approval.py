@@ -1,0 +1,51 @@
+"""What the approval node asks, and what a person answers."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from pydantic import BaseModel, ConfigDict, Field
+
+from .state import new_id
+
+
+class Decision(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    action: Literal["approve", "decline"]
+    arguments: dict[str, Any] | None = None  # in place of the model's
+    reason: str = Field(default="", max_length=2000)  # the model reads this
+
+
+class Approval(BaseModel):
+    """A turn that waits. An answer must name this id, so a stale tab cannot approve a newer one."""
+
+    id: str
+    calls: list[ToolCall]
+    model: str | None = None  # if the turn runs with another than the thread's
+
+
+def with_decisions(reply: AIMessage, decisions: Mapping[str, dict[str, Any]]) -> AIMessage:
+    """The same message, carrying the answers for the tools node to read."""
+    calls = []
+    for call in reply.tool_calls:
+        edited = decisions.get(call["id"] or "", {}).get("arguments")
+        calls.append(call if edited is None else {**call, "args": edited})
+    notes = reply.response_metadata | {"decisions": dict(decisions)}
+    return reply.model_copy(update={"tool_calls": calls, "response_metadata": notes})
+
+
+def decision_on(call: ToolCall, reply: AIMessage) -> Decision | None:
+    made = reply.response_metadata.get("decisions", {}).get(call["id"])
+    return Decision(**made) if made else None
+
+
+def declined(call: ToolCall, reason: str) -> ToolMessage:
+    return ToolMessage(
+        f"The user declined {call['name']}, so it did not run. {reason}".strip(),
+        id=new_id(),
+        name=call["name"],
+        tool_call_id=call["id"],
+        status="error",
+        response_metadata={"declined": True},
+    )

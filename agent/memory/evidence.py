@@ -1,0 +1,114 @@
+"""Whether the user really said it. Small models report whatever is in front of them, so each
+fact is held against the user's words here, in code. The patterns know English.
+"""
+
+import re
+import unicodedata
+
+from ..words import keywords
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_SENTENCE_END = _pattern(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_CLAUSE_END = _pattern(
+    r"[,;]? (?:and|but|so|since|because) (?=(?:i|my|we|our|wh\w+|how|can|tell)\b)"
+)
+_OPENING = _pattern(
+    r"^(?:(?:hi|hello|hey|no|yes|well|actually|oh|please|also|by the way)\b[\s,!]*)+"
+)
+_REMEMBER = _pattern(
+    r"^(?:(?:can|could|will|would) you (?:please )?)?(?:remember|note)(?: that|:)? "
+)
+_ASKING = _pattern(
+    r"(?:^|, )(?:what|where|who|which|when|why|how|do|does|did|is|can|should|am i)\b(?! not)"
+)
+_SUPPOSING = _pattern(
+    r"\b(?:if (?:i|my|we)|imagine|suppose|pretend|i wish|let's say|maybe one day)\b"
+)
+_NOT_A_CLAIM = _pattern(r"(?:forget|translate)\b")
+_NOT = _pattern(r"\b(?:not|no|never)\b|n't\b")
+_SOMEONE = _pattern(
+    r"\b(?:my|our|user's) (?:(\w+)'s|(sister|brother|mother|father|mum|mom|dad|wife|husband|partner"
+    r"|son|daughter|aunt|uncle|friend|boss|colleague|neighbou?r|dog|cat)\b)"
+)
+_I = _pattern(r"\b(?:i|my|me|we|our)\b")
+_I_ABROAD = _pattern(
+    r"\b(?:ich|meine?|je|mon|yo|soy|mi|io|sono|eu|meu|ik|jag|я|меня|мой)\b|\bj'|[我私僕]"
+)
+
+
+def straighten(text: str) -> str:
+    """Models change quotes and spacing when they copy."""
+    text = unicodedata.normalize("NFC", text).translate(str.maketrans("‘’“”", "''\"\""))
+    return " ".join(text.split())
+
+
+def claims_in(message: str) -> list[str]:
+    """The parts of a message that state something.
+
+    "I am vegan, so what can I cook?" claims "I am vegan". "If I were a pilot…" claims nothing.
+    """
+    claims = []
+    for sentence in _SENTENCE_END.split(message):
+        sentence = _OPENING.sub("", straighten(sentence))
+        if _REMEMBER.match(sentence):
+            sentence = _REMEMBER.sub("", sentence).rstrip("?")
+        if _NOT_A_CLAIM.match(sentence):
+            continue
+        is_question = sentence.endswith(("?", "？"))
+        clauses = _CLAUSE_END.split(_SUPPOSING.split(sentence)[0])
+        if (
+            is_question
+            and not any(map(_ASKING.search, clauses))
+            and not _SUPPOSING.search(sentence)
+        ):
+            # "Soy vegana, ¿qué ceno?" and "I live in Bern?": the last part is the question.
+            clauses[-1] = re.sub(r"[,，]?[^,，]*$", "", clauses[-1])
+        claims += [_ASKING.split(clause)[0] if is_question else clause for clause in clauses]
+    return [claim for claim in (claim.strip(" .!?,。！") for claim in claims) if keywords(claim)]
+
+
+def overlap(first: str, second: str) -> int:
+    return len({*keywords(first)} & {*keywords(second)})
+
+
+def closest(claims: list[str], words: str) -> str:
+    """The claim that shares most with `words`; of equals, the latest. Empty if none shares any."""
+    best = max(reversed(claims), key=lambda claim: overlap(claim, words), default="")
+    return best if overlap(best, words) else ""
+
+
+def about_whom(text: str) -> set[str]:
+    """{"dog"} for "My dog's name is Rex". Empty for a fact about the user."""
+    return {*keywords(" ".join(owner or kin for owner, kin in _SOMEONE.findall(straighten(text))))}
+
+
+def is_first_person(claim: str) -> bool:
+    return bool(_I.search(claim) or _I_ABROAD.search(claim))
+
+
+def may_be_translated(claim: str) -> bool:
+    """Such a claim can share no word with a fact that is true to it."""
+    return bool(_I_ABROAD.search(claim))
+
+
+def is_faithful(fact: str, claim: str, message: str, elsewhere: str, replaces: str = "") -> bool:
+    """Whether a model's wording can replace the user's. `elsewhere` is the rest of the chat."""
+    said, words = {*keywords(message)}, {*keywords(fact)}
+    names = " ".join(re.findall(r"(?<!^)\b[A-Z]\w+|\d+", fact))
+    borrowed = words - said - {*keywords(replaces)}
+    return (
+        # "I own a yacht", from "I own a bicycle and a lamp and …"
+        len(words & said) * 2 >= len(words)
+        # "I live in Paris", from "I live in Bern"
+        and {*keywords(names)} <= said
+        # "I love my spy job", from "I love my job" after the model spoke of spies
+        and not (borrowed and borrowed & {*keywords(elsewhere)})
+        # "I live in Rome", from "My sister lives in Rome"
+        and about_whom(claim) <= words
+        # "I eat meat", from "I do not eat meat"
+        and bool(_NOT.search(straighten(fact))) == bool(_NOT.search(claim))
+    )

@@ -1,0 +1,40 @@
+"""A request as Ollama receives it, for the inspector. A test holds it against the real traffic."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage
+from ollama import Tool
+
+from ..state import Request
+from .registry import KEEP_LOADED
+
+ROLES = {"system": "system", "human": "user", "ai": "assistant", "tool": "tool"}
+
+
+def request_body(
+    model: str, prompt: Sequence[BaseMessage], tools: list[dict[str, Any]], request: Request
+) -> dict[str, Any]:
+    return {
+        "model": model,
+        "stream": True,
+        "think": request["think"],
+        "keep_alive": KEEP_LOADED,
+        "options": {
+            "num_ctx": request["window"],
+            "num_predict": request["reply_tokens"],
+            "temperature": request["temperature"],
+        },
+        "messages": [wire_message(message) for message in prompt],
+        "tools": [Tool.model_validate(tool).model_dump(exclude_none=True) for tool in tools],
+    }
+
+
+def wire_message(message: BaseMessage) -> dict[str, Any]:
+    calls = message.tool_calls if isinstance(message, AIMessage) else []
+    fields = {
+        "role": ROLES[message.type],
+        "content": str(message.text),
+        "tool_calls": [{"function": {"name": c["name"], "arguments": c["args"]}} for c in calls],
+    }
+    return {name: value for name, value in fields.items() if value}

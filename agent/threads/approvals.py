@@ -1,0 +1,47 @@
+"""Answering a turn that waits for a person."""
+
+import json
+from collections.abc import Mapping
+
+from ..approval import Approval, Decision
+from ..errors import ConflictError, InputError
+from ..identity import clean_text
+from .handle import Handle
+from .run import Answer, Run
+
+MAX_ARGUMENTS_LENGTH = 20_000
+
+
+class Approvals:
+    def __init__(self, thread: Handle) -> None:
+        self._thread = thread
+
+    def waiting(self) -> Approval | None:
+        return record.approval if (record := self._thread.record()) else None
+
+    def answer(self, approval_id: str, decisions: Mapping[str, Decision]) -> Run:
+        """One decision for each waiting call, by the call's id."""
+        record = self._thread.existing()
+        if record.approval is None or record.approval.id != approval_id:
+            raise ConflictError("That approval is no longer waiting, so nothing was run.")
+        if decisions.keys() != {call["id"] for call in record.approval.calls}:
+            raise InputError("Give one decision for each waiting call.")
+        plain = {
+            id_: decision.model_dump(exclude_defaults=True) for id_, decision in decisions.items()
+        }
+        try:
+            text = json.dumps(plain, allow_nan=False, ensure_ascii=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"Arguments must be plain JSON: {error}.") from None
+        clean_text(text, "An answer", MAX_ARGUMENTS_LENGTH)
+        # Numbers beyond 64 bits cannot be saved in a checkpoint.
+        plain = json.loads(
+            text, parse_int=lambda digits: int(digits) if len(digits) < 19 else digits
+        )
+        answer = Answer(approval_id, plain)
+        return self._thread.launch(
+            record, Run(None, None, answer=answer, model=record.approval.model)
+        )
+
+    def answer_all(self, approval: Approval, decision: Decision) -> Run:
+        return self.answer(approval.id, {call["id"] or "": decision for call in approval.calls})

@@ -1,0 +1,166 @@
+"""Going back. Each way makes a new branch, and none changes or removes a checkpoint."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from langchain_core.messages import BaseMessage, HumanMessage
+
+from ..errors import InputError, NotFoundError, StorageError
+from ..identity import clean_text
+from ..state import new_question, split_turns
+from ..window import check_fits
+from .catalogue import ThreadRecord
+from .checkpoint import Checkpoint
+from .copying import rewrite
+from .handle import Handle
+from .run import Run
+from .services import Services
+
+MAX_MESSAGE_LENGTH = 1_000_000
+
+
+def check_message(text: str, services: Services, record: ThreadRecord | None) -> None:
+    clean_text(text, "A message", MAX_MESSAGE_LENGTH)
+    model = record.options.model if record else None
+    check_fits(text, services.models.window(model or services.models.settings.ollama_model))
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    """The "2 of 3" of one turn."""
+
+    turns: list[int]  # oldest first
+    position: int
+
+
+class Branches:
+    def __init__(self, thread: Handle) -> None:
+        self._thread = thread
+        self._services = thread.services
+
+    def edit(self, message_id: str, text: str) -> Run:
+        """Ask something else in place of an earlier question."""
+        record = self._thread.idle()
+        check_message(text, self._services, record)
+        path, earlier, old = self._find(message_id)
+        # New words for a private message stay private.
+        memory = self._thread.may_learn(record) and old.response_metadata.get("memory", True)
+        question = new_question(text, memory=memory)
+        if earlier is not None:
+            return self.resume(self._rewrite(record, path[0].id, [*earlier, question]))
+        start = next(step for step in path if step.node == "input")
+        return self._thread.launch(record, Run(question, start.parent or start.id))
+
+    def regenerate(self, message_id: str | None = None, *, model: str | None = None) -> Run:
+        """Answer a question anew: the last one by default. `model` holds for this turn only."""
+        record = self._thread.existing()
+        record.options.changed(model=model)
+        if message_id is None:
+            if not (last := self._thread.transcript(1).messages):
+                raise InputError("There is nothing to regenerate in this thread.")
+            message_id = last[0].id or ""
+        path, earlier, question = self._find(message_id)
+        at = path[0].id
+        if earlier is not None:
+            at = self._rewrite(self._thread.idle(), at, [*earlier, question])
+        return self._thread.launch(record, Run(None, at, model=model))
+
+    def resume(self, at: str) -> Run:
+        """Run on from a checkpoint in mid-turn. From the end of a turn, `send(text, at=…)`."""
+        if self._thread.state(at).checkpoint.next is None:
+            raise InputError("That checkpoint ends a turn. Send a message from it instead.")
+        return self._thread.launch(self._thread.existing(), Run(None, at))
+
+    def edit_state(self, at: str, message_id: str, text: str) -> Checkpoint:
+        """Change one message, tool result or the summary at a checkpoint. Nothing is run."""
+        record, messages = self._thread.idle(), self._thread.state(at).messages
+        clean_text(text, "A message", MAX_MESSAGE_LENGTH)
+        position = next((n for n, old in enumerate(messages) if old.id == message_id), None)
+        if position is None:
+            raise NotFoundError(f"The state at that checkpoint has no message {message_id}.")
+        notes = messages[position].response_metadata | {"edited": True}
+        messages[position] = messages[position].model_copy(
+            update={"content": text, "response_metadata": notes}
+        )
+        return self._thread.checkpoint(self._rewrite(record, at, messages))
+
+    def alternatives(
+        self, turns: int | None = None, *, at: str | None = None
+    ) -> dict[str, Alternatives]:
+        """By question id, for those of the last `turns` turns that have any."""
+        record, tree = self._thread.record(), self._services.tree
+        if record is None or (tip := at or record.head) is None:
+            return {}
+        branch = tree.branch(record, tip, turns)
+        families: dict[int | None, list[int]] = {}
+        for start in range(0, len(branch), 200):
+            for turn in tree.children(record, {t.parent for t in branch[start : start + 200]}):
+                families.setdefault(turn.parent, []).append(turn.id)
+        return {
+            turn.question_id: Alternatives(family, family.index(turn.id))
+            for turn in reversed(branch)
+            if turn.question_id and len(family := families[turn.parent]) > 1
+        }
+
+    def switch(self, turn: int) -> None:
+        """Make the branch through this turn current, where it was last left."""
+        record = self._thread.idle()
+        self._services.tree.get(record, turn)
+
+        async def move() -> None:
+            async with self._services.guard.holding(record) as current:
+                await asyncio.to_thread(self._services.tree.switch, current, turn)
+
+        self._services.loop.call(move())
+
+    def last_good(self) -> Checkpoint | None:
+        """The newest checkpoint of the current branch that still loads whole."""
+        for step in self._thread.checkpoints():
+            try:
+                if step.node != "input" and self._thread.state(step.id).messages:
+                    return step
+            except StorageError:
+                continue
+        return None
+
+    def recover(self) -> Checkpoint:
+        """Go on from a full copy of `last_good`. The damaged checkpoints stay where they are."""
+        if (good := self.last_good()) is None:
+            raise StorageError("No checkpoint of this branch can be read. Export what remains.")
+        messages = self._thread.state(good.id).messages
+        return self._thread.checkpoint(self._rewrite(self._thread.idle(), good.id, messages))
+
+    def _rewrite(self, record: ThreadRecord, at: str, messages: Sequence[BaseMessage]) -> str:
+        return self._services.loop.call(rewrite(self._services, record, at, messages))
+
+    def _find(
+        self, message_id: str
+    ) -> tuple[list[Checkpoint], list[BaseMessage] | None, HumanMessage]:
+        """Where to go back to for the turn that holds a message: the branch from there, the
+        messages before it if the state must be cut back by hand, and its question."""
+        record, path = self._thread.existing(), self._thread.checkpoints()
+        question = self._question_of(message_id)
+        asked_in = {turn.id for turn in self._services.tree.asking(record, question.id or "")}
+        earlier, found = None, None
+        for position, step in enumerate(path):
+            # Plainly going back would lose an edit of the state, and a copy has no "before".
+            if step.node in ("update", "copy"):
+                state = self._thread.state(step.id).messages
+                if question.id in (ids := [message.id for message in state]):
+                    earlier = state[: ids.index(question.id)] if earlier is None else earlier
+                    found = position
+            elif step.node == "__start__" and step.turn in asked_in:
+                folded = position > 0 and path[position - 1].node == "summarise"
+                found = position - folded
+                break
+        if found is None:
+            raise NotFoundError(f"The current branch has no message {message_id}.")
+        return path[found:], earlier, question
+
+    def _question_of(self, message_id: str) -> HumanMessage:
+        for depth in (8, None):
+            for turn in split_turns(self._thread.transcript(depth).messages):
+                if isinstance(turn[0], HumanMessage) and any(m.id == message_id for m in turn):
+                    return turn[0]
+        raise NotFoundError(f"The current branch has no message {message_id}.")

@@ -1,0 +1,86 @@
+"""Writes checkpoints without running the graph: edits of the state, forks and imports."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage
+from langgraph.types import Overwrite
+
+from ..state import fold_of
+from .catalogue import ThreadRecord
+from .checkpoint import Saved, Trail, config_for
+from .history import Snapshot, Transcript
+from .services import Services
+
+
+async def write_state(
+    services: Services,
+    record: ThreadRecord,
+    parent: Snapshot | Saved | None,
+    update: Any,
+    messages: Sequence[BaseMessage],
+    node: str,
+) -> Saved:
+    """A child of `parent` whose state, after `update`, is `messages`."""
+    # It is written as the node whose edge leads to what this state needs next.
+    last = messages[-1] if messages else None
+    as_node, following = "tools", ["agent"]
+    if node == "input":
+        as_node, following = "__input__", ["__start__"]
+    elif isinstance(last, AIMessage):
+        as_node, following = "agent", ["approve"] if last.tool_calls else []
+    before = parent.checkpoint if parent else None
+    config = await services.graph.aupdate_state(
+        config_for(record.key, before.id if before else None), {"messages": update}, as_node
+    )
+    trail = Trail(before, parent.messages if parent else [])
+    step = before.step + 1 if before else -(node == "input")
+    trail.follow(config["configurable"]["checkpoint_id"], {"step": step}, following, messages, node)
+    return trail.saved[0]
+
+
+async def rewrite(
+    services: Services, record: ThreadRecord, at: str, messages: Sequence[BaseMessage]
+) -> str:
+    """Make `messages` the whole state, on a new branch from `at`. Returns the new checkpoint."""
+    async with services.guard.holding(record):
+        parent = await services.history.snapshot(record, at)
+        await asyncio.to_thread(services.catalogue.begin_run, record, {})
+        saved = await write_state(
+            services, record, parent, Overwrite(list(messages)), messages, "update"
+        )
+        await asyncio.to_thread(services.steps.record, record, [saved])
+    return saved.checkpoint.id
+
+
+@asynccontextmanager
+async def building(services: Services, record: ThreadRecord) -> AsyncIterator[list[Saved]]:
+    """Fill a new thread, all or nothing: it counts as deleted until the last row is in."""
+    saved: list[Saved] = []
+    try:
+        async with services.guard.holding(record):
+            await asyncio.to_thread(services.catalogue.change, record, pending="delete")
+            yield saved
+            await asyncio.to_thread(services.steps.record, record, saved, copied=True)
+    finally:
+        await services.guard.repair(record)
+
+
+async def copy_chat(
+    services: Services, source: ThreadRecord, transcript: Transcript, target: ThreadRecord
+) -> None:
+    """A full copy. It shares no checkpoint with its source, and so outlives it."""
+    chat = list(transcript.messages)
+    async with building(services, target) as saved:
+        parts = await asyncio.to_thread(services.catalogue.parts, source)
+        await asyncio.to_thread(services.catalogue.begin_run, target, parts)
+        saved.append(await write_state(services, target, None, chat, chat, "copy"))
+        if summary := transcript.summary:
+            fold = {**fold_of(summary), "checkpoint": saved[0].checkpoint.id}
+            summary = summary.model_copy(update={"response_metadata": {"fold": fold}})
+            live = [summary, *chat[fold_of(summary)["count"] :]]
+            saved.append(
+                await write_state(services, target, saved[0], Overwrite(live), live, "copy")
+            )

@@ -1,0 +1,132 @@
+"""The JSON form of a thread. Each checkpoint lists only what it changed.
+
+It has no field for memory references, recorded requests or approvals, so none can be imported.
+"""
+
+from typing import Any, Literal
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolCall,
+    ToolMessage,
+)
+from pydantic import BaseModel, ConfigDict, Field
+
+from ...options import ThreadOptions
+from ...state import Ending, Fold, ending_of, fold_of
+
+FORMAT, VERSION = "threadglass-thread", 1
+MAX_BYTES = 20_000_000
+MAX_CHECKPOINTS = 20_000
+
+Role = Literal["user", "assistant", "tool", "summary"]
+Node = Literal[
+    "input", "__start__", "agent", "approve", "tools", "summarise", "fork", "update", "copy"
+]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, str_max_length=1_000_000)
+
+
+class Call(Part):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class Message(Part):
+    id: str = Field(min_length=1, max_length=100)
+    role: Role
+    text: str
+    edited: bool = False
+    memory: bool = True  # of a user's message: False if it was said with memory off
+    model: str | None = None
+    ending: Ending = "complete"
+    thinking: str = ""
+    calls: list[Call] = []
+    call_id: str = ""  # of a tool's result
+    tool: str | None = None
+    failed: bool = False
+    fold: Fold | None = None  # of a summary
+
+    @classmethod
+    def of(cls, message: BaseMessage) -> "Message":
+        notes = message.response_metadata
+        fields: dict[str, Any]
+        match message:
+            case AIMessage():
+                fields = {
+                    "role": "assistant",
+                    "model": notes.get("model"),
+                    "ending": ending_of(message),
+                    "thinking": message.additional_kwargs.get("reasoning_content", ""),
+                    "calls": [{**call, "arguments": call["args"]} for call in message.tool_calls],
+                }
+            case ToolMessage():
+                failed = message.status == "error"
+                fields = {
+                    "role": "tool",
+                    "call_id": message.tool_call_id,
+                    "tool": message.name,
+                    "failed": failed,
+                }
+            case SystemMessage():
+                fields = {"role": "summary", "fold": fold_of(message)}
+            case _:
+                fields = {"role": "user", "memory": notes.get("memory", True)}
+        return cls(
+            id=message.id or "", text=message.text, edited=notes.get("edited", False), **fields
+        )
+
+    def restore(self) -> BaseMessage:
+        common: dict[str, Any] = {"content": self.text, "id": self.id}
+        notes: dict[str, Any] = {"edited": True} if self.edited else {}
+        if self.role == "user":
+            return HumanMessage(
+                **common, response_metadata=notes | {"memory": self.memory, "at": 0}
+            )
+        if self.role == "summary":
+            return SystemMessage(**common, response_metadata=notes | {"fold": self.fold})
+        if self.role == "tool":
+            status = "error" if self.failed else "success"
+            return ToolMessage(
+                **common,
+                tool_call_id=self.call_id,
+                name=self.tool,
+                status=status,
+                response_metadata=notes,
+            )
+        return AIMessage(
+            **common,
+            tool_calls=[ToolCall(id=c.id, name=c.name, args=c.arguments) for c in self.calls],
+            additional_kwargs={"reasoning_content": self.thinking} if self.thinking else {},
+            response_metadata=notes
+            | {"model": self.model or "unknown model", "ending": self.ending},
+        )
+
+
+class Step(Part):
+    id: str
+    parent: str | None
+    node: Node
+    saved_at: float = 0  # for the reader; an import is saved anew
+    write: list[Message] = []  # new, or in place of the message with the same id
+    remove: list[str] = []
+    tags: list[str] = []
+    metadata: dict[str, Any] = {}  # of the turn that ends here
+
+
+class Document(Part):
+    format: Literal["threadglass-thread"]
+    version: Literal[1]
+    thread_id: str
+    title: str = ""
+    options: ThreadOptions = ThreadOptions()
+    metadata: dict[str, Any] = {}
+    head: str | None
+    checkpoints: list[Step] = Field(max_length=MAX_CHECKPOINTS)  # parents before children
+    unreadable: list[str] = []  # of a damaged thread: words whose checkpoints are lost

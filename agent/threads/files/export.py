@@ -1,0 +1,167 @@
+"""Writes a thread out. Of a damaged one, it writes all that remains."""
+
+import json
+import re
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langgraph.channels import DeltaChannel
+from langgraph.checkpoint.base import PendingWrite
+
+from ...errors import StorageError
+from ...state import ENDINGS, ending_of, fold_of, merge_messages, split_summary
+from ..catalogue import ThreadRecord
+from ..checkpoint import Checkpoint, config_for
+from ..history import UNREADABLE
+from ..search import all_said
+from ..services import Services
+from ..thread import Thread
+from .document import FORMAT, VERSION, Document, Message, Step
+
+
+def to_json(thread: Thread) -> str:
+    record, services = thread.existing(), thread.services
+    rows = services.steps.where(record)[::-1]
+    states = services.loop.call(_replay(services, record, rows))
+    # A summary leads to the messages that it stands for. If those are lost, it is left out.
+    cut_off: set[str] = set()
+    for id_, state in states.items():
+        summary, chat = split_summary(state)
+        if summary and ((link := fold_of(summary)["checkpoint"]) not in states or link in cut_off):
+            states[id_] = chat
+            cut_off.add(id_)
+    tags = {step.id: names for step, names in thread.timeline.tags().items()}
+    notes = {turn.tip: turn.metadata for turn in services.tree.where(record)}
+    parents = {row.id: row.parent for row in rows}
+
+    def readable(id_: str | None) -> str | None:
+        while id_ and id_ not in states:
+            id_ = parents[id_]
+        return id_
+
+    steps = []
+    for row in (row for row in rows if row.id in states):
+        parent = readable(row.parent)
+        before = {m.id: m for m in states[parent]} if parent else {}
+        after = {message.id: message for message in states[row.id]}
+        steps.append(
+            Step.model_validate(
+                {
+                    "id": row.id,
+                    "parent": parent,
+                    "node": row.node if parent == row.parent else "update",
+                    "saved_at": row.created_at,
+                    "write": [
+                        Message.of(m)
+                        for i, m in after.items()
+                        if (old := before.get(i)) is not m and old != m
+                    ],
+                    "remove": [id_ for id_ in before if id_ not in after],
+                    "tags": tags.get(row.id, []),
+                    "metadata": notes.get(row.id, {}),
+                }
+            )
+        )
+    kept = {message.text for step in steps for message in step.write}
+    document = Document.model_validate(
+        {
+            "format": FORMAT,
+            "version": VERSION,
+            "thread_id": record.thread_id,
+            "title": record.title,
+            "options": record.options,
+            "metadata": record.metadata,
+            "head": readable(record.head),
+            "checkpoints": steps,
+            "unreadable": _remains(thread, kept) if len(states) < len(rows) else [],
+        }
+    )
+    return json.dumps(document.model_dump(exclude_defaults=True), ensure_ascii=False) + "\n"
+
+
+async def _replay(
+    services: Services, record: ThreadRecord, rows: list[Checkpoint]
+) -> dict[str, list[BaseMessage]]:
+    """The state at each checkpoint that is whole, in one pass. `get_state` would replay the
+    same writes again for every one of them."""
+    saver, channel = services.checkpointer, DeltaChannel[list[BaseMessage]](merge_messages)
+    states: dict[str, list[BaseMessage]] = {}
+    writes: dict[str | None, list[PendingWrite]] = {}
+    for row in rows:
+        try:
+            if (saved := await saver.aget_tuple(config_for(record.key, row.id))) is None:
+                continue
+            snapshot = saved.checkpoint["channel_values"].get("messages")
+            if snapshot is None and row.parent and row.parent not in states:
+                continue
+            state = channel.from_checkpoint(
+                states.get(row.parent or "") if snapshot is None else snapshot
+            )
+            state.replay_writes(writes.get(row.parent, []) if snapshot is None else [])
+        except UNREADABLE:
+            continue
+        if len(state.get()) == row.message_count:
+            states[row.id] = state.get()
+            writes[row.id] = [
+                write for write in saved.pending_writes or [] if write[1] == "messages"
+            ]
+    return states
+
+
+def to_markdown(thread: Thread) -> str:
+    """The current branch."""
+    record = thread.existing()
+    try:
+        transcript = thread.transcript()
+        messages, damage = transcript.messages, transcript.damage
+    except StorageError as error:
+        good = thread.branches.last_good()
+        messages, damage = thread.transcript(at=good.id).messages if good else [], str(error)
+    parts = [
+        f"# {_literal(record.title or record.thread_id)}",
+        f"thread_id: {_literal(record.thread_id)}",
+    ]
+    for message in messages:
+        if isinstance(message, ToolMessage):
+            parts += [f"Result of {_literal(message.name or 'a tool')}:", _fenced(message.text)]
+        elif isinstance(message, AIMessage):
+            parts.append(f"## {_literal(message.response_metadata.get('model', 'Assistant'))}")
+            # An image would load as soon as the file is previewed.
+            parts.append(
+                re.sub(
+                    r"!(?=\[)|<(?=img|script|iframe|video|object|embed|link|style|svg)",
+                    r"\g<0> ",
+                    message.text,
+                    flags=re.I,
+                )
+            )
+            for call in message.tool_calls:
+                parts += [
+                    f"Calls {_literal(call['name'])}:",
+                    _fenced(json.dumps(call["args"], ensure_ascii=False)),
+                ]
+            parts.append(
+                f"*{ENDINGS[ending_of(message)]}*" if ending_of(message) in ENDINGS else ""
+            )
+        else:
+            parts += ["## User", _fenced(message.text)]
+    if damage:
+        parts += [
+            "## What else remains",
+            f"{_literal(damage)} The search index still had these words.",
+        ]
+        parts += map(_fenced, _remains(thread, {message.text for message in messages}))
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _remains(thread: Thread, kept: set[str]) -> list[str]:
+    said = all_said(thread.services.catalogue.engine, thread.existing())
+    return [text for text in said if text not in kept]
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>#|~$&]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

@@ -1,0 +1,151 @@
+"""Imports a thread's JSON under any user. The whole file is checked before anything is written."""
+
+import asyncio
+import json
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import wait
+
+from langchain_core.messages import BaseMessage, HumanMessage, RemoveMessage, SystemMessage
+from langgraph.types import Overwrite
+from pydantic import ValidationError
+
+from ...errors import InputError
+from ...identity import clean_name
+from ...state import Fold, folded_count, merge_messages, split_summary
+from ..catalogue import ThreadRecord
+from ..checkpoint import Saved
+from ..copying import building, write_state
+from ..metadata import clean_metadata
+from ..thread import Thread
+from ..timeline import clean_tags
+from .document import FORMAT, MAX_BYTES, VERSION, Document, Step
+
+MAX_STATE_WORK = 20_000_000  # messages held, summed over all checkpoints
+
+
+def read_document(data: bytes) -> Document:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"A thread file can have {MAX_BYTES // 10**6} MB.")
+    try:
+        # Numbers beyond 64 bits, and half characters, cannot be saved in a checkpoint.
+        content = json.loads(data, parse_int=lambda n: int(n) if len(n) < 19 else n)
+        json.dumps(content, ensure_ascii=False, allow_nan=False).encode()
+        if not isinstance(content, dict) or content.get("format") != FORMAT:
+            raise InputError("This is not a thread exported by Threadglass.")
+        if content.get("version") not in (VERSION, str(VERSION)):
+            raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
+        document = Document.model_validate_json(json.dumps(content | {"version": VERSION}))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "its top"
+        raise InputError(f"Not a valid thread file, at {place}: {fault['msg']}.") from None
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This file is not valid JSON: {error}.") from None
+    _check(document)
+    return document
+
+
+def _check(document: Document) -> None:
+    clean_metadata(document.metadata)
+    states: dict[str | None, list[BaseMessage]] = {None: []}
+    work = 0
+    for number, step in enumerate(document.checkpoints, 1):
+        try:
+            if step.id in states or step.parent not in states:
+                raise InputError("Its id is used twice, or its parent does not come before it.")
+            if step.parent is None and number > 1:
+                raise InputError("Only the first checkpoint can be without a parent.")
+            clean_tags(step.tags)
+            clean_metadata(step.metadata)
+            for written in step.write:
+                if written.role == "summary" or written.fold:
+                    _check_fold(written.fold, states)
+            states[step.id] = _apply(step, states[step.parent], str)[1]
+            if (work := work + len(states[step.id])) > MAX_STATE_WORK:
+                raise InputError("Its states are too large to import.")
+        except InputError as error:
+            raise InputError(f"Checkpoint {number}: {error}") from None
+    if document.head not in states or (document.head is None and document.checkpoints):
+        raise InputError("Its head is not one of its checkpoints.")
+
+
+def _check_fold(fold: Fold | None, states: Mapping[str | None, list[BaseMessage]]) -> None:
+    """Older messages are found by following this, so it must lead back to where they are."""
+    if fold is None or fold["checkpoint"] not in states:
+        raise InputError("Its summary does not name an earlier checkpoint.")
+    older, chat = split_summary(states[fold["checkpoint"]])
+    left = fold["count"] - folded_count(older)
+    if not (0 < left < len(chat) and 0 <= fold["covers"] <= fold["count"]):
+        raise InputError("Its summary stands for messages that are not there.")
+
+
+def _apply(
+    step: Step, before: Sequence[BaseMessage], new_id: Callable[[str], str]
+) -> tuple[list[BaseMessage], list[BaseMessage]]:
+    """(the update, the state after it)"""
+    if not {*step.remove} <= {message.id for message in before}:
+        raise InputError("It removes a message that is not there.")
+    update: list[BaseMessage] = [RemoveMessage(id_) for id_ in step.remove]
+    for written in step.write:
+        if fold := written.fold:
+            written = written.model_copy(
+                update={"fold": {**fold, "checkpoint": new_id(fold["checkpoint"])}}
+            )
+        update.append(written.restore())
+    after = merge_messages(list(before), [update])
+    rest = split_summary(after)[1]
+    if step.node == "input" and update:
+        raise InputError("An input checkpoint cannot change messages.")
+    if step.node != "input" and after and not (rest and isinstance(rest[0], HumanMessage)):
+        raise InputError("A chat must begin with a user's message.")
+    if any(isinstance(message, SystemMessage) for message in rest):
+        raise InputError("It has two summaries.")
+    return update, after
+
+
+def restore(
+    thread: Thread, document: Document, report: Callable[[float], object] = lambda _: None
+) -> None:
+    """`report` is told the share that is done."""
+    title = clean_name(document.title, "A title") if document.title.strip() else ""
+    record = thread.create(document.options, title)
+    done: dict[str, Saved] = {}
+    writing = thread.services.loop.submit(_write(thread, record, document, done))
+    while wait([writing], 0.2).not_done:
+        report(len(done) / max(len(document.checkpoints), 1))
+    writing.result()
+
+
+def _label(thread: Thread, document: Document, ids: Mapping[str, str]) -> None:
+    thread.annotate(document.metadata)
+    for step in document.checkpoints:
+        if step.tags:
+            thread.timeline.set_tags(ids[step.id], step.tags)
+        if step.metadata:
+            thread.timeline.annotate(ids[step.id], step.metadata)
+    if document.head:
+        thread.branches.switch(thread.checkpoint(ids[document.head]).turn)
+
+
+async def _write(
+    thread: Thread, record: ThreadRecord, document: Document, done: dict[str, Saved]
+) -> None:
+    services = thread.services
+    inputs = {step.parent: step for step in document.checkpoints if step.node == "__start__"}
+    async with building(services, record) as saved:
+        for step in document.checkpoints:
+            parent = done.get(step.parent or "")
+            before = parent.messages if parent else []
+            update, after = _apply(step, before, lambda id_: done[id_].checkpoint.id)
+            written: object = Overwrite(after) if step.node in ("update", "copy") else update
+            if step.node == "input":
+                # It holds the message that its next step adds.
+                asked = inputs[step.id].write if step.id in inputs else []
+                written = [message.restore() for message in asked if message.role != "summary"]
+            done[step.id] = await write_state(services, record, parent, written, after, step.node)
+            saved.append(done[step.id])
+            await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
+    ids = {id_: step.checkpoint.id for id_, step in done.items()}
+    await asyncio.to_thread(_label, thread, document, ids)

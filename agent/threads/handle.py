@@ -1,0 +1,94 @@
+"""What every view of one thread starts from: whose it is, and its row in the catalogue."""
+
+from typing import Any
+
+from ..errors import ConflictError, NotFoundError
+from ..identity import clean_name
+from ..memory.memories import Memories
+from ..options import ThreadOptions
+from ..turn import Turn
+from .catalogue import ThreadRecord
+from .checkpoint import Checkpoint
+from .history import Snapshot, Transcript
+from .run import Run
+from .services import Services
+
+
+class Handle:
+    def __init__(self, services: Services, memories: Memories, thread_id: str) -> None:
+        self.id = clean_name(thread_id, "A thread_id")
+        self.services = services
+        self.memories = memories
+
+    def record(self) -> ThreadRecord | None:
+        """Its row in the catalogue, or None if it has not been started."""
+        profile = self.memories.account.find()
+        record = self.services.catalogue.find(profile, self.id) if profile else None
+        if record and record.pending and not self.services.runner.active(record):
+            self.services.loop.call(self.services.guard.repair(record))
+            return self.services.catalogue.reload(record)
+        return record
+
+    def existing(self) -> ThreadRecord:
+        if (record := self.record()) is None:
+            raise NotFoundError(f"There is no thread called {self.id}.")
+        return record
+
+    def ensure(self, options: ThreadOptions | None = None, title: str = "") -> ThreadRecord:
+        if record := self.record() or self._insert(options, title) or self.record():
+            return record
+        raise ConflictError(f"The thread {self.id} is being deleted or copied. Try again.")
+
+    def create(self, options: ThreadOptions | None = None, title: str = "") -> ThreadRecord:
+        """Like `ensure`, for a thread that must be new."""
+        if record := self._insert(options, title):
+            return record
+        raise ConflictError(f"There is already a thread called {self.id}.")
+
+    def idle(self) -> ThreadRecord:
+        record = self.existing()
+        if record.pending or self.services.runner.active(record):
+            raise ConflictError("A reply is still being written. Stop it, or wait for it.")
+        return record
+
+    def checkpoints(self, limit: int | None = None) -> list[Checkpoint]:
+        """The current branch, newest first."""
+        record = self.record()
+        return (
+            self.services.steps.branch(record, record.head, limit) if record and record.head else []
+        )
+
+    def checkpoint(self, at: str) -> Checkpoint:
+        return self.services.history.checkpoint(self.existing(), at)
+
+    def state(self, at: str) -> Snapshot:
+        return self.services.loop.call(self.services.history.snapshot(self.existing(), at))
+
+    def transcript(self, turns: int | None = None, *, at: str | None = None) -> Transcript:
+        record = self.record() if at is None else self.existing()
+        if record is None or (at := record.head if at is None else at) is None:
+            return Transcript()
+        return self.services.loop.call(self.services.history.transcript(record, at, turns))
+
+    def may_learn(self, record: ThreadRecord) -> bool:
+        return record.options.memory and self.memories.account.learning() != "off"
+
+    def launch(self, record: ThreadRecord, run: Run) -> Run:
+        return self.services.runner.start(record, run, self.turn)
+
+    def turn(self, record: ThreadRecord, run: Run) -> Turn:
+        """What a run in this thread may use."""
+        changes: dict[str, Any] = {"model": run.model} if run.model else {}
+        return Turn(
+            thread_id=self.id,
+            options=record.options.changed(**changes) if changes else record.options,
+            models=self.services.models,
+            memories=self.memories if record.options.memory else None,
+            may_learn=self.memories.account.learning() != "off",
+            stop=run.signal,
+            asked_about=frozenset(run.answer.decisions if run.answer else ()),
+        )
+
+    def _insert(self, options: ThreadOptions | None, title: str) -> ThreadRecord | None:
+        profile = self.memories.account.ensure()
+        return self.services.catalogue.create(profile, self.id, options or ThreadOptions(), title)

@@ -1,0 +1,113 @@
+"""The catalogue's rows for checkpoints: writing them after a run, and reading them."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, HumanMessage
+from sqlalchemy import ColumnElement, Connection, Engine, delete, insert, select, update
+
+from ..approval import Approval
+from ..state import split_turns
+from ..storage.schema import profiles, said, steps, threads, turns, unlearned
+from .catalogue import VISIBLE, ThreadRecord
+from .checkpoint import Checkpoint, Saved
+from .tree import assign_turns
+
+_FIELDS = [field for field in steps.c if field.name != "thread"]
+
+
+class Steps:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def get(self, record: ThreadRecord, checkpoint_id: str) -> Checkpoint | None:
+        return next(iter(self.where(record, steps.c.id == checkpoint_id)), None)
+
+    def where(
+        self, record: ThreadRecord, *conditions: ColumnElement[bool], limit: int | None = None
+    ) -> list[Checkpoint]:
+        """From all branches, newest first."""
+        query = select(*_FIELDS).where(steps.c.thread == record.id, *conditions)
+        with self._engine.connect() as db:
+            return [
+                Checkpoint(*row)
+                for row in db.execute(query.order_by(steps.c.id.desc()).limit(limit))
+            ]
+
+    def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[Checkpoint]:
+        """From `tip` back through its ancestors. LangGraph's own history mixes all branches."""
+        mine = steps.c.thread == record.id
+        walk = select(*_FIELDS).where(mine, steps.c.id == tip).cte(recursive=True)
+        walk = walk.union_all(select(*_FIELDS).where(mine, steps.c.id == walk.c.parent))
+        with self._engine.connect() as db:
+            # The walk yields rows one by one, so the limit ends it.
+            return [Checkpoint(*row) for row in db.execute(select(walk).limit(limit))]
+
+    def record(
+        self,
+        record: ThreadRecord,
+        saved: Sequence[Saved],
+        *,
+        problem: str | None = None,
+        approval: Approval | None = None,
+        metadata: dict[str, Any] | None = None,
+        copied: bool = False,
+    ) -> None:
+        """One transaction, so the catalogue has all of a run or none of it."""
+        waiting = approval.model_dump() if approval else None
+        ended = {"pending": None, "problem": problem, "approval": waiting}
+        with self._engine.begin() as db:
+            if saved:
+                rows = [
+                    {**vars(step), "thread": record.id} for step in assign_turns(db, record, saved)
+                ]
+                db.execute(insert(steps), rows)
+                ended["head"] = rows[-1]["id"]
+                turn = {"approval": waiting, "used_at": time.time()}
+                turn |= {"metadata": metadata} if metadata else {}
+                db.execute(update(turns).where(turns.c.id == rows[-1]["turn"]), turn)
+                new = _index_words(db, record, saved)
+                if not copied:
+                    _queue_learning(db, record, saved, new)
+            # A copy is hidden until this moment. Any other hidden thread is being deleted.
+            db.execute(
+                update(threads).where(threads.c.id == record.id, *([] if copied else [VISIBLE])),
+                ended,
+            )
+
+
+def _index_words(db: Connection, record: ThreadRecord, saved: Sequence[Saved]) -> set[str]:
+    """Returns the ids of the messages that this thread had not heard before."""
+    rows = {}
+    for step in saved:
+        for message in step.added if step.checkpoint.node != "approve" else ():
+            if isinstance(message, HumanMessage | AIMessage) and message.text:
+                # An edited message keeps its id, and both wordings can be searched for.
+                is_edit = step.checkpoint.node == "update"
+                id_ = f"{message.id} {step.checkpoint.id}" if is_edit else message.id or ""
+                rows[id_] = {"thread": record.id, "message_id": id_, "text": message.text}
+    # A turn that is resumed from its very start adds its question a second time.
+    first = said.c.message_id == next(iter(rows), "")
+    for known in db.scalars(select(said.c.message_id).where(said.c.thread == record.id, first)):
+        del rows[known]
+    if rows:
+        db.execute(insert(said), list(rows.values()))
+    return set(rows)
+
+
+def _queue_learning(
+    db: Connection, record: ThreadRecord, saved: Sequence[Saved], new: set[str]
+) -> None:
+    mode = select(profiles.c.learning).where(profiles.c.id == record.profile)
+    for step in saved:
+        for message in step.added:
+            notes = message.response_metadata
+            if notes.get("memory") and message.id in new and db.scalar(mode) != "off":
+                row = {"thread": record.id, "message_id": message.id, "said_at": notes["at"]}
+                db.execute(insert(unlearned), row)
+            elif notes.get("declined") and message.name == "remember":
+                # Whoever says no to remembering does not want it learned another way.
+                question = next(turn[0] for turn in split_turns(step.messages) if message in turn)
+                asked = (unlearned.c.thread == record.id, unlearned.c.message_id == question.id)
+                db.execute(delete(unlearned).where(*asked))

@@ -1,0 +1,66 @@
+"""Turns LangGraph's stream into a run's events."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import AIMessageChunk, BaseMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command
+
+from ..approval import Approval
+from ..errors import ModelError
+from ..events import Reply, Step, Thought, Token
+from ..graph import Graph
+from ..state import State, ending_of, replies_in
+from ..turn import Turn
+from .checkpoint import Trail
+from .run import Run
+
+
+@dataclass
+class Outcome:
+    messages: list[BaseMessage] = field(default_factory=list)
+    approval: Approval | None = None
+
+    def reply(self) -> Reply:
+        last = replies_in(self.messages)[-1]
+        if ending_of(last) == "broken":
+            raise ModelError(last.response_metadata["problem"])
+        ending = "waiting" if self.approval else ending_of(last)
+        return Reply(str(last.text), last.response_metadata["model"], ending)
+
+
+async def stream_turn(
+    graph: Graph,
+    start: State | Command[Any] | None,
+    config: RunnableConfig,
+    run: Run,
+    turn: Turn,
+    trail: Trail | None,
+) -> Outcome:
+    outcome = Outcome()
+    data: Any
+    async for mode, data in graph.astream(
+        start,
+        config,
+        context=turn,
+        stream_mode=["messages", "custom", "values", "checkpoints"],
+        durability="sync" if trail else None,  # each step is on disk before the next begins
+    ):
+        if mode == "custom":
+            run.emit(data)
+        elif mode == "values":
+            outcome.messages = data.get("messages", outcome.messages)
+            for asked in data.get("__interrupt__", ()):
+                outcome.approval = Approval(id=asked.id, calls=asked.value, model=run.model)
+        elif mode == "checkpoints" and trail:
+            id_ = data["config"]["configurable"]["checkpoint_id"]
+            trail.follow(id_, data["metadata"], data["next"], data["values"]["messages"])
+            for node in set(data["next"]) - {"__start__"}:
+                run.emit(Step(node))
+        elif mode == "messages" and isinstance(chunk := data[0], AIMessageChunk):
+            if thought := chunk.additional_kwargs.get("reasoning_content"):
+                run.emit(Thought(thought))
+            if chunk.text:
+                run.emit(Token(str(chunk.text)))
+    return outcome

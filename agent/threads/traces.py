@@ -1,0 +1,63 @@
+"""Ties checkpoints to memory. The store lies outside them, so going back undoes nothing in it."""
+
+from ..memory.memories import Memories
+from ..memory.record import Memory
+from .catalogue import ThreadRecord
+from .handle import Handle
+
+
+def written_in(memories: Memories, record: ThreadRecord) -> list[Memory]:
+    versions = memories.store.ledger.from_thread(memories.ensure_owner(), record.thread_id)
+    # An earlier thread may have had the same thread_id.
+    return [
+        version for version in versions if version.value and version.updated_at >= record.created_at
+    ]
+
+
+class MemoryTraces:
+    def __init__(self, thread: Handle) -> None:
+        self._thread = thread
+        self._ledger = thread.memories.store.ledger
+
+    def store_at(self, at: str, limit: int | None = None) -> list[Memory]:
+        """The user's memories as they were when this checkpoint was saved. Last changed first."""
+        moment = self._thread.checkpoint(at).created_at
+        return self._ledger.live_at(self._thread.memories.ensure_owner(), moment, limit)
+
+    def written_by(self, at: str) -> list[Memory]:
+        """The versions that this step wrote. A turn's last step has what was learned after it."""
+        step = self._thread.checkpoint(at)
+        turn = self._thread.services.tree.get(self._thread.existing(), step.turn)
+        since = self._thread.checkpoint(step.parent).created_at if step.parent else step.created_at
+        return [
+            version
+            for version in self._thread.memories.written_from([turn.question_id or ""])
+            if version.source.thread_id == self._thread.id
+            and (
+                step.id == turn.tip
+                if version.source.author == "learned"
+                else since < version.updated_at <= step.created_at
+            )
+        ]
+
+    def in_force(self) -> list[Memory]:
+        """This thread's changes to the store that nothing has changed since."""
+        return [version for version in self._all() if version.status]
+
+    def left_behind(self) -> list[Memory]:
+        """Those of `in_force` that came from messages which are not on the current branch."""
+        return [version for version in self._off_branch() if version.status]
+
+    def undo(self) -> None:
+        """Take back what `left_behind` lists."""
+        self._thread.memories.take_back(self._off_branch())
+
+    def _all(self) -> list[Memory]:
+        return (
+            written_in(self._thread.memories, record) if (record := self._thread.record()) else []
+        )
+
+    def _off_branch(self) -> list[Memory]:
+        versions = self._all()
+        on_branch = {m.id for m in self._thread.transcript().messages} if versions else set()
+        return [version for version in versions if version.source.message_id not in on_branch]

@@ -1,0 +1,63 @@
+"""The question that a waiting turn asks."""
+
+import streamlit as st
+from langchain_core.messages import ToolCall
+
+from agent.approval import Approval, Decision
+from agent.errors import InputError
+from agent.threads.metadata import as_text
+
+from .session import Visit, attempt
+from .text import plain
+
+
+def draw_approval(visit: Visit, approval: Approval) -> None:
+    several = len(approval.calls) > 1
+    # The id is in every key, so a click meant for one approval cannot land on the next.
+    with st.form(f"approval {approval.id}", enter_to_submit=False):
+        for call in approval.calls:
+            key = _key(approval, call)
+            st.markdown(f"**The agent wants to run {plain(call['name'])}**")
+            with st.container(horizontal=True):
+                for name, value in call["args"].items():
+                    # A one-line field would drop line breaks, and so edit the call unasked.
+                    field = st.text_area if "\n" in as_text(value) else st.text_input
+                    field(plain(name) or "argument", as_text(value), key=f"{key} = {name}")
+                st.text_input("Reason, if you decline", key=f"{key} reason", max_chars=2000)
+            if several:
+                st.radio(
+                    "Decision",
+                    ["Approve", "Decline"],
+                    None,
+                    key=key,
+                    horizontal=True,
+                    label_visibility="collapsed",
+                )
+        with st.container(horizontal=True, gap="xsmall"):
+            for label in ["Continue"] if several else ["Approve", "Decline"]:
+                st.form_submit_button(
+                    label,
+                    type="secondary" if label == "Decline" else "primary",
+                    on_click=attempt,
+                    args=(_answer, visit, approval, None if several else label),
+                )
+
+
+def _key(approval: Approval, call: ToolCall) -> str:
+    return f"{approval.id} {call['id']}"
+
+
+def _answer(visit: Visit, approval: Approval, pressed: str | None) -> None:
+    decisions = {}
+    for call in approval.calls:
+        key = _key(approval, call)
+        if (choice := pressed or st.session_state.get(key)) is None:
+            raise InputError("Choose Approve or Decline for each call.")
+        typed = {name: st.session_state[f"{key} = {name}"] for name in call["args"]}
+        edits = {name: text for name, text in typed.items() if text != as_text(call["args"][name])}
+        decisions[call["id"] or ""] = (
+            Decision(action="approve", arguments=call["args"] | edits if edits else None)
+            if choice == "Approve"
+            else Decision(action="decline", reason=st.session_state[f"{key} reason"])
+        )
+    visit.thread.approvals.answer(approval.id, decisions)

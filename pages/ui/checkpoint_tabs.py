@@ -1,0 +1,137 @@
+"""The tabs of a checkpoint's drawer."""
+
+import streamlit as st
+from langchain_core.messages import BaseMessage
+
+from agent.threads.checkpoint import preview
+from agent.threads.history import Snapshot
+from agent.threads.metadata import as_text
+from agent.threads.timeline import BOOKMARK
+
+from .dialogs import attempt_in_dialog
+from .going_back import go_back
+from .metadata import metadata_field, parse_metadata
+from .session import Visit, local_time
+from .text import plain
+
+MESSAGES_SHOWN = 60
+MEMORIES_SHOWN = 30
+
+
+def _line(message: BaseMessage, length: int = 400) -> str:
+    calls = [f"{call['name']}({call['args']})" for call in getattr(message, "tool_calls", [])]
+    return preview(" ".join([message.text, *calls]), length)
+
+
+def _kind(message: BaseMessage) -> str:
+    return "Summary" if message.type == "system" else type(message).__name__
+
+
+def draw_state(visit: Visit, snapshot: Snapshot) -> None:
+    messages = snapshot.messages
+    if not messages:
+        st.caption("The state is still empty. The next step adds the message.")
+        return
+    with st.expander("Edit the state", type="compact", icon=":material/edit:"):
+        position = st.selectbox(
+            "Message",
+            range(len(messages))[::-1],
+            format_func=lambda n: f"{n + 1} · {_kind(messages[n])} · {_line(messages[n], 50)}",
+        )
+        with st.form(f"edit state {messages[position].id}", border=False):
+            text = st.text_area("Text", messages[position].text)
+            if st.form_submit_button("Save on a new branch", type="primary"):
+                edit, at = visit.thread.branches.edit_state, snapshot.checkpoint.id
+                attempt_in_dialog(lambda: go_back(visit, edit, at, messages[position].id, text))
+    if len(messages) > MESSAGES_SHOWN:
+        st.caption(f"The last {MESSAGES_SHOWN} of {len(messages):,} messages.")
+    for message in messages[-MESSAGES_SHOWN:]:
+        st.markdown(f":gray-badge[{_kind(message)}] {plain(_line(message))}")
+
+
+def draw_comparison(visit: Visit, snapshot: Snapshot) -> None:
+    step, slot = snapshot.checkpoint, visit.key("compare with")
+    others = {
+        "The marked checkpoint": st.session_state.get(slot),
+        "The step before": step.parent,
+        "The end of the current branch": visit.thread.existing().head,
+    }
+    choices = {label: id_ for label, id_ in others.items() if id_ and id_ != step.id}
+    is_marked = st.session_state.get(slot) == step.id
+    st.button(
+        "Marked. Now open any other checkpoint"
+        if is_marked
+        else "Mark this one, to compare another with it",
+        disabled=is_marked,
+        on_click=st.session_state.update,
+        args=({slot: step.id},),
+    )
+    if not choices:
+        return
+    against = choices[st.radio("What changed since", choices, horizontal=True)]
+    difference = visit.thread.timeline.compare(against, step.id)
+    rows = [(":red-badge[removed]", message) for message in difference.removed]
+    for old, new in difference.changed:
+        rows += [(":orange-badge[was]", old), (":orange-badge[now]", new)]
+    rows += [(":green-badge[added]", message) for message in difference.added]
+    if not rows:
+        st.caption("The messages are the same.")
+    for badge, message in rows[-MESSAGES_SHOWN:]:
+        st.markdown(f"{badge} :gray[{_kind(message)}] {plain(_line(message))}")
+    if len(rows) > MESSAGES_SHOWN:
+        st.caption(f"These are the last {MESSAGES_SHOWN} of {len(rows):,} differences.")
+    for name, (was, now) in difference.fields.items():
+        st.caption(f"{plain(name)}: {plain(as_text(was))} → {plain(as_text(now))}")
+
+
+def draw_memory(visit: Visit, snapshot: Snapshot) -> None:
+    traces, at = visit.thread.traces, snapshot.checkpoint.id
+    st.markdown("**What this step wrote to the store**")
+    for version in (written := traces.written_by(at)):
+        later = " :gray[· learned after the turn]" if version.source.author == "learned" else ""
+        st.markdown(
+            f":violet-badge[{version.action}] {plain(version.text) or ':gray[Erased]'}{later}"
+        )
+    if not written:
+        st.caption("Nothing.")
+    st.markdown("**The store at this moment**")
+    memories = traces.store_at(at, MEMORIES_SHOWN + 1)
+    for memory in memories[:MEMORIES_SHOWN]:
+        st.markdown(
+            f"{plain(memory.text) or ':gray[Erased]'} :small[:gray[{plain(memory.folder)}]]"
+        )
+    if not memories:
+        st.caption("Empty.")
+    elif len(memories) > MEMORIES_SHOWN:
+        st.caption(f"These are the {MEMORIES_SHOWN} that had changed last.")
+    st.caption("The store lies outside checkpoints. Going back here does not undo a memory.")
+
+
+def draw_details(visit: Visit, snapshot: Snapshot) -> None:
+    timeline, step = visit.thread.timeline, snapshot.checkpoint
+    tags = timeline.tags_of(step.id)
+    with st.form("labels", border=False):
+        names = st.text_input(
+            "Tags, with commas between", ", ".join(t for t in tags if t != BOOKMARK)
+        )
+        notes = metadata_field("This turn's metadata", timeline.turn_of(step.id).metadata)
+        if st.form_submit_button("Save"):
+            kept = [*filter(str.strip, names.split(",")), *({BOOKMARK} & {*tags})]
+            attempt_in_dialog(
+                lambda: timeline.annotate(step.id, parse_metadata(notes)),
+                lambda: timeline.set_tags(step.id, kept),
+            )
+    raw = {
+        "thread_id": visit.thread.existing().key,
+        "checkpoint_id": step.id,
+        "parent_checkpoint_id": step.parent,
+        "saved": local_time(step.created_at),
+        "next": step.next,
+        "metadata": snapshot.metadata,
+        "values": {
+            "messages": [
+                m.model_dump(exclude_defaults=True) | {"type": m.type} for m in snapshot.messages
+            ]
+        },
+    }
+    st.json(raw, expanded=2)

@@ -1,0 +1,100 @@
+"""Leaving the present: looking at an old checkpoint, forking, and what a left branch had saved."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from agent.errors import StorageError
+from agent.memory.record import Memory
+from agent.threads.checkpoint import Checkpoint
+from agent.threads.files.export import to_markdown
+
+from .dialogs import attempt_in_dialog
+from .session import Visit, attempt
+from .text import plain
+
+LISTED = 8
+
+
+def go_back(visit: Visit, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
+    """Do something that changes the current branch, and then show that branch."""
+    action(*arguments, **keywords)
+    st.session_state[visit.key("left a branch")] = True
+    visit.go()
+
+
+def fork_form(visit: Visit, at: str | None = None, through: str | None = None) -> None:
+    with st.form("fork", border=False):
+        name = st.text_input("thread_id of the copy", f"{visit.thread.id[:90]}-fork")
+        st.caption("It gets the messages up to here, and lives on if this thread is deleted.")
+        if st.form_submit_button("Make the fork", type="primary"):
+            attempt_in_dialog(
+                lambda: visit.go(thread=visit.thread.fork(name, at=at, through=through).id)
+            )
+
+
+def draw_past(visit: Visit, step: Checkpoint) -> None:
+    branches = visit.thread.branches
+    with st.container(border=True):
+        st.markdown(
+            f"**This is the chat at step {step.step}.** A message sent now branches off here."
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            st.button("Back to the present", type="primary", on_click=visit.go)
+            if step.next:
+                st.button(
+                    "Continue from here",
+                    on_click=attempt,
+                    args=(go_back, visit, branches.resume, step.id),
+                )
+            if step.turn not in visit.thread.timeline.turns()[1]:
+                st.button(
+                    "Switch to this branch",
+                    on_click=attempt,
+                    args=(go_back, visit, branches.switch, step.turn),
+                )
+
+
+def list_changes(versions: Sequence[Memory]) -> None:
+    lines = [
+        f"- {'Forgot' if v.status == 'deleted' else 'Saved'}: {plain(v.text)}" for v in versions
+    ]
+    more = [f"- and {len(lines) - LISTED} more"] if len(lines) > LISTED else []
+    st.markdown("\n".join(lines[:LISTED] + more))
+
+
+def draw_left_behind(visit: Visit) -> None:
+    flag = visit.key("left a branch")
+    if not st.session_state.get(flag):
+        return
+    if not (left := visit.thread.traces.left_behind()):
+        return
+    with st.container(border=True):
+        st.markdown(
+            "**Going back does not undo memories.** A branch that you left made these changes:"
+        )
+        list_changes(left)
+        with st.container(horizontal=True, gap="xsmall"):
+            st.button(
+                "Undo them", type="primary", on_click=attempt, args=(visit.thread.traces.undo,)
+            )
+            st.button("Keep them", on_click=st.session_state.update, args=({flag: False},))
+
+
+def draw_recovery(visit: Visit, error: StorageError) -> None:
+    st.error(f"{plain(str(error))} Nothing has been cleared, and other threads are not affected.")
+    with st.container(horizontal=True, gap="xsmall"):
+        if good := visit.thread.branches.last_good():
+            st.button(
+                f"Continue from step {good.step}, the last good one",
+                type="primary",
+                on_click=attempt,
+                args=(go_back, visit, visit.thread.branches.recover),
+            )
+        st.download_button(
+            "Export what remains",
+            lambda: to_markdown(visit.thread),
+            "remains.md",
+            on_click="ignore",
+        )

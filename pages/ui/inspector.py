@@ -1,0 +1,112 @@
+"""What the model saw for one reply, and the same turn again without one memory."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from langchain_core.messages import AIMessage
+from streamlit.delta_generator import DeltaGenerator
+
+from agent.errors import ThreadglassError
+from agent.memory.record import Memory
+from agent.models.wire import wire_message
+from agent.threads.inspector import Inspection
+
+from .dialogs import dialog
+from .live import follow
+from .memory_details import byline
+from .messages import draw_reply, reply_box
+from .model_choice import model_label
+from .session import Visit
+from .text import plain
+
+
+@dialog("What the model saw", width="large")
+def inspect_turn(visit: Visit, replies: Sequence[AIMessage], at: str | None) -> None:
+    number = len(replies)
+    if number > 1:
+        number = st.radio(
+            "The model was asked once for each round of tools",
+            range(1, number + 1),
+            index=number - 1,
+            format_func="Request {}".format,
+            horizontal=True,
+        )
+    try:
+        seen = visit.thread.inspector.request(replies[number - 1].id or "", at=at)
+        _draw_summary_line(seen)
+        parts, raw = st.tabs(["In parts", "The exact request"])
+        raw.json(seen.body, expanded=3)
+        with parts:
+            if without := _draw_parts(seen):
+                _draw_rerun(visit, replies, seen, without, at)
+    except ThreadglassError as error:
+        st.error(plain(str(error)))
+
+
+def _draw_summary_line(seen: Inspection) -> None:
+    notes, usage, request = seen.reply.response_metadata, seen.reply.usage_metadata, seen.request
+    size = (
+        f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
+        if usage
+        else f"about {request['tokens']:,} tokens in"
+    )
+    facts = [
+        f"**{plain(model_label(notes['model']))}**",
+        size,
+        f"window {request['window']:,}",
+        f"first token after {notes['first_token']:.2f} s, done after {notes['seconds']:.2f} s",
+    ]
+    st.markdown(" · ".join(facts))
+    omitted = f"Left out: {'; '.join(seen.left_out)}." if seen.left_out else "Nothing was left out."
+    proof = "It matches the hash of what was sent." if seen.exact else "Erased words are blanked."
+    st.caption(f"{omitted} {proof}")
+
+
+def _draw_parts(seen: Inspection) -> Memory | None:
+    """The memory to leave out, if that was asked for."""
+    tokens, chosen = seen.tokens, None
+
+    def section(name: str, detail: str = "", *, expanded: bool = False) -> DeltaGenerator:
+        return st.expander(f"**{name}**{detail} :gray[· about {tokens[name]:,} tokens]", expanded)
+
+    section("System prompt").text(seen.system)
+    if seen.summary and seen.summary.text:
+        section("Summary").text(seen.summary.text)
+    with section("Memories", f" ({len(seen.memories)})", expanded=bool(seen.memories)):
+        for memory in seen.memories:
+            score = f"score {memory.score:.2f}" if memory.score else "pinned"
+            origin = f" in {plain(memory.source.thread_id)}" if memory.source.thread_id else ""
+            with st.container(horizontal=True, vertical_alignment="center"):
+                details = f"{score} · {plain(memory.place)} · {byline(memory)}{origin}"
+                st.markdown(f"{plain(memory.text)}  \n:small[:gray[{details}]]", width="stretch")
+                if st.button("Rerun without it", key=f"without {memory.id}"):
+                    chosen = memory
+        if not seen.memories:
+            st.caption("None were in this prompt.")
+    if chosen:
+        return chosen
+    with section("History", f" ({len(seen.history)})"):
+        for message in map(wire_message, seen.history):
+            st.text(f"{message['role']}: {message.get('content') or message.get('tool_calls', '')}")
+    with section("Tools", f" ({len(seen.tools)})"):
+        for tool in seen.tools:
+            st.markdown(
+                f"**{plain(tool['function']['name'])}** {plain(tool['function']['description'])}"
+            )
+    return None
+
+
+def _draw_rerun(
+    visit: Visit, replies: Sequence[AIMessage], seen: Inspection, without: Memory, at: str | None
+) -> None:
+    run = visit.thread.inspector.rerun(seen.reply.id or "", without=without.id, at=at)
+    st.caption("Nothing here is saved. Unless the temperature is 0, replies also differ by chance.")
+    before, after = st.columns(2, border=True)
+    with before:
+        st.markdown("**With it**")
+        with reply_box():
+            draw_reply(replies[-1:])
+    with after:
+        st.markdown("**Without it**")
+        follow(run, to_the_end=True)
+        run.result()  # raises if the model failed

@@ -1,0 +1,48 @@
+"""Exporting the open thread, and importing one."""
+
+import re
+
+import streamlit as st
+
+from agent.errors import ThreadglassError
+from agent.threads.files.export import to_json, to_markdown
+from agent.threads.files.restore import read_document
+
+from .dialogs import attempt_in_dialog, dialog
+from .session import Visit
+from .text import plain
+
+
+@dialog("Export thread")
+def export_thread(visit: Visit) -> None:
+    thread = visit.thread
+    if thread.record() is None:
+        st.caption("There is nothing in this thread yet.")
+        return
+    name = re.sub(r"[^\w-]+", "-", thread.id)
+    st.download_button("Markdown", lambda: to_markdown(thread), f"{name}.md", on_click="ignore")
+    st.caption("The current branch, to read.")
+    st.download_button("JSON", lambda: to_json(thread), f"{name}.json", on_click="ignore")
+    st.caption("Every branch, with tags and metadata. Any user can import it.")
+
+
+@dialog("Import a thread")
+def import_thread(visit: Visit) -> None:
+    if (file := st.file_uploader("A thread exported as JSON", ["json"])) is None:
+        return
+    try:
+        document = read_document(file.getvalue())
+    except ThreadglassError as error:
+        st.error(f"{plain(str(error))} Nothing was imported.")
+        return
+    st.markdown(
+        f"**{plain(document.title) or 'Untitled'}** · {len(document.checkpoints):,} checkpoints"
+    )
+    thread_id = st.text_input("thread_id", document.thread_id)
+    if st.button("Import", type="primary"):
+        bar = st.progress(0)
+
+        def run() -> None:
+            visit.go(thread=visit.user.import_thread(file.getvalue(), thread_id, bar.progress).id)
+
+        attempt_in_dialog(run)

@@ -1,0 +1,82 @@
+"""Under each turn: the "2 of 3" between its branches, and a menu of ways to go back."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+from langchain_core.messages import BaseMessage
+
+from agent.models.practice import PRACTICE
+from agent.state import replies_in
+from agent.threads.branches import Alternatives
+
+from .dialogs import attempt_in_dialog, dialog
+from .going_back import fork_form, go_back
+from .inspector import inspect_turn
+from .model_choice import model_label
+from .session import Visit, attempt
+
+
+def draw_switcher(visit: Visit, question: BaseMessage, choices: Alternatives) -> None:
+    def arrow(label: str, icon: str, position: int) -> None:
+        turn = choices.turns[position] if 0 <= position < len(choices.turns) else None
+        st.button(
+            "",
+            f"{label} {question.id}",
+            icon=icon,
+            help=label,
+            type="tertiary",
+            disabled=turn is None,
+            on_click=attempt,
+            args=(go_back, visit, visit.thread.branches.switch, turn),
+        )
+
+    with st.container(horizontal=True, width="content", gap="xsmall", vertical_alignment="center"):
+        arrow("Previous branch", ":material/chevron_left:", choices.position - 1)
+        st.caption(f"{choices.position + 1} of {len(choices.turns)}", width="content")
+        arrow("Next branch", ":material/chevron_right:", choices.position + 1)
+
+
+def draw_turn_menu(visit: Visit, turn: Sequence[BaseMessage], at: str | None) -> None:
+    """`at` is set when the page shows an old checkpoint, which can only be inspected."""
+    question, replies, key = turn[0], replies_in(turn), f"turn menu {turn[0].id}"
+    actions: dict[str, Callable[[], None]] = {}
+    if replies:
+        actions["What the model saw"] = lambda: inspect_turn(visit, replies, at)
+    if at is None:
+        regenerate = visit.thread.branches.regenerate
+        actions["Edit my message"] = lambda: _edit(visit, question)
+        actions["Regenerate"] = lambda: attempt(go_back, visit, regenerate, question.id)
+        actions["Regenerate with another model"] = lambda: _choose_model(visit, question)
+        actions["Fork to a new thread"] = lambda: _fork(visit, question)
+    if actions:
+        st.menu_button(
+            ":small[Options]",
+            actions,
+            key=key,
+            type="tertiary",
+            on_click=lambda: actions[st.session_state[key]](),
+        )
+
+
+@dialog("Edit your message", width="medium")
+def _edit(visit: Visit, question: BaseMessage) -> None:
+    with st.form("edit message", border=False):
+        text = st.text_area("Message", question.text, label_visibility="collapsed")
+        st.caption("This starts a new branch. The present one is kept.")
+        if st.form_submit_button("Send", type="primary"):
+            attempt_in_dialog(lambda: go_back(visit, visit.thread.branches.edit, question.id, text))
+
+
+@dialog("Regenerate with")
+def _choose_model(visit: Visit, question: BaseMessage) -> None:
+    names = [*(model.name for model in visit.workspace.models.survey().models), PRACTICE]
+    model = st.selectbox("Model for this reply", names, format_func=model_label)
+    if st.button("Regenerate", type="primary"):
+        attempt_in_dialog(
+            lambda: go_back(visit, visit.thread.branches.regenerate, question.id, model=model)
+        )
+
+
+@dialog("Fork to a new thread")
+def _fork(visit: Visit, question: BaseMessage) -> None:
+    fork_form(visit, through=question.id)
