@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from agent.memory.files import read_entries
 from agent.memory.transfer import export_memories, import_entries
+from agent.threads.files.export import to_json
 from agent.workspace import Workspace
 from tests.support.app import App, launch_chromium, python
 
@@ -34,7 +35,7 @@ def measure(browser, ollama, threads, turns, count):
             lambda: import_entries(memories, read_entries("m.txt", lines))
         )
         rows["API: embed the import (background)"] = seconds(lambda: memories.search("note"))
-        middle = thread.checkpoints()[turns].id
+        middle, head = thread.checkpoints()[turns].id, thread.checkpoints(1)[0].id
         actions = {
             "search memories": lambda: memories.search(prose(8, rng)),
             "add a memory": lambda: memories.add(f"NEWEST fact {next(numbers)}"),
@@ -46,8 +47,20 @@ def measure(browser, ollama, threads, turns, count):
             "load one checkpoint": lambda: thread.state(middle),
             "read the whole thread": thread.messages,
             "fork": lambda: thread.fork(f"fork {next(numbers)}"),
+            "list the timeline's turns": lambda: thread.timeline.turns(10),
+            "compare two checkpoints": lambda: thread.timeline.compare(middle, head),
+            "the store at a checkpoint": lambda: thread.traces.store_at(head, 30),
+            "inspect a recent reply": lambda: thread.inspector.request(
+                thread.transcript(1).messages[-1].id
+            ),
+            "regenerate": lambda: thread.retry().result(),
+            "export the thread": lambda: to_json(thread),
         }
         rows |= {f"API: {name}": median_seconds(action) for name, action in actions.items()}
+        data = to_json(thread).encode()
+        rows["API: import the thread"] = seconds(lambda: alice.import_thread(data, "imported"))
+        ollama.will("LASTWORD")
+        thread.send("the end")
 
     for command in (["--help"], ["threads", "list"], ["memory", "search", "river"], ["chat", "hi"]):
         arguments = ["-m", "agent", *command, *(["--user", "alice"] if len(command) > 1 else [])]
@@ -63,6 +76,24 @@ def measure(browser, ollama, threads, turns, count):
                 page.goto(f"{app.url}/memory?user=alice", wait_until="commit")
                 opens.append(page.evaluate(WAIT_FOR, "NEWEST") / 1000)
         rows["Page: open the memory page"] = statistics.median(opens[1:])
+
+        page = context.new_page()
+        page.goto(f"{app.url}/?user=alice&thread=open")
+        page.evaluate(WAIT_FOR, "LASTWORD")
+        page.evaluate("addEventListener('click', () => window.pressed = performance.now(), true)")
+
+        def click_until(target, word):
+            page.wait_for_timeout(500)
+            page.evaluate(f"() => {{ window.shown = ({WAIT_FOR})({word!r}) }}")
+            target.click()
+            return page.evaluate("async () => await window.shown - window.pressed") / 1000
+
+        switch, waits = page.get_by_test_id("stCheckbox").get_by_text("Timeline"), []
+        for _ in range(6):
+            waits.append(click_until(switch, "Reply: LASTWORD"))
+            switch.click()
+            page.wait_for_function("!document.body.textContent.includes('Reply: LASTWORD')")
+        rows["Page: open the timeline"] = statistics.median(waits[1:])
     return rows
 
 

@@ -118,6 +118,9 @@ def visit(chromium):
             context = stack.enter_context(
                 chromium.new_context(viewport={"width": 1280, "height": 900})
             )
-            return Tab(context.new_page(), app.url + address)
+            page = context.new_page()
+            # pytest shows this only for a test that failed.
+            stack.callback(lambda: page.is_closed() or print(page.inner_text("body")))
+            return Tab(page, app.url + address)
 
         yield open_tab

@@ -101,18 +101,22 @@ class Models:
     async def survey(self) -> Survey:
         """Ask Ollama for its chat models."""
         await asyncio.to_thread(self.server.start_once)
+        started = time.monotonic()
         try:
             async with asyncio.timeout(LOOK_SECONDS):
                 found = await asyncio.gather(
                     *map(self.describe, await self._installed()), return_exceptions=True
                 )
             models = [model for model in found if isinstance(model, ModelInfo) and model.chat]
-            self.last_survey = Survey(models, None, time.monotonic())
+            survey = Survey(models, None, started)
         except Exception as error:
             cause = ConnectionError() if isinstance(error, TimeoutError) else error
             problem = str(explain(cause, self.settings, self.settings.ollama_model))
-            self.last_survey = Survey((), problem, time.monotonic())
-        return self.last_survey
+            survey = Survey((), problem, started)
+        # A slow answer from before a download must not replace a newer one.
+        if self.last_survey is None or self.last_survey.taken_at <= started:
+            self.last_survey = survey
+        return survey
 
     async def warm(self, name: str) -> None:
         """Load the model now, so that the first reply need not. A request with no messages does."""

@@ -97,9 +97,7 @@ def draw_memory(visit: Visit, snapshot: Snapshot) -> None:
     st.markdown("**The store at this moment**")
     memories = traces.store_at(at, MEMORIES_SHOWN + 1)
     for memory in memories[:MEMORIES_SHOWN]:
-        st.markdown(
-            f"{plain(memory.text) or ':gray[Erased]'} :small[:gray[{plain(memory.folder)}]]"
-        )
+        st.markdown(f"{plain(memory.text) or ':gray[Erased]'} :gray-badge[{plain(memory.folder)}]")
     if not memories:
         st.caption("Empty.")
     elif len(memories) > MEMORIES_SHOWN:

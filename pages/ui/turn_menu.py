@@ -20,10 +20,9 @@ def draw_switcher(visit: Visit, question: BaseMessage, choices: Alternatives) ->
     def arrow(label: str, icon: str, position: int) -> None:
         turn = choices.turns[position] if 0 <= position < len(choices.turns) else None
         st.button(
-            "",
-            f"{label} {question.id}",
+            label,
+            f"arrow-{label} {question.id}",
             icon=icon,
-            help=label,
             type="tertiary",
             disabled=turn is None,
             on_click=attempt,

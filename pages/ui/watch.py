@@ -13,6 +13,7 @@ def fingerprint(visit: Visit) -> object:
         visit.user.memories.clock(),
         visit.workspace.learner.failures,
         (survey.models, survey.problem),
+        (job := visit.workspace.models.job) and job.running,
     )
 
 

@@ -15,7 +15,7 @@ class Tab:
         page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
         page.goto(url)
         self.messages = page.get_by_test_id("stChatMessageContent")
-        self.box = page.get_by_test_id("stChatInputTextArea")
+        self.box = page.get_by_test_id("stChatInputTextArea").first
         self.sidebar = page.get_by_test_id("stSidebar")
         self.dialog = page.get_by_role("dialog")
 
