@@ -92,7 +92,7 @@ def measure(browser, ollama, threads, turns, count):
         for _ in range(6):
             waits.append(click_until(switch, "Reply: LASTWORD"))
             switch.click()
-            page.wait_for_function("!document.body.textContent.includes('Reply: LASTWORD')")
+            page.locator(".st-key-timeline").wait_for(state="detached")
         rows["Page: open the timeline"] = statistics.median(waits[1:])
     return rows
 
