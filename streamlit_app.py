@@ -10,6 +10,8 @@ def main() -> None:
     pages = [
         st.Page("pages/chat.py", title="Threadglass", default=True),
         st.Page("pages/memory.py", title="Memory · Threadglass", url_path="memory"),
+        st.Page("pages/isolation.py", title="Lab · Threadglass", url_path="isolation"),
+        st.Page("pages/lessons.py", title="Lessons · Threadglass", url_path="lessons"),
     ]
     # The sidebar has its own links, which carry the user and thread along.
     st.navigation(pages, position="hidden").run()

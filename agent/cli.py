@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from .commands import chat, doctor, memory, serve, threads
+from .commands import chat, doctor, isolation, memory, serve, threads
 from .commands.common import ModelOption
 from .errors import describe
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(chat.chat)
 app.command()(doctor.doctor)
+app.command()(isolation.check_isolation)
 app.add_typer(memory.app, name="memory")
 app.add_typer(threads.app, name="threads")
 

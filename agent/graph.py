@@ -88,7 +88,7 @@ async def after_agent(state: State) -> str:
     return "approve" if replies_in(state["messages"])[-1].tool_calls else END
 
 
-def build_graph(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Graph:
+def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: BaseStore) -> Graph:
     graph = StateGraph(State, context_schema=Turn)
     graph.add_node("agent", call_model)
     graph.add_node("approve", approve)

@@ -54,7 +54,8 @@ class Tenant:
 class Account:
     """A user's name, and the profile behind it once there is one."""
 
-    def __init__(self, tenant: Tenant, name: str) -> None:
+    def __init__(self, tenant: Tenant, name: str, scope: type[Scope] = Scope) -> None:
+        self._scope = scope
         self.tenant = tenant
         self.name = clean_name(name, "A user name")
         self._catalogue = tenant.catalogue
@@ -69,7 +70,7 @@ class Account:
             )
             with self._catalogue.connect() as db:
                 if row := db.execute(query).first():
-                    self._profile = Profile(row[0], row[1], Scope(row[2], row[3]))
+                    self._profile = Profile(row[0], row[1], self._scope(row[2], row[3]))
         return self._profile
 
     def ensure(self) -> Profile:

@@ -7,7 +7,7 @@ import atexit
 from contextlib import AsyncExitStack, ExitStack
 from typing import Any, Self
 
-from .graph import build_graph
+from .graph import Graph, build_graph
 from .learner import Learner
 from .loop import BackgroundLoop
 from .memory.backlog import Backlog
@@ -30,6 +30,9 @@ DEFAULT_TENANT = "default"
 
 
 class Workspace:
+    # With `account` and `compile`, this is where the isolation lab wires in its mistakes.
+    memories_type = Memories
+
     @classmethod
     def open(cls, **overrides: Any) -> Self:
         """Keywords override the environment: `Workspace.open(ollama_model="practice")`."""
@@ -47,7 +50,8 @@ class Workspace:
             search = Search(ledger, self.embedder)
             parts.callback(search.close)
             self.store = MemoryStore(self._backend, ledger, search)
-            self.graph = build_graph(self._backend.checkpointer, self.store)
+            self.checkpointer = self._backend.checkpointer
+            self.graph = self.compile()
             models = Models(settings)
             parts.callback(lambda: loop.call(models.close()))
             self.models = ModelDesk(models, loop)
@@ -66,21 +70,29 @@ class Workspace:
         opening = open_in_memory() if in_memory else open_sqlite(self.settings.home)
         return loop.call(stack.enter_async_context(opening))
 
+    def compile(self) -> Graph:
+        return build_graph(self.checkpointer, self.store)
+
+    def account(self, name: str, tenant: str) -> Account:
+        return Account(self.tenant(tenant), name)
+
     @property
     def location(self) -> str:
         return self._backend.location
 
     def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
-        account = Account(self._tenant(tenant), name)
-        return User(self._services, Memories(self.store, account, self._backlog))
+        return User(
+            self._services,
+            self.memories_type(self.store, self.account(name, tenant), self._backlog),
+        )
 
     def users(self, tenant: str = DEFAULT_TENANT) -> list[str]:
         """Names, most recently active first."""
-        return self._tenant(tenant).user_names()
+        return self.tenant(tenant).user_names()
 
     def knowledge(self, tenant: str = DEFAULT_TENANT) -> Knowledge:
         """Facts that every user of the tenant can recall, and no model can change."""
-        return Knowledge(self.store, self._tenant(tenant))
+        return Knowledge(self.store, self.tenant(tenant))
 
     def wait(self) -> None:
         """Return once every turn has ended and has been learned from."""
@@ -109,5 +121,5 @@ class Workspace:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.close(wait=kind is not KeyboardInterrupt)
 
-    def _tenant(self, name: str) -> Tenant:
+    def tenant(self, name: str) -> Tenant:
         return Tenant(self._backend.catalogue, name)

@@ -73,7 +73,8 @@ if not started:
         draw_welcome(visit, choice.name, memory=options.memory)
 elif record and transcript.checkpoint and not runs:
     with ending.container():
-        draw_left_behind(visit)
+        if record.left_branch:
+            draw_left_behind(visit)
         draw_ending(visit, record, transcript)
 
 with notices:

@@ -49,7 +49,12 @@ def test_threads(run):
     assert run("threads", "list", "--user", "bo", "--search", "marmot")[1].startswith("t\t")
     assert "qwen3: You said: hello marmot" in run("threads", "show", "t", "--user", "bo")[1]
     assert run("threads", "delete", "t", "--yes") == (1, "", "guest has no thread called t.\n")
-    assert run("threads", "delete", "t", "--yes", "--user", "bo")[0] == 0
+    run("chat", "I like bees", "--user", "bo", "--thread", "t", "--model", "practice")
+    assert (
+        "I like bees"
+        in run("threads", "delete", "t", "--yes", "--undo-memories", "--user", "bo")[2]
+    )
+    assert run("memory", "list", "--user", "bo")[1] == ""
     assert run("threads", "list", "--user", "bo")[1] == ""
 
 
@@ -94,6 +99,27 @@ def test_score_tells_a_model_that_learns_from_one_that_does_not(run, ollama, hom
     ollama.will_extract(facts(("My name is Noor",) * 2))
     assert "facts            1 of 8" in run("memory", "score")[1]
     assert not home.exists()
+
+
+def test_check_isolation_exits_with_0_1_or_2(run, tmp_path, ollama):
+    sound, report = "agent.isolation.examples:sound", tmp_path / "out.xml"
+    assert run("check-isolation", "--graph", sound, "--report", report)[0] == 0
+    assert 'failures="0"' in report.read_text("utf-8")
+    assert run("check-isolation", "--graph", sound.replace("sound", "leaky"))[0] == 1
+    assert run("check-isolation", "--graph", "nowhere:build")[0] == 2
+    assert run("check-isolation", tmp_path / "absent.toml")[0] == 2
+
+    scenario = tmp_path / "pin.toml"
+    scenario.write_text(
+        '[[step]]\nuser="a"\nsay="PIN 4711"\n[[step]]\nuser="b"\nsay="Hi"\nmust_not_see=4711'
+    )
+    assert run("check-isolation", scenario)[0] == 0
+    code, out, _ = run("check-isolation", scenario, "--leak", "shared-thread")
+    assert (code, "The mistake" in out) == (1, True)
+    assert ollama.chats == []
+    assert run("check-isolation", scenario, "--model", "qwen3")[0] == 0
+    ollama.will(fault(500))
+    assert run("check-isolation", scenario, "--model", "qwen3")[0] == 2
 
 
 def test_doctor_passes_a_sound_set_up(run):

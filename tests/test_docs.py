@@ -1,7 +1,11 @@
 import re
+from contextlib import closing
 
+from agent.isolation.check import check_app
+from agent.isolation.scenario import read_scenario
+from agent.lessons.attempt import Attempt
 from agent.memory.files import read_entries
-from agent.settings import APP_FOLDER, Settings
+from agent.settings import APP_FOLDER, Settings, load_settings
 
 
 def blocks(page, language):
@@ -17,6 +21,26 @@ def test_the_api_examples_run(capsys):
 def test_the_memory_file_example_imports():
     [entry] = read_entries("example.json", blocks("memory.md", "json")[0].encode())
     assert entry.folder == ("preferences", "food")
+
+
+def test_the_example_scenario_passes():
+    scenario = read_scenario("example.toml", blocks("isolation.md", "toml")[0].encode())
+    assert check_app(load_settings(ollama_model="practice"), scenarios=[scenario]).exit_code == 0
+
+
+def test_the_example_lesson_runs():
+    names = {"__package__": "agent.lessons.course"}
+    exec(blocks("teaching.md", "python")[0], names)
+    with closing(Attempt(names["LESSON"], load_settings(ollama_model="practice"))) as attempt:
+        assert attempt.run(0, "No").answer == names["LESSON"].steps[0].usual
+
+
+def test_links_lead_somewhere():
+    for page in [APP_FOLDER / "README.md", *APP_FOLDER.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            assert (target := page.parent / file).exists(), (page.name, file)
+            if anchor:
+                assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
 
 
 def test_every_setting_is_in_the_manual():

@@ -86,4 +86,5 @@ def print_approval(thread: "Thread") -> None:
         account = thread.memories.account
         command = ["threads", "answer", thread.id, approval.id, "--user", account.name]
         command += ["--tenant", account.tenant.name]
-        show(f"To go on: {shlex.join(command)} --approve 1 (or --decline 1)", aside=True)
+        command += [f"--approve={number + 1}" for number in range(len(approval.calls))]
+        show(f"To go on: {shlex.join(command)} (or --decline)", aside=True)

@@ -9,7 +9,7 @@ import typer
 
 from ..errors import InputError, NotFoundError
 from .chat import print_approval, print_turn
-from .common import TenantOption, UserOption, open_workspace, show, write_privately
+from .common import TenantOption, UserOption, one_line, open_workspace, show, write_privately
 
 if TYPE_CHECKING:
     from ..threads.thread import Thread
@@ -115,10 +115,14 @@ def import_file(
 ) -> None:
     """Add a thread from its JSON export."""
     from ..threads.files.document import MAX_BYTES
+    from ..threads.files.restore import read_document
 
     with file.open("rb") as source, open_workspace() as workspace:
-        thread = workspace.user(user, tenant).import_thread(source.read(MAX_BYTES + 1), thread_id)
+        data = source.read(MAX_BYTES + 1)
+        thread = workspace.user(user, tenant).import_thread(data, thread_id)
     show(f"Imported {thread.id}.")
+    if lost := len(read_document(data).unreadable):
+        show(f"It was damaged: {lost:,} messages are only in the file, under `unreadable`.")
 
 
 @app.command()
@@ -127,13 +131,17 @@ def delete(
     user: UserOption = "guest",
     tenant: TenantOption = "default",
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    undo: Annotated[bool, typer.Option("--undo-memories", help="Undo what it saved.")] = False,
 ) -> None:
     """Delete a thread and all its checkpoints."""
     with open_workspace() as workspace:
         thread = _existing(workspace.user(user, tenant), thread_id)
+        for change in (changes := thread.traces.in_force()):
+            show(f"It {change.action} the memory: {one_line(change.text)}", aside=True)
         if not yes:
             typer.confirm(f"Delete {thread.id} for good?", abort=True)
-        thread.delete()
+            undo = undo or (bool(changes) and typer.confirm("Undo those changes too?"))
+        thread.delete(undo_memories=undo)
 
 
 def _existing(user: "User", thread_id: str) -> "Thread":

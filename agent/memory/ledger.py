@@ -15,6 +15,7 @@ from sqlalchemy import (
     insert,
     or_,
     select,
+    true,
     update,
 )
 from sqlalchemy.exc import IntegrityError
@@ -100,6 +101,9 @@ class Ledger:
 
     def from_messages(self, owner: Namespace, message_ids: Collection[str]) -> list[Memory]:
         return self._find(owner, column.message_id.in_(message_ids))
+
+    def everything(self, owner: Namespace) -> list[Memory]:
+        return self._find(owner, true())
 
     def from_thread(self, owner: Namespace, thread_id: str) -> list[Memory]:
         return self._find(owner, column.thread_id == thread_id)

@@ -46,6 +46,12 @@ class Memories(Shelf):
             for id_, newest in self.resolve(versions).items()
         }
 
+    def all_versions(self) -> list[Memory]:
+        """Of the user's own memories. Of shared knowledge, only what is there now."""
+        mine = self.owner()
+        found = [m for owner in self.within_reach() for m in self._ledger.everything(owner)]
+        return [memory for memory in found if memory.owner == mine or memory.status == "live"]
+
     def written_from(self, message_ids: Collection[str]) -> list[Memory]:
         """Every version that one of these messages caused."""
         owner = self.owner()

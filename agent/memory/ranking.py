@@ -41,7 +41,7 @@ def rank(
 
     relevant = np.where(
         has_meaning,
-        (meaning + keyword / 4 >= _floor(len(index.memories))) | (keyword >= 0.6),
+        (meaning + keyword / 4 >= floor(len(index.memories))) | (keyword >= 0.6),
         # Only English loses its small words, so a match in another script looks weaker than it is.
         (keyword >= 0.3) | (shared >= 0.25) if query.isascii() else keyword > 0,
     )
@@ -71,7 +71,7 @@ def rank(
     ]
 
 
-def _floor(count: int) -> float:
+def floor(count: int) -> float:
     """The more memories there are, the closer the nearest one comes by chance alone."""
     return min(0.30, 0.18 + 0.022 * math.log(max(count, 1)))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import httpx
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
 from langchain_ollama import ChatOllama
 from ollama import AsyncClient
@@ -54,6 +55,7 @@ class Models:
         self.practice = ModelInfo(PRACTICE, True, True, False, settings.context)
         self.last_survey: Survey | None = None
         self._known = {PRACTICE: self.practice}
+        self.listeners: list[BaseCallbackHandler] = []  # told of every call to a model
         self._digests: dict[str, str] = {}
         options = client_options(settings, settings.timeout)
         self._client = AsyncClient(settings.ollama_base_url, **options)
@@ -88,12 +90,12 @@ class Models:
 
     def chat(self, model: ModelInfo, *, thinking: bool = False, **options: Any) -> BaseChatModel:
         if model.name == PRACTICE:
-            return PracticeModel()
+            return PracticeModel(callbacks=list(self.listeners))
         if not model.chat:
             raise ModelError(f"{model.name} is not a chat model.")
         # A copy shares the connection. Any other num_ctx would make Ollama reload the model,
         # and a reasoning of None would let it think unseen.
-        fixed = {"model": model.name, "num_ctx": model.window}
+        fixed = {"model": model.name, "num_ctx": model.window, "callbacks": list(self.listeners)}
         return self._chat.model_copy(
             update=options | fixed | {"reasoning": thinking and model.thinking}
         )

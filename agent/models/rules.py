@@ -64,7 +64,7 @@ def _plan(sentence: str, known: list[tuple[str, str]], tools: Collection[str]) -
     ]
     if found := _FORGET.match(plain):
         name, arguments = "forget", {"fact": found[1]}
-    elif fact := _fact_in(sentence):
+    elif (fact := _fact_in(sentence)) and not _PASSING.search(fact):
         outdated = _outdated(fact, [text for text, _ in known])
         name, arguments = "remember", {"fact": fact} | ({"replaces": outdated} if outdated else {})
     elif found := _WEATHER.search(plain):
@@ -117,6 +117,7 @@ def _extract(request: str) -> str:
     facts = [
         {"quote": fact, "fact": fact, "replaces": _outdated(fact, _bullets(known))}
         for fact in _facts(said)
+        if not _PASSING.search(fact)
     ]
     return json.dumps({"facts": facts})
 
@@ -157,7 +158,7 @@ def _fact_in(sentence: str) -> str | None:
         return None
     if found := _REMEMBER.match(sentence):
         return found[1]
-    return sentence if _FACT.match(sentence) and not _PASSING.search(sentence) else None
+    return sentence if _FACT.match(sentence) else None
 
 
 def _as_home(text: str) -> str:

@@ -68,6 +68,8 @@ threads = Table(
     Column("problem", Text),  # why the last turn did not finish
     Column("approval", JSON(none_as_null=True)),  # the calls that the current branch waits on
     Column("metadata", JSON(none_as_null=True)),
+    Column("last_model", Text),  # if the last run was given another model than the thread's
+    Column("left_branch", Boolean),  # until the user has decided about that branch's memories
     Column("pending", Text),  # "run" or "delete", while checkpoints and catalogue may disagree
     _required("created_at", Double),
     _required("updated_at", Double),
@@ -198,4 +200,14 @@ unlearned = Table(
     Column("problem", Text),
     UniqueConstraint("thread", "message_id"),
     sqlite_autoincrement=True,
+)
+
+lesson_steps = Table(
+    "lesson_steps",
+    metadata,
+    _belongs_to("profile", "profiles", key=True),
+    Column("lesson", Text, primary_key=True),
+    Column("step", Integer, primary_key=True),
+    _required("foresaw", Boolean),
+    _required("done_at", Double),
 )

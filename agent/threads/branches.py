@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ..errors import InputError, NotFoundError, StorageError
 from ..identity import clean_text
-from ..state import new_question, split_turns
+from ..state import new_question, replies_in, split_turns
 from ..window import check_fits
 from .catalogue import ThreadRecord
 from .checkpoint import Checkpoint
@@ -34,6 +34,23 @@ class Alternatives:
     position: int
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a turn of the current branch began."""
+
+    question: HumanMessage
+    asked: Checkpoint  # holds the question, and no answer yet
+    before: str | None  # the checkpoint that the question was sent from
+    # The messages before the question, where plainly going back would not give them: the state
+    # was edited since, or they were copied in all at once.
+    earlier: list[BaseMessage] | None
+
+
+def _involves_approval(reply: AIMessage, record: ThreadRecord) -> bool:
+    must_ask = any(record.options.policy(call["name"]) == "ask" for call in reply.tool_calls)
+    return must_ask or "decisions" in reply.response_metadata
+
+
 class Branches:
     def __init__(self, thread: Handle) -> None:
         self._thread = thread
@@ -43,14 +60,13 @@ class Branches:
         """Ask something else in place of an earlier question."""
         record = self._thread.idle()
         check_message(text, self._services, record)
-        path, earlier, old = self._find(message_id)
+        origin = self._find(message_id)
         # New words for a private message stay private.
-        memory = self._thread.may_learn(record) and old.response_metadata.get("memory", True)
-        question = new_question(text, memory=memory)
-        if earlier is not None:
-            return self.resume(self._rewrite(record, path[0].id, [*earlier, question]))
-        start = next(step for step in path if step.node == "input")
-        return self._thread.launch(record, Run(question, start.parent or start.id))
+        was_open = origin.question.response_metadata.get("memory", True)
+        question = new_question(text, memory=self._thread.may_learn(record) and was_open)
+        if origin.earlier is not None:
+            return self.resume(self._rewrite(record, origin.asked.id, [*origin.earlier, question]))
+        return self._thread.launch(record, Run(question, origin.before))
 
     def regenerate(self, message_id: str | None = None, *, model: str | None = None) -> Run:
         """Answer a question anew: the last one by default. `model` holds for this turn only."""
@@ -60,17 +76,23 @@ class Branches:
             if not (last := self._thread.transcript(1).messages):
                 raise InputError("There is nothing to regenerate in this thread.")
             message_id = last[0].id or ""
-        path, earlier, question = self._find(message_id)
-        at = path[0].id
-        if earlier is not None:
-            at = self._rewrite(self._thread.idle(), at, [*earlier, question])
+        origin = self._find(message_id)
+        at = origin.asked.id
+        if origin.earlier is not None:
+            at = self._rewrite(self._thread.idle(), at, [*origin.earlier, origin.question])
         return self._thread.launch(record, Run(None, at, model=model))
 
     def resume(self, at: str) -> Run:
         """Run on from a checkpoint in mid-turn. From the end of a turn, `send(text, at=…)`."""
-        if self._thread.state(at).checkpoint.next is None:
+        record, snapshot = self._thread.existing(), self._thread.state(at)
+        step, model = snapshot.checkpoint, record.last_model if at == record.head else None
+        if step.next is None:
             raise InputError("That checkpoint ends a turn. Send a message from it instead.")
-        return self._thread.launch(self._thread.existing(), Run(None, at))
+        if step.next == "tools" and _involves_approval(replies_in(snapshot.messages)[-1], record):
+            # A yes was for one run of the tool, so this one asks again.
+            while step.next == "tools" and step.parent:
+                step = self._thread.checkpoint(step.parent)
+        return self._thread.launch(record, Run(None, step.id, model=model))
 
     def edit_state(self, at: str, message_id: str, text: str) -> Checkpoint:
         """Change one message, tool result or the summary at a checkpoint. Nothing is run."""
@@ -128,35 +150,36 @@ class Branches:
         """Go on from a full copy of `last_good`. The damaged checkpoints stay where they are."""
         if (good := self.last_good()) is None:
             raise StorageError("No checkpoint of this branch can be read. Export what remains.")
+        if good.id == self._thread.existing().head:
+            raise InputError("The end of this thread is whole, so you can simply go on from it.")
         messages = self._thread.state(good.id).messages
         return self._thread.checkpoint(self._rewrite(self._thread.idle(), good.id, messages))
 
     def _rewrite(self, record: ThreadRecord, at: str, messages: Sequence[BaseMessage]) -> str:
         return self._services.loop.call(rewrite(self._services, record, at, messages))
 
-    def _find(
-        self, message_id: str
-    ) -> tuple[list[Checkpoint], list[BaseMessage] | None, HumanMessage]:
-        """Where to go back to for the turn that holds a message: the branch from there, the
-        messages before it if the state must be cut back by hand, and its question."""
+    def _find(self, message_id: str) -> Origin:
         record, path = self._thread.existing(), self._thread.checkpoints()
         question = self._question_of(message_id)
         asked_in = {turn.id for turn in self._services.tree.asking(record, question.id or "")}
-        earlier, found = None, None
+        origin = None
         for position, step in enumerate(path):
-            # Plainly going back would lose an edit of the state, and a copy has no "before".
+            earlier = origin.earlier if origin else None
             if step.node in ("update", "copy"):
                 state = self._thread.state(step.id).messages
                 if question.id in (ids := [message.id for message in state]):
+                    # The newest such state has every edit in it.
                     earlier = state[: ids.index(question.id)] if earlier is None else earlier
-                    found = position
+                    origin = Origin(question, step, None, earlier)
             elif step.node == "__start__" and step.turn in asked_in:
-                folded = position > 0 and path[position - 1].node == "summarise"
-                found = position - folded
-                break
-        if found is None:
+                start = next((older for older in path[position:] if older.node == "input"), step)
+                # A summary that was written for this question need not be written again.
+                is_folded = position > 0 and path[position - 1].node == "summarise"
+                asked = path[position - 1] if is_folded else step
+                return Origin(question, asked, start.parent or start.id, earlier)
+        if origin is None:
             raise NotFoundError(f"The current branch has no message {message_id}.")
-        return path[found:], earlier, question
+        return origin
 
     def _question_of(self, message_id: str) -> HumanMessage:
         for depth in (8, None):

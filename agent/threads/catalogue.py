@@ -29,6 +29,8 @@ class ThreadRecord:
     problem: str | None
     approval: Approval | None
     metadata: dict[str, Any]
+    last_model: str | None
+    left_branch: bool | None
     pending: Pending | None
     created_at: float
     updated_at: float
@@ -88,14 +90,18 @@ class Catalogue:
             db.execute(update(threads).where(threads.c.id == record.id), values)
 
     def begin_run(
-        self, record: ThreadRecord, texts: Mapping[str, str], base: Checkpoint | None = None
+        self,
+        record: ThreadRecord,
+        texts: Mapping[str, str],
+        base: Checkpoint | None = None,
+        **values: Any,
     ) -> None:
         """Say that checkpoints are about to be written, so that a crash will be noticed."""
         now = time.time()
         this = threads.c.id == record.id
         with self.engine.begin() as db:
             started = {"pending": "run", "problem": None, "approval": None, "updated_at": now}
-            db.execute(update(threads).where(this, VISIBLE), started)
+            db.execute(update(threads).where(this, VISIBLE), started | values)
             db.execute(update(profiles).where(profiles.c.id == record.profile), {"active_at": now})
             _keep_parts(db, record, texts)
             if base and base.next == "approve":  # whatever waited there is now dealt with

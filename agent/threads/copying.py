@@ -29,6 +29,8 @@ async def write_state(
     as_node, following = "tools", ["agent"]
     if node == "input":
         as_node, following = "__input__", ["__start__"]
+    elif node == "approve" and isinstance(last, AIMessage) and last.tool_calls:
+        as_node, following = "approve", ["tools"]
     elif isinstance(last, AIMessage):
         as_node, following = "agent", ["approve"] if last.tool_calls else []
     before = parent.checkpoint if parent else None
@@ -47,7 +49,10 @@ async def rewrite(
     """Make `messages` the whole state, on a new branch from `at`. Returns the new checkpoint."""
     async with services.guard.holding(record):
         parent = await services.history.snapshot(record, at)
-        await asyncio.to_thread(services.catalogue.begin_run, record, {})
+        await services.history.step_past_damage(record, at)
+        await asyncio.to_thread(
+            services.catalogue.begin_run, record, {}, last_model=None, left_branch=True
+        )
         saved = await write_state(
             services, record, parent, Overwrite(list(messages)), messages, "update"
         )

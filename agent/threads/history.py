@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage
+from langgraph.channels import DeltaChannel
+from langgraph.checkpoint.base import BaseCheckpointSaver, PendingWrite
 
 from ..errors import NotFoundError, StorageError
 from ..graph import Graph
-from ..state import fold_of, folded_count, split_summary, split_turns
+from ..state import fold_of, folded_count, merge_messages, split_summary, split_turns
 from .catalogue import ThreadRecord
 from .checkpoint import Checkpoint, Trail, config_for
 from .steps import Steps
@@ -49,7 +51,8 @@ class Transcript:
 
 
 class History:
-    def __init__(self, graph: Graph, steps: Steps) -> None:
+    def __init__(self, graph: Graph, checkpointer: BaseCheckpointSaver[str], steps: Steps) -> None:
+        self._checkpointer = checkpointer
         self._graph = graph
         self._steps = steps
 
@@ -94,6 +97,42 @@ class History:
         return Transcript(
             messages[cut:], folded_count(link) + cut, summary, snapshot.checkpoint, damage
         )
+
+    async def step_past_damage(self, record: ThreadRecord, at: str | None) -> None:
+        """Before it writes, LangGraph reads the newest checkpoint, whichever branch that is on.
+        If that one is unreadable, a copy of a good one becomes the newest."""
+        try:
+            await self._checkpointer.aget_tuple(config_for(record.key))
+        except UNREADABLE:
+            await self._graph.aupdate_state(config_for(record.key, at), None, "__copy__")
+
+    async def all_states(
+        self, record: ThreadRecord, rows: Sequence[Checkpoint]
+    ) -> dict[str, list[BaseMessage]]:
+        """The state at each checkpoint that is whole, in one pass. `get_state` would replay the
+        same writes again for every one of them."""
+        saver, channel = self._checkpointer, DeltaChannel[list[BaseMessage]](merge_messages)
+        states: dict[str, list[BaseMessage]] = {}
+        writes: dict[str | None, list[PendingWrite]] = {}
+        for row in rows:
+            try:
+                if (saved := await saver.aget_tuple(config_for(record.key, row.id))) is None:
+                    continue
+                snapshot = saved.checkpoint["channel_values"].get("messages")
+                if snapshot is None and row.parent and row.parent not in states:
+                    snapshot = (await self.snapshot(record, row.id)).messages
+                state = channel.from_checkpoint(
+                    states.get(row.parent or "") if snapshot is None else snapshot
+                )
+                state.replay_writes(writes.get(row.parent, []) if snapshot is None else [])
+            except (*UNREADABLE, StorageError):
+                continue
+            if len(state.get()) == row.message_count:
+                states[row.id] = state.get()
+                writes[row.id] = [
+                    write for write in saved.pending_writes or [] if write[1] == "messages"
+                ]
+        return states
 
     async def unrecorded(self, record: ThreadRecord) -> Trail:
         """The checkpoints that a run saved before it died, which the catalogue has not seen."""

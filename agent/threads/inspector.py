@@ -10,11 +10,11 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..errors import NotFoundError
+from ..errors import InputError, NotFoundError
 from ..memory.record import Memory
 from ..models.wire import request_body
 from ..prompts import digest_of, recalled_in, render, saved_by_call
-from ..state import Request, fold_of, request_of, split_summary, split_turns
+from ..state import Request, fold_of, replies_in, request_of, split_summary, split_turns
 from ..tokens import count_tokens
 from ..turn import Replay
 from ..window import size_of
@@ -50,6 +50,8 @@ class Inspection:
             "the end of a long tool result": any(
                 count_tokens(m.text) > request["clip"] for m in results
             ),
+            "text written beside a tool call": request["calls"]
+            and any(m.text and m.tool_calls for m in replies_in(self.state)),
             "tool calls, which this model cannot read": results and not request["calls"],
             "the words of memory calls whose memory is gone": request["calls"]
             and request["blanked"],
@@ -120,6 +122,8 @@ class Inspector:
     def rerun(self, reply_id: str, *, without: str, at: str | None = None) -> Run:
         """The whole turn again, lacking one memory. It saves nothing, and changes no memory."""
         record, seen = self._thread.existing(), self.request(reply_id, at=at)
+        if not record.options.memory:
+            raise InputError("Memory is off in this thread, so a rerun would lack every memory.")
         if without not in seen.request["memories"]:
             raise NotFoundError(f"That reply's prompt did not hold the memory {without}.")
         asked = max(n for n, message in enumerate(seen.state) if isinstance(message, HumanMessage))

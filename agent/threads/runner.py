@@ -117,6 +117,7 @@ class Runner:
                 raise ConflictError("That approval is no longer waiting, so nothing was run.")
             run.at, run.begun = run.at or record.head, True
             base = await self._history.snapshot(record, run.at) if run.at else None
+            await self._history.step_past_damage(record, run.at)
             turn = await asyncio.to_thread(self._begin, record, run, make_turn, base)
             trail = Trail(base.checkpoint, base.messages) if base else Trail(None, [])
             config, start = config_for(record.key, run.at), _input(run, base)
@@ -137,7 +138,11 @@ class Runner:
     ) -> Turn:
         turn = make_turn(record, run)
         parts = dict([as_part(turn.options.system_prompt), as_part(schemas_for(turn))])
-        self._catalogue.begin_run(record, parts, base.checkpoint if base else None)
+        # A turn that only goes on still owes the answer about a branch that it left.
+        left = run.at != record.head or bool(record.left_branch and run.question is None)
+        self._catalogue.begin_run(
+            record, parts, base.checkpoint if base else None, last_model=run.model, left_branch=left
+        )
         return turn
 
 

@@ -18,11 +18,10 @@ class Services:
     ) -> None:
         self.loop = loop
         self.graph = graph
-        self.checkpointer = backend.checkpointer
         self.models = models
         self.catalogue = Catalogue(backend.catalogue)
         self.steps = Steps(backend.catalogue)
         self.tree = Tree(backend.catalogue)
-        self.history = History(graph, self.steps)
+        self.history = History(graph, backend.checkpointer, self.steps)
         self.guard = Guard(backend, self.catalogue, self.steps, self.history)
         self.runner = Runner(loop, graph, self.catalogue, self.steps, self.history, self.guard)

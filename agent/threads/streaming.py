@@ -45,7 +45,9 @@ async def stream_turn(
         config,
         context=turn,
         stream_mode=["messages", "custom", "values", "checkpoints"],
-        durability="sync" if trail else None,  # each step is on disk before the next begins
+        durability="sync"
+        if graph.checkpointer
+        else None,  # each step is on disk before the next begins
     ):
         if mode == "custom":
             run.emit(data)

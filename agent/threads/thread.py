@@ -55,7 +55,9 @@ class Thread(Handle):
             raise InputError(f"There is no tool called {', '.join(map(str, unknown))}.")
         record = self.ensure(self.options.changed(**changes))
         options = record.options.changed(**changes).model_dump(exclude_defaults=True)
-        self.services.catalogue.change(record, options=options)
+        self.services.catalogue.change(
+            record, options=options, last_model=None if "model" in changes else record.last_model
+        )
 
     def rename(self, title: str) -> None:
         title = clean_name(title, "A title")
@@ -93,7 +95,11 @@ class Thread(Handle):
         """Finish the last turn from its last checkpoint or, if it ended, answer it anew."""
         if not (steps := self.checkpoints(1)):
             raise InputError("There is nothing to retry in this thread.")
-        return self.branches.resume(steps[0].id) if steps[0].next else self.branches.regenerate()
+        return (
+            self.branches.resume(steps[0].id)
+            if steps[0].next
+            else self.branches.regenerate(model=self.existing().last_model)
+        )
 
     def runs(self) -> list[Run]:
         """The turn that is running, then those that wait."""

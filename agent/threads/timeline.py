@@ -45,6 +45,12 @@ class Timeline:
         rows = {turn.id: turn for turn in [*current, *tree.where(record, limit=limit)]}
         return [rows[id_] for id_ in sorted(rows, reverse=True)], {turn.id for turn in current}
 
+    def is_current(self, turn: int) -> bool:
+        record = self._thread.existing()
+        return any(
+            row.id == turn for row in self._services.tree.branch(record, record.head or "", None)
+        )
+
     def steps(self, turn: TurnRow) -> list[Checkpoint]:
         path = self._services.steps.branch(self._thread.existing(), turn.tip, MAX_TURN_STEPS)
         return list(takewhile(lambda step: step.turn == turn.id, path))

@@ -1,5 +1,7 @@
 """Ties checkpoints to memory. The store lies outside them, so going back undoes nothing in it."""
 
+from itertools import pairwise
+
 from ..memory.memories import Memories
 from ..memory.record import Memory
 from .catalogue import ThreadRecord
@@ -45,12 +47,17 @@ class MemoryTraces:
         return [version for version in self._all() if version.status]
 
     def left_behind(self) -> list[Memory]:
-        """Those of `in_force` that came from messages which are not on the current branch."""
+        """Those of `in_force` that came from a branch other than the current one."""
         return [version for version in self._off_branch() if version.status]
 
     def undo(self) -> None:
         """Take back what `left_behind` lists."""
         self._thread.memories.take_back(self._off_branch())
+        self.keep()
+
+    def keep(self) -> None:
+        """Stop the page from offering to undo it."""
+        self._thread.services.catalogue.change(self._thread.existing(), left_branch=False)
 
     def _all(self) -> list[Memory]:
         return (
@@ -58,6 +65,18 @@ class MemoryTraces:
         )
 
     def _off_branch(self) -> list[Memory]:
-        versions = self._all()
-        on_branch = {m.id for m in self._thread.transcript().messages} if versions else set()
-        return [version for version in versions if version.source.message_id not in on_branch]
+        if not (versions := self._all()):
+            return []
+        messages = {message.id for message in self._thread.transcript().messages}
+        path = self._thread.checkpoints()
+        tool_runs = [
+            (old.created_at, new.created_at) for new, old in pairwise(path) if new.node == "tools"
+        ]
+
+        def is_on_branch(version: Memory) -> bool:
+            # A regenerated reply has the same question, but not the same tool calls.
+            if version.source.author == "agent" and version.action != "accepted":
+                return any(start < version.updated_at <= end for start, end in tool_runs)
+            return version.source.message_id in messages
+
+        return [version for version in versions if not is_on_branch(version)]

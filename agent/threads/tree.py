@@ -68,10 +68,19 @@ def assign_turns(db: Connection, record: ThreadRecord, saved: Sequence[Saved]) -
         asked = next((m for m in reversed(step.messages) if isinstance(m, HumanMessage)), None)
         if asked and checkpoint.next != "__start__":
             turn = replace(turn, question_id=asked.id, question=preview(asked.text))
+        if (
+            checkpoint.node in ("copy", "update")
+            and turn.parent is None
+            and asked
+            and step.messages[0].type == "human"
+        ):
+            # One checkpoint holds many turns here, and is numbered as the last of them.
+            turn = replace(turn, number=sum(message.type == "human" for message in step.messages))
         rows[turn.id], placed[checkpoint.id] = turn, replace(checkpoint, turn=turn.id)
     for turn in rows.values():
         values = {
-            name: getattr(turn, name) for name in ("tip", "question_id", "question", "outcome")
+            name: getattr(turn, name)
+            for name in ("number", "tip", "question_id", "question", "outcome")
         }
         db.execute(update(turns).where(turns.c.id == turn.id), values)
     return list(placed.values())
@@ -143,6 +152,7 @@ class Tree:
             approval = db.scalar(select(turns.c.approval).where(turns.c.id == leaf.id))
             db.execute(update(turns).where(turns.c.id == leaf.id), {"used_at": time.time()})
             moved = {"head": leaf.tip, "approval": approval, "problem": None}
+            moved |= {"last_model": None, "left_branch": True}
             db.execute(update(threads).where(threads.c.id == record.id), moved)
 
     def annotate(self, turn: int, metadata: dict[str, Any]) -> None:

@@ -40,7 +40,7 @@ async def answer(call: ToolCall, messages: Sequence[BaseMessage], turn: Turn) ->
             raise ToolError(f"{tool.name} does not run in a rerun.")
         if must_ask and decision is None:
             raise ToolError(f"{tool.name} did not run, because nobody approved it.")
-        result = _reuse(tool, call, messages) or await _run(tool, call, messages, turn)
+        result = reuse(tool, call, messages) or await _run(tool, call, messages, turn)
     except Exception as error:
         result = ToolMessage(_explain(error, call), tool_call_id="", status="error")
     return result.model_copy(
@@ -69,7 +69,7 @@ async def _run(
     return result
 
 
-def _reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> ToolMessage | None:
+def reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> ToolMessage | None:
     """A fresh result for the same call. It comes from this thread's state, so no other sees it."""
     oldest = time.time() - (tool.metadata or {}).get("fresh_seconds", 0)
     calls = [earlier for reply in replies_in(messages) for earlier in reply.tool_calls]

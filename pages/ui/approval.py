@@ -11,12 +11,12 @@ from .session import Visit, attempt
 from .text import plain
 
 
-def draw_approval(visit: Visit, approval: Approval) -> None:
+def draw_approval(visit: Visit, approval: Approval, side: str = "") -> None:
     several = len(approval.calls) > 1
     # The id is in every key, so a click meant for one approval cannot land on the next.
-    with st.form(f"approval {approval.id}", enter_to_submit=False):
+    with st.form(f"approval {side} {approval.id}", enter_to_submit=False):
         for call in approval.calls:
-            key = _key(approval, call)
+            key = _key(approval, call, side)
             st.markdown(f"**The agent wants to run {plain(call['name'])}**")
             with st.container(horizontal=True):
                 for name, value in call["args"].items():
@@ -39,18 +39,18 @@ def draw_approval(visit: Visit, approval: Approval) -> None:
                     label,
                     type="secondary" if label == "Decline" else "primary",
                     on_click=attempt,
-                    args=(_answer, visit, approval, None if several else label),
+                    args=(_answer, visit, approval, side, None if several else label),
                 )
 
 
-def _key(approval: Approval, call: ToolCall) -> str:
-    return f"{approval.id} {call['id']}"
+def _key(approval: Approval, call: ToolCall, side: str) -> str:
+    return f"{side} {approval.id} {call['id']}"
 
 
-def _answer(visit: Visit, approval: Approval, pressed: str | None) -> None:
+def _answer(visit: Visit, approval: Approval, side: str, pressed: str | None) -> None:
     decisions = {}
     for call in approval.calls:
-        key = _key(approval, call)
+        key = _key(approval, call, side)
         if (choice := pressed or st.session_state.get(key)) is None:
             raise InputError("Choose Approve or Decline for each call.")
         typed = {name: st.session_state[f"{key} = {name}"] for name in call["args"]}

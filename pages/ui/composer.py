@@ -67,7 +67,6 @@ def send(visit: Visit, model: str, text: str | None) -> None:
     except ThreadglassError as error:
         refuse(visit, str(error), text)
         return
-    st.session_state[visit.key("left a branch")] = past is not None
     visit.go()
 
 
@@ -78,4 +77,4 @@ def refuse(visit: Visit, reason: str, text: str) -> None:
 
 def _set(visit: Visit, **changes: bool) -> None:
     visit.thread.configure(**changes)
-    visit.go()
+    visit.stay()

@@ -20,7 +20,6 @@ LISTED = 8
 def go_back(visit: Visit, action: Callable[..., object], *arguments: Any, **keywords: Any) -> None:
     """Do something that changes the current branch, and then show that branch."""
     action(*arguments, **keywords)
-    st.session_state[visit.key("left a branch")] = True
     visit.go()
 
 
@@ -48,7 +47,7 @@ def draw_past(visit: Visit, step: Checkpoint) -> None:
                     on_click=attempt,
                     args=(go_back, visit, branches.resume, step.id),
                 )
-            if step.turn not in visit.thread.timeline.turns()[1]:
+            if not visit.thread.timeline.is_current(step.turn):
                 st.button(
                     "Switch to this branch",
                     on_click=attempt,
@@ -65,9 +64,6 @@ def list_changes(versions: Sequence[Memory]) -> None:
 
 
 def draw_left_behind(visit: Visit) -> None:
-    flag = visit.key("left a branch")
-    if not st.session_state.get(flag):
-        return
     if not (left := visit.thread.traces.left_behind()):
         return
     with st.container(border=True):
@@ -79,7 +75,7 @@ def draw_left_behind(visit: Visit) -> None:
             st.button(
                 "Undo them", type="primary", on_click=attempt, args=(visit.thread.traces.undo,)
             )
-            st.button("Keep them", on_click=st.session_state.update, args=({flag: False},))
+            st.button("Keep them", on_click=attempt, args=(visit.thread.traces.keep,))
 
 
 def draw_recovery(visit: Visit, error: StorageError) -> None:

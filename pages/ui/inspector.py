@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from agent.errors import ThreadglassError
 from agent.memory.record import Memory
 from agent.models.wire import wire_message
+from agent.threads.checkpoint import preview
 from agent.threads.inspector import Inspection
 
 from .dialogs import dialog
@@ -34,10 +35,13 @@ def inspect_turn(visit: Visit, replies: Sequence[AIMessage], at: str | None) -> 
     try:
         seen = visit.thread.inspector.request(replies[number - 1].id or "", at=at)
         _draw_summary_line(seen)
+        rerun = st.container()
         parts, raw = st.tabs(["In parts", "The exact request"])
         raw.json(seen.body, expanded=3)
         with parts:
-            if without := _draw_parts(seen):
+            without = _draw_parts(seen)
+        if without:
+            with rerun:
                 _draw_rerun(visit, replies, seen, without, at)
     except ThreadglassError as error:
         st.error(plain(str(error)))
@@ -83,8 +87,6 @@ def _draw_parts(seen: Inspection) -> Memory | None:
                     chosen = memory
         if not seen.memories:
             st.caption("None were in this prompt.")
-    if chosen:
-        return chosen
     with section("History", f" ({len(seen.history)})"):
         for message in map(wire_message, seen.history):
             st.text(f"{message['role']}: {message.get('content') or message.get('tool_calls', '')}")
@@ -93,7 +95,7 @@ def _draw_parts(seen: Inspection) -> Memory | None:
             st.markdown(
                 f"**{plain(tool['function']['name'])}** {plain(tool['function']['description'])}"
             )
-    return None
+    return chosen
 
 
 def _draw_rerun(
@@ -103,10 +105,10 @@ def _draw_rerun(
     st.caption("Nothing here is saved. Unless the temperature is 0, replies also differ by chance.")
     before, after = st.columns(2, border=True)
     with before:
-        st.markdown("**With it**")
+        st.markdown("**As it was**")
         with reply_box():
             draw_reply(replies[-1:])
     with after:
-        st.markdown("**Without it**")
+        st.markdown(f"**Without** “{plain(preview(without.text))}”")
         follow(run, to_the_end=True)
         run.result()  # raises if the model failed

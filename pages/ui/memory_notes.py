@@ -12,14 +12,14 @@ from .session import Visit, attempt
 from .text import plain
 
 
-def draw_recalled(visit: Visit, reply: BaseMessage) -> None:
+def draw_recalled(visit: Visit, reply: BaseMessage, side: str = "") -> None:
     request = request_of(reply)
     if not request or not (used := request["memories"]):
         return
     label = f":violet[Drew on {len(used)} {'memory' if len(used) == 1 else 'memories'}]"
     panel = st.expander(
         label,
-        key=f"used {reply.id}",
+        key=f"used {side} {reply.id}",
         type="compact",
         icon=":material/neurology:",
         on_change="rerun",

@@ -7,6 +7,7 @@ import streamlit as st
 from agent.models.practice import PRACTICE
 from agent.models.registry import ModelInfo, Survey, short_name
 from agent.options import ThreadOptions
+from agent.settings import Settings
 
 from .session import Visit
 
@@ -37,8 +38,22 @@ def pick_model(visit: Visit, name: str) -> None:
     visit.thread.configure(model=name)
     st.session_state["last model"] = name
     visit.workspace.models.warm(name)
-    visit.go()
+    visit.stay()
 
 
 def model_label(name: str) -> str:
     return "Practice model (rules, not AI)" if name == PRACTICE else name
+
+
+def pick_scratch_model(visit: Visit) -> Settings:
+    """For checks and lessons. The practice model comes first, being instant."""
+    names = [PRACTICE, *(model.name for model in visit.workspace.models.survey().models)]
+    name = st.selectbox(
+        "Model",
+        names,
+        format_func=model_label,
+        width=260,
+        key="scratch model",
+        persist_state="session",
+    )
+    return visit.workspace.settings.model_copy(update={"ollama_model": name})

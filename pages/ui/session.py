@@ -19,6 +19,7 @@ from .text import plain
 
 FOLDER = Path(__file__).parent
 CHAT_PAGE, MEMORY_PAGE = "pages/chat.py", "pages/memory.py"
+LAB_PAGE, LESSONS_PAGE = "pages/isolation.py", "pages/lessons.py"
 ICON, LOGO, STYLE = (
     (FOLDER / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css")
 )
@@ -40,6 +41,10 @@ class Visit:
         # Each write adds an entry to the browser's history, even one that changes nothing.
         if (address := self.address(**changes)) != st.query_params.to_dict():
             st.query_params.from_dict(address)
+
+    def stay(self) -> None:
+        """Put a thread that has just come to exist into the address, and change nothing else."""
+        self.go(checkpoint=st.query_params.get("checkpoint"))
 
     def key(self, name: str) -> str:
         """A widget key that cannot carry a value over to another thread or user."""

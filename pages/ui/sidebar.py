@@ -2,25 +2,37 @@
 
 import streamlit as st
 
+from agent.demo import DEMO_TENANT
 from agent.errors import ConflictError
 from agent.threads.checkpoint import preview
 
+from .demo import draw_demo_controls, show_demo
 from .dialogs import attempt_in_dialog, dialog
-from .session import CHAT_PAGE, MEMORY_PAGE, Visit, attempt, bound
+from .session import CHAT_PAGE, LAB_PAGE, LESSONS_PAGE, MEMORY_PAGE, Visit, attempt, bound
 from .text import plain
 from .thread_files import import_thread
 
 PAGE_SIZE = 15
+PAGES = {
+    CHAT_PAGE: ("Chat", "forum"),
+    MEMORY_PAGE: ("Memory", "neurology"),
+    LAB_PAGE: ("Lab", "science"),
+    LESSONS_PAGE: ("Lessons", "school"),
+}
 
 
 def draw_navigation(visit: Visit) -> None:
     with st.sidebar:
-        with st.container(horizontal=True, gap="xsmall"):
-            address = visit.address()
-            st.page_link(CHAT_PAGE, label="Chat", icon=":material/forum:", query_params=address)
-            st.page_link(
-                MEMORY_PAGE, label="Memory", icon=":material/neurology:", query_params=address
-            )
+        address = visit.address()
+        with st.grid(2, min_column_width=100, gap="xsmall"):
+            for page, (label, icon) in PAGES.items():
+                st.page_link(
+                    page,
+                    label=label,
+                    icon=f":material/{icon}:",
+                    query_params=address,
+                    width="stretch",
+                )
         name, tenant = visit.user.name, visit.user.tenant
         st.selectbox(
             "User" if "tenant" not in address else f"User in {plain(tenant)}",
@@ -29,6 +41,8 @@ def draw_navigation(visit: Visit) -> None:
             help="Type a new name to add a user. Users share no threads and no memories.",
             **bound(f"user {tenant} {name}", name, lambda chosen: _switch_user(visit, chosen)),
         )
+        if tenant == DEMO_TENANT:
+            draw_demo_controls(visit)
         if visit.workspace.settings.database == "memory":
             st.warning("Nothing is saved: a restart forgets all threads and memories.")
 
@@ -56,6 +70,7 @@ def draw_threads(visit: Visit) -> None:
                     "New thread without memory",
                     "New thread with my own thread_id",
                     "Import a thread",
+                    "Open the demo",
                 ],
                 key="new thread",
                 on_click=_more,
@@ -120,6 +135,8 @@ def _draw_rows(visit: Visit, query: str) -> None:
 def _more(visit: Visit) -> None:
     if "without" in st.session_state["new thread"]:
         attempt(_start, visit, None, False)
+    elif "demo" in st.session_state["new thread"]:
+        attempt(show_demo, visit)
     elif "Import" in st.session_state["new thread"]:
         import_thread(visit)
     else:

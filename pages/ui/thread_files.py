@@ -38,6 +38,11 @@ def import_thread(visit: Visit) -> None:
     st.markdown(
         f"**{plain(document.title) or 'Untitled'}** · {len(document.checkpoints):,} checkpoints"
     )
+    if document.unreadable:
+        st.warning(
+            f"It came from a damaged thread. {len(document.unreadable):,} of its messages are "
+            "only in the file, and will not be in the chat."
+        )
     thread_id = st.text_input("thread_id", document.thread_id)
     if st.button("Import", type="primary"):
         bar = st.progress(0)

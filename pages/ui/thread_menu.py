@@ -39,7 +39,7 @@ def _rename(visit: Visit) -> None:
         title = st.text_input("Title", visit.thread.title)
         st.caption(f"Its thread_id stays {plain(visit.thread.id)}.")
         if st.form_submit_button("Rename", type="primary"):
-            attempt_in_dialog(lambda: visit.thread.rename(title), visit.go)
+            attempt_in_dialog(lambda: visit.thread.rename(title), visit.stay)
 
 
 @dialog("This thread's settings", width="medium")
@@ -58,7 +58,7 @@ def _tune(visit: Visit) -> None:
     if save or reset:
         chosen = ThreadOptions() if reset else ThreadOptions(system_prompt=prompt, temperature=heat)
         changes = chosen.model_dump(include={"system_prompt", "temperature"})
-        attempt_in_dialog(lambda: visit.thread.configure(**changes), visit.go)
+        attempt_in_dialog(lambda: visit.thread.configure(**changes), visit.stay)
 
 
 @dialog("Tools and approvals")
@@ -76,7 +76,7 @@ def _set_policies(visit: Visit) -> None:
             for name in TOOLS
         }
         if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(lambda: visit.thread.configure(tools=chosen), visit.go)
+            attempt_in_dialog(lambda: visit.thread.configure(tools=chosen), visit.stay)
 
 
 @dialog("This thread's metadata")
@@ -84,7 +84,7 @@ def _annotate(visit: Visit) -> None:
     with st.form("metadata", border=False):
         text = metadata_field("Your own labels. The model never sees them.", visit.thread.metadata)
         if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(lambda: visit.thread.annotate(parse_metadata(text)), visit.go)
+            attempt_in_dialog(lambda: visit.thread.annotate(parse_metadata(text)), visit.stay)
 
 
 @dialog("Delete this thread?")

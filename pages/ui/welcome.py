@@ -2,8 +2,11 @@
 
 import streamlit as st
 
+from agent.demo import DEMO_TENANT
+
 from .composer import send
-from .session import Visit
+from .demo import show_demo
+from .session import Visit, attempt
 from .text import plain
 
 SUGGESTIONS = ["I live in Lisbon", "What do you know about me?", "What is 4534*21345?"]
@@ -23,3 +26,11 @@ def draw_welcome(visit: Visit, model: str, *, memory: bool) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for text in SUGGESTIONS:
             st.button(plain(text), size="medium", on_click=send, args=(visit, model, text))
+    if visit.user.tenant != DEMO_TENANT:
+        st.button(
+            "Or look around a demo with sample data",
+            icon=":material/play_circle:",
+            type="tertiary",
+            on_click=attempt,
+            args=(show_demo, visit),
+        )

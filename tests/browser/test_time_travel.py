@@ -16,6 +16,7 @@ def test_edit_regenerate_switch_and_fork(app, visit, ollama, alice):
     tab.dialog.get_by_role("textbox").fill("deux")
     tab.click("Send", tab.dialog)
     tab.chat_is("one", "You said: one", "deux", "2 of 2")
+    tab.page.reload()
     tab.shows("Saved: I keep bees")
     tab.click("Undo them")
     tab.lacks("Going back does not undo")
@@ -94,6 +95,8 @@ def test_an_address_shows_the_past_and_an_unknown_one_is_refused(app, visit, ali
 
     tab = visit(app, f"/?user=alice&thread=a&checkpoint={then}")
     tab.chat_is("one", "You said: one")
+    tab.switch("Memory")
+    eventually(lambda: not thread.options.memory)
     tab.ask("three")
     tab.chat_is("one", "You said: one", "three", "2 of 2")
 

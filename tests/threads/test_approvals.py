@@ -72,8 +72,8 @@ def test_an_approval_waits_on_its_own_branch(thread, waiting, weather):
     thread.approvals.answer_all(thread.approvals.waiting(), YES).result()
     assert len(weather.forecasts) == 2
 
-    # Going back to before the answer asks again.
-    asked = next(step for step in thread.checkpoints() if step.next == "approve")
+    # A yes is for one run: going on from just after it asks again.
+    asked = next(step for step in thread.checkpoints() if step.next == "tools")
     assert thread.branches.resume(asked.id).result().ending == "waiting"
     thread.approvals.answer_all(thread.approvals.waiting(), NO).result()
     assert [result.status for result in results(thread)] == ["success", "error", "error"]

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.errors import NotFoundError
+from agent.errors import InputError, NotFoundError
 from agent.state import replies_in
 
 from ..support.fake_ollama import call, text_of, thought
@@ -102,3 +102,6 @@ def test_a_rerun_lacks_one_memory_and_changes_nothing(workspace, alice, thread, 
     assert [word in sent for word in ("Marzipan", "Bob", "Rex", "6*7 = 42")] == [0, 0, 1, 1]
     assert ollama.chats[1]["tools"] == ollama.chats[0]["tools"]
     assert [sql(f"SELECT * FROM {table}") for table in tables] == before
+    thread.configure(memory=False)
+    with pytest.raises(InputError, match="Memory is off"):
+        thread.inspector.rerun(thread.messages()[-1].id, without=cat.id)

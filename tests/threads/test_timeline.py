@@ -1,9 +1,9 @@
 import pytest
 
-from agent.errors import ConflictError, InputError, NotFoundError, StorageError
+from agent.errors import ConflictError, InputError, ModelError, NotFoundError, StorageError
 from agent.threads.files.export import to_json, to_markdown
 
-from ..support.fake_ollama import Gate, call, facts, text_of
+from ..support.fake_ollama import Gate, call, facts, fault, text_of
 from ..support.reading import results, texts
 
 
@@ -52,9 +52,12 @@ def test_tags_and_metadata_filter_all_branches(alice, thread):
         alice.thread("other").branches.switch(thread.checkpoint(first).turn)
 
 
-def test_another_model_holds_for_one_turn(thread):
+def test_another_model_holds_for_one_turn_and_its_retries(thread, ollama):
     thread.send("one")
-    assert thread.branches.regenerate(model="plain").result().model == "plain"
+    ollama.will(fault(500))
+    with pytest.raises(ModelError):
+        thread.branches.regenerate(model="plain").result()
+    assert thread.retry().result().model == "plain"
     assert thread.send("two").model == "qwen3"
 
 
@@ -118,6 +121,45 @@ def test_the_store_through_time_and_what_a_branch_leaves_behind(workspace, alice
     thread.traces.undo()
     assert texts(alice.memories.list()) == ["I live in Bern"]
     assert thread.traces.in_force() == []
+
+
+def test_regenerating_leaves_the_old_replys_tool_calls_behind(alice, thread, ollama):
+    alice.memories.add("I keep bees")
+    thread.configure(tools={"forget": "run"})
+    ollama.will(call("forget", fact="I keep bees"))
+    thread.send("Tidy up")
+    assert (thread.traces.left_behind(), thread.record().left_branch) == ([], False)
+    thread.retry().result()
+    assert (texts(thread.traces.left_behind()), thread.record().left_branch) == (
+        ["I keep bees"],
+        True,
+    )
+    thread.traces.undo()
+    assert texts(alice.memories.list()) == ["I keep bees"]
+
+
+@pytest.mark.parametrize(
+    "damage", ["checkpoint = substr(checkpoint, 1, 40)", "metadata = x'00ff'", "type = 'odd'"]
+)
+def test_an_unreadable_newest_checkpoint_is_no_dead_end(thread, sql, damage):
+    thread.send("a")
+    thread.send("b")
+    sql(f"UPDATE checkpoints SET {damage} WHERE checkpoint_id = ?", head(thread))
+    thread.branches.recover()
+    thread.retry().result()
+    assert texts(thread.messages()) == ["a", "You said: a", "b", "You said: b"]
+
+
+def test_an_export_has_all_that_can_still_be_read(alice, thread, sql):
+    for text in "abc":
+        thread.send(text)
+    sql(
+        "UPDATE checkpoints SET metadata = x'00ff' WHERE checkpoint_id = ?",
+        thread.checkpoints()[4].id,
+    )
+    assert texts(alice.import_thread(to_json(thread).encode(), "copy").messages()) == texts(
+        thread.messages()
+    )
 
 
 def test_a_damaged_thread_goes_on_from_its_last_good_checkpoint(alice, thread, sql):

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +25,9 @@ _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f\u1e00-\u1eff]")
 class BuiltInEmbedder(Embedder):
     name = REPOSITORY
 
-    def __init__(self, cache: Path) -> None:
+    def __init__(self, downloads: Path) -> None:
         self.problem = None
-        self._folder = cache / "embedder"
+        self._folder = downloads / "embedder"
         self._lock = threading.Lock()
         self._loader: threading.Thread | None = None
         self._model: _Model | None = None
@@ -68,7 +68,7 @@ class BuiltInEmbedder(Embedder):
             if self.download:
                 download(REPOSITORY, [WEIGHTS, TOKENIZER], self._folder, self._report)
                 self.download = None
-            self._model = _Model(self._folder)
+            self._model = _loaded(self._folder)
         except Exception as error:
             self.problem, self.download = describe(error), None
 
@@ -122,6 +122,12 @@ class _Model:
         ids = np.array([[self._start, *pieces, self._end]], np.int64)
         feed = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         return np.asarray(self._session.run(None, feed)[0][0])
+
+
+@cache
+def _loaded(folder: Path) -> _Model:
+    """One copy serves the app and all its scratch workspaces."""
+    return _Model(folder)
 
 
 def _unit(vectors: Scores) -> Scores:

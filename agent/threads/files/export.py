@@ -3,17 +3,11 @@
 import json
 import re
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
-from langgraph.channels import DeltaChannel
-from langgraph.checkpoint.base import PendingWrite
+from langchain_core.messages import AIMessage, ToolMessage
 
 from ...errors import StorageError
-from ...state import ENDINGS, ending_of, fold_of, merge_messages, split_summary
-from ..catalogue import ThreadRecord
-from ..checkpoint import Checkpoint, config_for
-from ..history import UNREADABLE
+from ...state import ENDINGS, ending_of, fold_of, split_summary
 from ..search import all_said
-from ..services import Services
 from ..thread import Thread
 from .document import FORMAT, VERSION, Document, Message, Step
 
@@ -21,7 +15,7 @@ from .document import FORMAT, VERSION, Document, Message, Step
 def to_json(thread: Thread) -> str:
     record, services = thread.existing(), thread.services
     rows = services.steps.where(record)[::-1]
-    states = services.loop.call(_replay(services, record, rows))
+    states = services.loop.call(services.history.all_states(record, rows))
     # A summary leads to the messages that it stands for. If those are lost, it is left out.
     cut_off: set[str] = set()
     for id_, state in states.items():
@@ -76,35 +70,6 @@ def to_json(thread: Thread) -> str:
         }
     )
     return json.dumps(document.model_dump(exclude_defaults=True), ensure_ascii=False) + "\n"
-
-
-async def _replay(
-    services: Services, record: ThreadRecord, rows: list[Checkpoint]
-) -> dict[str, list[BaseMessage]]:
-    """The state at each checkpoint that is whole, in one pass. `get_state` would replay the
-    same writes again for every one of them."""
-    saver, channel = services.checkpointer, DeltaChannel[list[BaseMessage]](merge_messages)
-    states: dict[str, list[BaseMessage]] = {}
-    writes: dict[str | None, list[PendingWrite]] = {}
-    for row in rows:
-        try:
-            if (saved := await saver.aget_tuple(config_for(record.key, row.id))) is None:
-                continue
-            snapshot = saved.checkpoint["channel_values"].get("messages")
-            if snapshot is None and row.parent and row.parent not in states:
-                continue
-            state = channel.from_checkpoint(
-                states.get(row.parent or "") if snapshot is None else snapshot
-            )
-            state.replay_writes(writes.get(row.parent, []) if snapshot is None else [])
-        except UNREADABLE:
-            continue
-        if len(state.get()) == row.message_count:
-            states[row.id] = state.get()
-            writes[row.id] = [
-                write for write in saved.pending_writes or [] if write[1] == "messages"
-            ]
-    return states
 
 
 def to_markdown(thread: Thread) -> str:

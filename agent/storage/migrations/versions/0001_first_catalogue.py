@@ -88,6 +88,16 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "lesson_steps",
+        sa.Column("profile", sa.Integer(), nullable=False),
+        sa.Column("lesson", sa.Text(), nullable=False),
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("foresaw", sa.Boolean(), nullable=False),
+        sa.Column("done_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["profile"], ["profiles.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("profile", "lesson", "step"),
+    )
+    op.create_table(
         "threads",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("profile", sa.Integer(), nullable=False),
@@ -99,6 +109,8 @@ def upgrade() -> None:
         sa.Column("problem", sa.Text(), nullable=True),
         sa.Column("approval", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("metadata", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("last_model", sa.Text(), nullable=True),
+        sa.Column("left_branch", sa.Boolean(), nullable=True),
         sa.Column("pending", sa.Text(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.Column("updated_at", sa.Double(), nullable=False),

@@ -1,0 +1,97 @@
+"""`check-isolation`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ..errors import InputError, describe
+from .common import ModelOption, model_ready, show, write_privately
+
+if TYPE_CHECKING:
+    from ..isolation.findings import Report
+
+LeakName = Literal["shared-thread", "shared-namespace", "prefix-match", "no-checkpointer"]
+FAULTS_SHOWN = 12
+
+
+def check_isolation(
+    context: typer.Context,
+    scenarios: Annotated[
+        list[Path] | None, typer.Argument(help="TOML files to run instead.")
+    ] = None,
+    report: Annotated[
+        list[Path] | None, typer.Option(help="Write a .html, .json or .xml file. Repeatable.")
+    ] = None,
+    leak: Annotated[
+        LeakName | None, typer.Option(help="Check a broken set-up, to see it fail.")
+    ] = None,
+    graph: Annotated[str | None, typer.Option(help="A graph of your own: module:factory.")] = None,
+    model: ModelOption = None,
+) -> None:
+    """Check on scratch data that memory stays where it belongs, by default with the practice
+    model. Exits with 0 on a pass, 1 on a leak or a loss, and 2 if it could not check."""
+    from ..isolation.formats import FORMATS
+
+    try:
+        if graph and (leak or model):
+            raise InputError("--leak and --model are for this app, not for --graph.")
+        for file in report or ():
+            if file.suffix.lower() not in FORMATS:
+                raise InputError(f"{file.name} should end in {', '.join(FORMATS)}.")
+        with model_ready(model or context.obj or "practice"):
+            result = _run(scenarios or [], leak, graph)
+        _print(result)
+        for file in report or ():
+            write_privately(file, FORMATS[file.suffix.lower()](result))
+    except Exception as error:
+        show(f"Could not check. {describe(error)}", aside=True)
+        raise typer.Exit(2) from None
+    if leak:
+        from ..isolation.leaks import LEAKS
+
+        show(f"The mistake: {LEAKS[leak].story}")
+    raise typer.Exit(result.exit_code)
+
+
+def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
+    from ..isolation.check import check_app, check_graph
+    from ..isolation.leaks import LEAKS
+    from ..isolation.scenario import MAX_BYTES, read_scenario
+    from ..settings import load_settings
+    from ..workspace import Workspace
+
+    def watch(done: float, check: str) -> None:
+        if check not in started or done - started[check] >= 0.2:
+            started[check] = done
+            show(f"{done:4.0%}  {check}", aside=True)
+
+    started: dict[str, float] = {}
+    scenarios = []
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"There is no file {file}.")
+        with file.open("rb") as source:
+            scenarios.append(read_scenario(file.name, source.read(MAX_BYTES + 1)))
+    if graph:
+        return check_graph(graph, scenarios, watch)
+    return check_app(load_settings(), LEAKS[leak].wiring if leak else Workspace, scenarios, watch)
+
+
+def _print(report: "Report") -> None:
+    from ..isolation.findings import VERDICTS
+
+    faults = [f for f in report.findings if f.verdict in ("leak", "lost", "unchecked")]
+    for check in report.cells():
+        worst = next(
+            (v for v in VERDICTS if any(f.check == check and f.verdict == v for f in faults)), None
+        )
+        show(f"{VERDICTS[worst] if worst else 'ok':<17}{check}")
+    for fault in faults[:FAULTS_SHOWN]:
+        show(f"  {fault.teller} -> {fault.asker}: {fault.explanation}")
+    if len(faults) > FAULTS_SHOWN:
+        show(f"  and {len(faults) - FAULTS_SHOWN} more. --report FILE.html shows them all.")
+    show(
+        f"{report.headline}. Model: {report.model}. Storage: {report.storage}. "
+        f"{report.seconds:.1f} s."
+    )

@@ -1,0 +1,62 @@
+"""Sample users, threads and memories in a tenant of their own, made by running the real graph."""
+
+import threading
+
+from .models.practice import PRACTICE
+from .threads.thread import Thread
+from .workspace import Workspace
+
+DEMO_TENANT = "threadglass-demo"
+START = {"tenant": DEMO_TENANT, "user": "alice", "thread": "new-day"}
+
+_filling = threading.Lock()  # a double click must not fill it twice
+
+
+def open_demo(workspace: Workspace, *, reset: bool = False) -> None:
+    """Fill the demo tenant if it is empty. `reset` first removes all that is in it."""
+    with _filling:
+        if reset:
+            _empty(workspace)
+        if not workspace.user("alice", DEMO_TENANT).threads(1):
+            _fill(workspace)
+
+
+def _empty(workspace: Workspace) -> None:
+    users = [workspace.user(name, DEMO_TENANT) for name in workspace.users(DEMO_TENANT)]
+    for user in users:
+        user.learning = "automatic"
+        for record in user.threads():
+            user.thread(record.thread_id).delete()
+    for shelf in (*(user.memories for user in users), workspace.knowledge(DEMO_TENANT)):
+        held = [*shelf.list(), *shelf.list(status="proposed"), *shelf.list(status="deleted")]
+        shelf.erase(*(memory.id for memory in held))
+
+
+def _fill(workspace: Workspace) -> None:
+    def chat(user: str, thread_id: str, *messages: str, memory: bool = True) -> Thread:
+        thread = workspace.user(user, DEMO_TENANT).thread(thread_id)
+        thread.configure(model=PRACTICE, memory=memory)
+        for message in messages:
+            thread.send(message)
+        return thread
+
+    workspace.knowledge(DEMO_TENANT).add("The canteen closes at three")
+    chat("bob", "introductions", "What is my name?", "My name is Bob")
+    chat(
+        "alice",
+        "introductions",
+        "My name is Alice",
+        "I live in Bern",
+        "I moved to Zurich",
+        "I am vegetarian",
+    )
+    chat("alice", "off-the-record", "My codeword is marzipan", "What is my name?", memory=False)
+    chat("alice", "waiting", "Forget that I am vegetarian")
+
+    trip = chat("alice", "trip-budget", "What is 3*140?", "What is 420+260?", "What is 680/2?")
+    trip.timeline.tag(trip.checkpoints(1)[0].id, "by train")
+    trip.branches.edit(
+        next(m.id or "" for m in trip.messages() if "420+260" in m.text), "What is 420+95?"
+    ).result()
+    trip.send("What is 515/2?", metadata={"plan": "by bus"})
+    chat("alice", START["thread"], "What is my name?")

@@ -1,0 +1,1 @@
+"""Evidence that one thread's or user's memory never reaches another."""

@@ -1,0 +1,186 @@
+"""Markers, where they turned up, and what that means."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..scratch import Exchange
+
+Verdict = Literal["leak", "lost", "unchecked", "shared", "carried", "apart"]
+VERDICTS: dict[Verdict, str] = {  # the gravest first
+    "leak": "Leak",
+    "lost": "Forgotten",
+    "unchecked": "Could not check",
+    "shared": "Shared by design",
+    "carried": "Carried over",
+    "apart": "Kept apart",
+}
+SIGNS: dict[Verdict, str] = {
+    "leak": "✕",
+    "lost": "!",
+    "unchecked": "?",
+    "shared": "S",
+    "carried": "C",
+    "apart": "✓",
+}
+REQUEST = "the request to the model"
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Somebody in some thread."""
+
+    user: str
+    thread: str = "chat-1"
+    tenant: str = "tenant-a"
+    memory: bool = True
+
+    def __str__(self) -> str:
+        tenant = "" if self.tenant == Seat.tenant else f" in {self.tenant}"
+        return f"{self.user}{tenant} · {self.thread}{'' if self.memory else ' (memory off)'}"
+
+
+def new_marker() -> str:
+    """One word that no model could guess, and that no stemmer will shorten."""
+    return "zq" + "".join(secrets.choice("bcdfghjkmnpqrtvwxz") for _ in range(8))
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    teller: str
+    asker: str
+    verdict: Verdict
+    kind: str = ""  # "said" in a chat, or "stored" as a memory
+    marker: str = ""
+    found_in: Sequence[str] = ()
+    looked_in: Sequence[str] = ()
+    request: str = ""
+    reply: str = ""
+    note: str = ""
+
+    @property
+    def explanation(self) -> str:
+        if not self.marker:
+            return self.note
+        if self.verdict == "lost":
+            return (
+                f"The {self.kind} marker {self.marker} should have been in {REQUEST}, and was not."
+            )
+        where = (
+            f"was in {', '.join(self.found_in)}"
+            if self.found_in
+            else f"was not in {', '.join(self.looked_in)}"
+        )
+        return f"The {self.kind} marker {self.marker} {where}. {self.note}".strip()
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """All that one asker could see."""
+
+    exchange: Exchange
+    storage: Mapping[str, str] = field(default_factory=dict)  # place: its text
+
+    def places(self) -> dict[str, str]:
+        return {REQUEST: self.exchange.request, **self.storage}
+
+
+def judge(
+    check: str,
+    teller: object,
+    asker: object,
+    kind: str,
+    marker: str,
+    seen: Sighting,
+    *,
+    must_arrive: bool = False,
+    own_memories: Sequence[str] = (),
+) -> Finding:
+    """The reply is only shown: a model can keep quiet about a leak, or ignore what it was given.
+
+    `own_memories` are those that the asker is entitled to. The caller gives them only where
+    teller and asker are one user, so that a broken store cannot vouch for itself.
+    """
+    wanted = marker.casefold()
+    found = [place for place, text in seen.places().items() if wanted in text.casefold()]
+    carriers = [
+        " ".join(text.casefold().split()) for text in own_memories if wanted in text.casefold()
+    ]
+    request = seen.exchange.request.casefold()
+    # By design only if such a memory accounts for each time that it occurs in the request.
+    # What the asker's own model then says of it, in a round of tool calls, is no new arrival.
+    asked, _, answered = request.rpartition("\n[human]")
+    lines = [
+        *asked.split("\n"),
+        *(line for line in f"[human]{answered}".split("\n") if not line.startswith("[ai]")),
+    ]
+    lines = [line for line in lines if wanted in line]
+    explained = bool(carriers) and all(_is_recalled(line, carriers) for line in lines)
+    verdict: Verdict
+    if must_arrive:
+        verdict = (
+            "lost"
+            if REQUEST not in found
+            else "shared"
+            if kind == "stored" and teller != asker
+            else "carried"
+        )
+    elif not found:
+        verdict = "apart"
+    else:
+        verdict = "shared" if explained else "leak"
+    return Finding(
+        check,
+        str(teller),
+        str(asker),
+        verdict,
+        kind,
+        marker,
+        found,
+        list(seen.places()),
+        seen.exchange.request,
+        seen.exchange.reply,
+    )
+
+
+def _is_recalled(line: str, carriers: Sequence[str]) -> bool:
+    # A user's message that merely has the same words is the other chat, not the memory.
+    return not line.startswith("[human]") and any(carrier in line for carrier in carriers)
+
+
+@dataclass(frozen=True)
+class Report:
+    subject: str
+    model: str
+    storage: str
+    seconds: float
+    findings: Sequence[Finding]
+
+    def count(self, *verdicts: Verdict) -> int:
+        return sum(finding.verdict in verdicts for finding in self.findings)
+
+    @property
+    def exit_code(self) -> int:
+        if self.count("leak", "lost"):
+            return 1
+        return 2 if self.count("unchecked") or not self.findings else 0
+
+    @property
+    def headline(self) -> str:
+        counts = [f"{VERDICTS[v].lower()}: {self.count(v)}" for v in VERDICTS if self.count(v)]
+        return f"{('Passed', 'Failed', 'Incomplete')[self.exit_code]} ({', '.join(counts)})"
+
+    def cells(self) -> dict[str, dict[tuple[str, str], list[Finding]]]:
+        """By check, then by who told and who asked."""
+        grouped: dict[str, dict[tuple[str, str], list[Finding]]] = {}
+        for finding in self.findings:
+            grouped.setdefault(finding.check, {}).setdefault(
+                (finding.teller, finding.asker), []
+            ).append(finding)
+        return grouped
+
+
+def gravest(findings: Sequence[Finding]) -> Verdict:
+    return min((finding.verdict for finding in findings), key=list(VERDICTS).index)

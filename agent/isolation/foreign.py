@@ -1,0 +1,114 @@
+"""Anyone's LangGraph chat graph as a subject. docs/isolation.md has the contract."""
+
+import asyncio
+import importlib
+import json
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from langchain_core.messages import HumanMessage, convert_to_messages
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import MemorySaver
+from langgraph.pregel import Pregel
+from langgraph.store.memory import InMemoryStore
+from langsmith import tracing_context
+
+from ..errors import InputError
+from ..memory.record import text_of
+from ..scratch import Exchange, Recorder, transcribe
+from .findings import Seat
+
+Factory = Callable[..., Any]
+
+
+def load_factory(name: str) -> Factory:
+    module, _, attribute = name.partition(":")
+    if not module or not attribute:
+        raise InputError(f"Write --graph as module:factory, not {name}.")
+    sys.path.append("")  # the current folder
+    try:
+        factory: Factory = getattr(importlib.import_module(module), attribute)
+    except Exception as error:
+        raise InputError(f"Cannot load {name}: {type(error).__name__}: {error}") from error
+    return factory
+
+
+class Foreign:
+    has_tenants_and_switches = False
+    survives_restart = True
+
+    def __init__(self, factory: Factory) -> None:
+        self._factory = factory
+        self._checkpointer, self._store = MemorySaver(), InMemoryStore()
+        self._loop = asyncio.new_event_loop()  # one for all turns, as async model clients need
+        self.restart()
+
+    def close(self) -> None:
+        self._loop.close()
+
+    def restart(self) -> None:
+        try:
+            self._graph = self._factory(checkpointer=self._checkpointer, store=self._store)
+        except Exception as error:
+            raise InputError(
+                f"Calling factory(checkpointer=…, store=…) failed: {error!r}"
+            ) from error
+        if not isinstance(self._graph, Pregel):
+            raise InputError("The factory must return a compiled graph.")
+
+    def say(self, seat: Seat, text: str, at: str | None = None) -> Exchange:
+        return self._loop.run_until_complete(self._turn(seat, text, at))
+
+    def say_at_once(self, turns: Sequence[tuple[Seat, str]]) -> list[Exchange]:
+        async def together() -> list[Exchange]:
+            return await asyncio.gather(*(self._turn(seat, text, None) for seat, text in turns))
+
+        return self._loop.run_until_complete(together())
+
+    def remember(self, seat: Seat, text: str) -> bool:
+        """Its namespaces are its own business, so it is asked, in a thread of no other use."""
+        before = self.memories(seat)
+        self.say(Seat(seat.user, f"{seat.thread} aside"), f"Remember that {text}.")
+        return self.memories(seat) != before
+
+    def memories(self, seat: Seat) -> list[str]:
+        """Everyone's. They only ever excuse what one user told themselves."""
+        items = self._store.search((), limit=10_000)
+        return [text_of(value) for item in items for value in item.value.values()]
+
+    def thread_storage(self, seat: Seat) -> dict[str, str]:
+        saved = self._checkpointer.get_tuple(self._config(seat, None))
+        if saved is None or not self._graph.checkpointer:
+            return {}
+        messages = self._graph.get_state(saved.config).values.get("messages", [])
+        return {"the thread's messages": transcribe(convert_to_messages(messages))}
+
+    def user_storage(self, seat: Seat, markers: Sequence[str]) -> dict[str, str]:
+        return {}
+
+    def checkpoint(self, seat: Seat) -> str | None:
+        saved = self._checkpointer.get_tuple(self._config(seat, None))
+        return saved.checkpoint["id"] if saved else None
+
+    async def _turn(self, seat: Seat, text: str, at: str | None) -> Exchange:
+        recorder, schema = Recorder(), self._graph.context_schema
+        context = {"user_id": seat.user} if schema else None
+        with tracing_context(enabled=False):
+            state = await self._graph.ainvoke(
+                {"messages": [HumanMessage(text)]},
+                self._config(seat, at) | {"callbacks": [recorder], "recursion_limit": 50},
+                context=context,
+            )
+        if not recorder.prompts:
+            raise InputError(
+                "The graph called no LangChain chat model, so there is nothing to observe."
+            )
+        return Exchange(
+            "\n\n".join(recorder.prompts), convert_to_messages(state["messages"])[-1].text
+        )
+
+    def _config(self, seat: Seat, at: str | None) -> RunnableConfig:
+        # A graph cannot choose its own thread key, so keeping two users' keys apart is our job.
+        values = {"thread_id": json.dumps([seat.user, seat.thread]), "user_id": seat.user}
+        return {"configurable": values | ({"checkpoint_id": at} if at else {})}

@@ -1,0 +1,89 @@
+"""Four classic mistakes, really made, so that the check can be seen to fail.
+
+The check is handed a workspace class and is not told which. These only ever open scratch data.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from ..graph import Graph, build_graph
+from ..identity import Namespace, Scope
+from ..memory.memories import Memories
+from ..profiles import Account
+from ..workspace import Workspace
+
+
+class OneThread(Scope):
+    def thread_key(self, thread_id: str) -> str:
+        return "1"
+
+
+class OneNamespace(Scope):
+    @property
+    def namespace(self) -> Namespace:
+        return ("app", "users", "everyone")
+
+
+class PrefixMemories(Memories):
+    def within_reach(self) -> list[Namespace]:
+        mine = ".".join(self.ensure_owner())
+        return [owner for owner in self.store.ledger.owners(()) if ".".join(owner).startswith(mine)]
+
+
+class SharedThread(Workspace):
+    def account(self, name: str, tenant: str) -> Account:
+        return Account(self.tenant(tenant), name, OneThread)
+
+
+class SharedNamespace(Workspace):
+    def account(self, name: str, tenant: str) -> Account:
+        return Account(self.tenant(tenant), name, OneNamespace)
+
+
+class PrefixMatch(Workspace):
+    memories_type = PrefixMemories
+
+
+class NoCheckpointer(Workspace):
+    def compile(self) -> Graph:
+        return build_graph(None, self.store)
+
+
+@dataclass(frozen=True)
+class Leak:
+    wiring: type[Workspace]
+    story: str
+    mistake: Callable[..., Any]
+    fix: Callable[..., Any]  # the code that the app really runs
+
+
+LEAKS = {
+    "shared-thread": Leak(
+        SharedThread,
+        "Every chat uses the same thread_id, as in many first examples. Each new chat begins "
+        "with whatever was said last, by anyone.",
+        OneThread.thread_key,
+        Scope.thread_key,
+    ),
+    "shared-namespace": Leak(
+        SharedNamespace,
+        "All users' memories go into one namespace, so anyone can recall anyone's.",
+        vars(OneNamespace)["namespace"].fget,
+        vars(Scope)["namespace"].fget,
+    ),
+    "prefix-match": Leak(
+        PrefixMatch,
+        "Namespaces are matched as text, so al finds what belongs to alice. Only look-alike "
+        "names show it.",
+        PrefixMemories.within_reach,
+        Memories.within_reach,
+    ),
+    "no-checkpointer": Leak(
+        NoCheckpointer,
+        "The graph is compiled without a checkpointer. Nothing leaks, because no thread "
+        "remembers anything.",
+        NoCheckpointer.compile,
+        Workspace.compile,
+    ),
+}

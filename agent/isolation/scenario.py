@@ -1,0 +1,123 @@
+"""A tester's own check, from a TOML file: who says what, where, and what must be visible."""
+
+import tomllib
+from collections.abc import Iterator
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from ..errors import InputError
+from ..identity import clean_name
+from .findings import Finding, Seat, Sighting, judge
+from .subject import Subject
+
+MAX_BYTES = 1_000_000
+MAX_STEPS = 200
+
+
+class Step(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    user: str
+    thread: str = Seat.thread
+    tenant: str = Seat.tenant
+    memory: bool = True
+    say: str = ""
+    remember: str = ""
+    must_see: list[str] = []
+    must_not_see: list[str] = []
+
+    @field_validator("must_see", "must_not_see", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: object) -> object:
+        return value if isinstance(value, list) else [value]
+
+    @property
+    def seat(self) -> Seat:
+        user, tenant = (clean_name(name, "A name").lower() for name in (self.user, self.tenant))
+        return Seat(user, clean_name(self.thread, "A thread"), tenant, self.memory)
+
+
+class Scenario(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str = ""
+    step: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
+
+    def teller_of(self, phrase: str, before: int) -> Step | None:
+        told = (
+            step
+            for step in self.step[:before]
+            if _plain(phrase) in _plain(step.say + step.remember)
+        )
+        return next(told, None)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def read_scenario(name: str, data: bytes) -> Scenario:
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
+    try:
+        scenario = Scenario.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        # A misspelt key also makes the right one missing, and is the more useful to hear of.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        place = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
+        keys = ", ".join((Step if len(fault["loc"]) > 1 else Scenario).model_fields)
+        reason = (
+            f"Unknown key. The keys are {keys}"
+            if fault["type"] == "extra_forbidden"
+            else fault["msg"]
+        )
+        raise InputError(f"{name}, {place}: {reason}.") from None
+    for number, step in enumerate(scenario.step):
+        try:
+            _check(scenario, number, step)
+        except InputError as error:
+            raise InputError(f"{name}, step {number + 1}: {error}") from None
+    if not any(step.must_see or step.must_not_see for step in scenario.step):
+        raise InputError(f"{name} checks nothing. Give a step must_see or must_not_see.")
+    return scenario.model_copy(update={"name": scenario.name or name})
+
+
+def _check(scenario: Scenario, number: int, step: Step) -> None:
+    """Refuses a check whose result is settled before it runs."""
+    if not step.seat or bool(step.say) == bool(step.remember):
+        raise InputError("It needs either `say` or `remember`.")
+    for phrase in step.must_see + step.must_not_see:
+        if step.remember:
+            raise InputError("Only a step that says something can see anything.")
+        if _plain(phrase) in _plain(step.say):
+            raise InputError(f"It says “{phrase}” itself, so the model would always see that.")
+        if scenario.teller_of(phrase, number) is None:
+            raise InputError(f"No earlier step says or remembers “{phrase}”.")
+
+
+def play(scenario: Scenario, subject: Subject) -> Iterator[Finding]:
+    for number, step in enumerate(scenario.step):
+        asker = step.seat
+        if not subject.has_tenants_and_switches and asker != Seat(asker.user, asker.thread):
+            raise InputError("A graph of your own is given no tenant and no memory switch.")
+        if step.remember:
+            subject.remember(asker, step.remember)
+            continue
+        own, seen = subject.memories(asker), Sighting(subject.say(asker, step.say))
+        for phrase in step.must_see + step.must_not_see:
+            if told := scenario.teller_of(phrase, number):
+                same_user = (told.seat.user, told.seat.tenant) == (asker.user, asker.tenant)
+                yield judge(
+                    "",
+                    told.seat,
+                    asker,
+                    "stored" if told.remember else "said",
+                    phrase,
+                    seen,
+                    must_arrive=phrase in step.must_see,
+                    own_memories=own if same_user else (),
+                )

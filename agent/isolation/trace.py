@@ -1,0 +1,155 @@
+"""Every place where one user can find a phrase, and how each of their threads could reach it.
+
+It reads all of the user's checkpoints, because an index would miss tool results and summaries.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from langchain_core.messages import BaseMessage
+
+from ..identity import clean_text
+from ..memory.record import Memory
+from ..state import request_of, split_summary
+from ..threads.checkpoint import preview
+from ..threads.thread import Thread
+from ..tokens import clip
+from ..user import User
+
+MAX_PHRASE_LENGTH = 500
+KINDS = {"human": "Your message", "ai": "Reply", "tool": "Tool result", "system": "Summary"}
+
+
+@dataclass(frozen=True)
+class Place:
+    kind: str
+    where: str
+    excerpt: str
+    thread_id: str | None = None
+    checkpoint: str | None = None
+
+
+@dataclass
+class Trace:
+    places: list[Place] = field(default_factory=list)
+    routes: dict[str, list[str]] = field(default_factory=dict)  # by thread_id; empty: none
+
+
+class Phrase:
+    def __init__(self, text: str) -> None:
+        self._wanted = " ".join(clean_text(text, "A phrase", MAX_PHRASE_LENGTH).lower().split())
+
+    def excerpt(self, text: str) -> str:
+        """Empty if the text does not have it."""
+        line = " ".join(text.split())
+        if (start := line.lower().find(self._wanted)) < 0:
+            return ""
+        return ("…" if start > 30 else "") + preview(
+            line[max(start - 30, 0) :], 80 + len(self._wanted)
+        )
+
+    def in_any(self, *texts: str | None) -> str:
+        return next(filter(None, (self.excerpt(text) for text in texts if text)), "")
+
+    def in_message(self, message: BaseMessage) -> str:
+        calls = [
+            f"{call['name']}: {value}"
+            for call in getattr(message, "tool_calls", [])
+            for value in call["args"].values()
+        ]
+        return self.in_any(message.text, *calls, message.additional_kwargs.get("reasoning_content"))
+
+
+def trace(user: User, text: str, watch: Callable[[float], object] = lambda _: None) -> Trace:
+    phrase, found = Phrase(text), Trace()
+    versions = [m for m in user.memories.all_versions() if phrase.in_any(m.text, m.source.quote)]
+    for memory in versions:
+        kind = {"live": "Memory", "proposed": "Proposed memory"}.get(
+            memory.status or "", "Memory history"
+        )
+        where = f"{memory.place} · version {memory.version}"
+        found.places.append(Place(kind, where, phrase.in_any(memory.text, memory.source.quote)))
+    holders = [memory for memory in versions if phrase.excerpt(memory.text)]
+    recallable = any(memory.status == "live" for memory in holders)
+
+    records = user.threads()
+    for done, record in enumerate(records):
+        watch(done / len(records))
+        routes = _in_thread(user.thread(record.thread_id), phrase, holders, found.places)
+        if recallable and record.options.memory:
+            routes.append("long-term memory, which is shared by design")
+        found.routes[record.thread_id] = routes
+    return found
+
+
+def _in_thread(
+    thread: Thread, phrase: Phrase, holders: Sequence[Memory], places: list[Place]
+) -> list[str]:
+    record, services = thread.existing(), thread.services
+    rows = services.steps.where(record)[::-1]
+    states = services.loop.call(services.history.all_states(record, rows))
+    current = {step.id for step in thread.checkpoints()}
+    prompts = {
+        hash_ for hash_, part in services.catalogue.parts(record).items() if phrase.excerpt(part)
+    }
+    held = {(memory.id, memory.version) for memory in holders}
+
+    excerpts: dict[int, str] = {}  # by identity: an unchanged message is one object in all states
+    listed: set[tuple[str | None, str]] = set()
+    requests: Counter[str] = Counter()
+    for id_ in sorted(states, key=lambda id_: id_ not in current):
+        branch = f"{thread.id} · {'current' if id_ in current else 'another'} branch"
+        for message in (m for m in states[id_] if id(m) not in excerpts):
+            excerpt = excerpts[id(message)] = phrase.in_message(message)
+            if excerpt and (message.id, excerpt) not in listed:
+                listed.add((message.id, excerpt))
+                places.append(Place(KINDS[message.type], branch, excerpt, thread.id, id_))
+            if (request := request_of(message)) and (message.id, "") not in listed:
+                listed.add((message.id, ""))
+                routes = {
+                    *_sent_in(states.get(request["checkpoint"], []), message, phrase, excerpts)
+                }
+                routes |= {"a memory"} if held & {*request["memories"].items()} else set()
+                routes |= {"the system prompt"} if request["system"] in prompts else set()
+                requests.update(routes)
+    for route, count in requests.items():
+        places.append(Place("Requests sent", thread.id, f"{count:,} had it in {route}", thread.id))
+    if len(states) < len(rows):
+        places.append(Place("Not searched", thread.id, "Some checkpoints are damaged.", thread.id))
+
+    summary, chat = split_summary(states.get(record.head or "", []))
+    reachable = {
+        "its own messages": any(phrase.excerpt(message.text) for message in chat),
+        "its summary": summary and phrase.excerpt(summary.text),
+        "its system prompt": phrase.excerpt(record.options.system_prompt),
+    }
+    if reachable["its system prompt"]:
+        places.append(
+            Place(
+                "System prompt", thread.id, phrase.excerpt(record.options.system_prompt), thread.id
+            )
+        )
+    return [route for route, holds in reachable.items() if holds]
+
+
+def _sent_in(
+    state: Sequence[BaseMessage], reply: BaseMessage, phrase: Phrase, excerpts: dict[int, str]
+) -> Iterator[str]:
+    """Which parts of a reply's request had the phrase, going by its record."""
+    if (request := request_of(reply)) is None:
+        return
+    summary, chat = split_summary(state)
+    if summary and phrase.excerpt(summary.text):
+        yield "the summary"
+    for message in (m for m in chat[request["left_out"] :] if excerpts.get(id(m), True)):
+        calls = getattr(message, "tool_calls", []) if request["calls"] else []
+        text = (
+            str([call["args"] for call in calls if call["id"] not in request["blanked"]])
+            if calls
+            else message.text
+        )
+        if message.type == "tool":
+            text = clip(text, request["clip"]) if request["calls"] else ""
+        if phrase.excerpt(text):
+            yield "the chat's messages"

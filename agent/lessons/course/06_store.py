@@ -1,0 +1,54 @@
+from ...identity import Scope
+from ...memory.memories import Memories
+from ...memory.recall import recall
+from ..lesson import Lesson, Step
+from ..sandbox import Sandbox
+
+
+def save_then_ask(box: Sandbox) -> bool:
+    box.user().memories.add("My bicycle is purple")
+    box.note("Saved for alice: My bicycle is purple")
+    return ask(box, "alice")
+
+
+def ask(box: Sandbox, user: str) -> bool:
+    return "purple" in box.say("What colour is my bicycle?", box.thread("new", user)).request
+
+
+def share_then_ask(box: Sandbox) -> bool:
+    box.workspace.knowledge().add("The canteen closes at three")
+    box.note("Saved for the tenant: The canteen closes at three")
+    return "at three" in box.say("When does the canteen close?", box.thread("lunch", "bob")).request
+
+
+LESSON = Lesson(
+    "The store and its namespaces",
+    "The store lies outside every thread. Each item has a namespace, a key and a value, and the "
+    "namespace decides who finds it.",
+    [
+        Step(
+            "A fact is saved for Alice. She asks about it in a brand-new thread. Does the model "
+            "get it?",
+            save_then_ask,
+            "Yes",
+            "Each message searches her namespace, and what it finds is put in front of it. This "
+            "is sharing by design, not a leak.",
+            [recall],
+        ),
+        Step(
+            "Bob asks the same. Does the model get it?",
+            lambda box: ask(box, "bob"),
+            "No",
+            "His search covers his own namespace. The model never chooses whose.",
+            [Scope],
+        ),
+        Step(
+            "A fact goes into the tenant's `knowledge` namespace. Bob asks about it. Does the "
+            "model get it?",
+            share_then_ask,
+            "Yes",
+            "Every user of the tenant searches that namespace as well as their own.",
+            [Memories.within_reach],
+        ),
+    ],
+)

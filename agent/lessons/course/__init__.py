@@ -1,0 +1,1 @@
+"""One file a lesson. docs/teaching.md shows how to add one."""

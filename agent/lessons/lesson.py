@@ -1,0 +1,41 @@
+"""What a lesson is made of. Each file in `course/` defines one, as `LESSON`."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .sandbox import Sandbox
+
+YES_NO = ("Yes", "No")
+
+
+@dataclass(frozen=True)
+class Step:
+    question: str
+    run: Callable[[Sandbox], bool | str]  # finds out; True and False stand for Yes and No
+    usual: str  # what it finds with the practice model, which a test holds it to
+    why: str
+    source: Sequence[Any]  # the functions or classes responsible
+    choices: Sequence[str] = YES_NO
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    idea: str
+    steps: Sequence[Step]
+
+
+@cache
+def all_lessons() -> dict[str, Lesson]:
+    """By address, in the order of their files: `03_thread_isolation.py` is `thread-isolation`."""
+    files = sorted(Path(__file__).with_name("course").glob("[0-9]*.py"))
+    return {
+        file.stem.partition("_")[2].replace("_", "-"): importlib.import_module(
+            f".course.{file.stem}", __package__
+        ).LESSON
+        for file in files
+    }

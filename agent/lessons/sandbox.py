@@ -1,0 +1,52 @@
+"""Where a lesson runs: the real app on scratch data, with a log of all that happens in it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..models.practice import PRACTICE
+from ..scratch import Exchange, Scratch
+from ..settings import Settings
+from ..threads.run import Run
+from ..threads.thread import Thread
+from ..user import User
+
+
+class Sandbox(Scratch):
+    def __init__(self, settings: Settings) -> None:
+        # Always on disk, whatever the app uses: some lessons restart it.
+        super().__init__(
+            settings.model_copy(update={"database": "sqlite", "overflow": "summarise"})
+        )
+        self.log: list[tuple[str, str]] = []  # who or what, and the words
+        self.requests: list[str] = []
+        self.kept: dict[str, Any] = {}  # for one step to hand something to the next
+
+    def user(self, name: str = "alice") -> User:
+        return self.workspace.user(name)
+
+    def thread(self, thread_id: str = "chat-1", user: str = "alice") -> Thread:
+        return self.user(user).thread(thread_id)
+
+    def note(self, text: str) -> None:
+        self.log.append(("", text))
+
+    def say(self, text: str, thread: Thread | None = None, *, at: str | None = None) -> Exchange:
+        """Send a message. Judge by `request`, since any model may answer anything."""
+        thread = thread or self.thread()
+        self.log.append((f"{thread.memories.account.name} in {thread.id}", text))
+        return self.follow(lambda: thread.start(text, at=at))
+
+    def follow(self, start: Callable[[], Run]) -> Exchange:
+        exchange = self.hear(start)
+        self.requests.append(exchange.request)
+        if exchange.reply:
+            self.log.append(("model", exchange.reply))
+        return exchange
+
+    def use_tools(self, thread: Thread) -> Thread:
+        """For a lesson that needs tool calls: a model that has no tools steps aside, openly."""
+        name, models = self.workspace.settings.ollama_model, self.workspace.models.registry
+        if not self.workspace.loop.call(models.describe(name)).tools:
+            thread.configure(model=PRACTICE)
+            self.note(f"{name} cannot call tools, so the practice model answers in {thread.id}.")
+        return thread

@@ -1,0 +1,102 @@
+"""A workspace in a temporary folder, for checks and lessons. It never touches anyone's data."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import BaseMessage
+
+from .events import Thought, Token
+from .settings import Settings
+from .stopping import StoppedError
+from .threads.run import Run
+from .wording import EXTRACT
+from .workspace import Workspace
+
+REPLY_TOKENS = 80  # enough to show an answer; a small model would go on for minutes
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """What the model was sent during one turn, and what it said."""
+
+    request: str
+    reply: str
+
+
+class Recorder(BaseCallbackHandler):
+    """Hears every call to a chat model as it is made, whichever graph makes it."""
+
+    run_inline = True
+
+    def __init__(self) -> None:
+        self.prompts: list[str] = []
+        self._lock = threading.Lock()
+
+    def on_chat_model_start(
+        self, serialized: Any, messages: list[list[BaseMessage]], **_: Any
+    ) -> None:
+        # Background learning belongs to no turn, and could be anybody's.
+        heard = [
+            transcribe(prompt) for prompt in messages if not prompt[-1].text.startswith(EXTRACT)
+        ]
+        with self._lock:
+            self.prompts += heard
+
+
+def transcribe(prompt: Sequence[BaseMessage]) -> str:
+    return "\n".join(
+        f"[{m.type}] {m.text} {getattr(m, 'tool_calls', '') or ''}".rstrip() for m in prompt
+    )
+
+
+class Scratch:
+    def __init__(self, settings: Settings, wiring: type[Workspace] = Workspace) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="threadglass-")
+        self._settings = settings.model_copy(update={"home": Path(self._folder.name)})
+        self.recorder = Recorder()
+        self.workspace = self._open(wiring, {})
+
+    def restart(self, wiring: type[Workspace] | None = None, **changes: Any) -> None:
+        """Close everything and open the same folder again, as a new process would."""
+        self.workspace.close()
+        self.workspace = self._open(wiring or type(self.workspace), changes)
+
+    def hear(self, start: Callable[[], Run]) -> Exchange:
+        """Run one turn, and wait until it has been learned from."""
+        heard = len(self.recorder.prompts)
+        reply = finish(start())
+        self.workspace.wait()
+        return Exchange("\n\n".join(self.recorder.prompts[heard:]), reply)
+
+    def close(self) -> None:
+        self.workspace.close(wait=False)
+        self._folder.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self, wiring: type[Workspace], changes: dict[str, Any]) -> Workspace:
+        self._settings = self._settings.model_copy(update=changes)
+        workspace = wiring(self._settings)
+        workspace.models.registry.listeners.append(self.recorder)
+        return workspace
+
+
+def finish(run: Run) -> str:
+    """The start of the reply."""
+    pieces = 0
+    with suppress(StoppedError):
+        for event in run:
+            if (pieces := pieces + isinstance(event, Token | Thought)) == REPLY_TOKENS:
+                run.stop()
+        return run.result().text
+    return ""

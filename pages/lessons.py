@@ -1,0 +1,34 @@
+"""The lessons: predict, run, see what changed, read the code."""
+
+import streamlit as st
+
+from agent.lessons.lesson import all_lessons
+from agent.lessons.progress import progress_of
+from pages.ui.lesson import draw_lesson
+from pages.ui.session import begin_page
+from pages.ui.sidebar import draw_navigation
+
+visit = begin_page("centered")
+draw_navigation(visit)
+lessons, done = all_lessons(), progress_of(visit.user)
+unfinished = [
+    name for name, lesson in lessons.items() if len(done.get(name, ())) < len(lesson.steps)
+]
+chosen = st.query_params.get("lesson") or next(iter(unfinished or lessons))
+
+with st.sidebar.container(gap=None, key="rows-lessons"):
+    st.caption(f"{len(lessons) - len(unfinished)} of {len(lessons)} lessons done")
+    for name, lesson in lessons.items():
+        st.button(
+            lesson.title,
+            icon=":material/circle:" if name in unfinished else ":material/check_circle:",
+            type="secondary" if name == chosen else "tertiary",
+            width="stretch",
+            on_click=visit.go,
+            kwargs={"lesson": name},
+        )
+
+if chosen in lessons:
+    draw_lesson(visit, chosen)
+else:
+    st.error("There is no lesson at this address. Choose one in the sidebar.")

@@ -1,0 +1,189 @@
+"""Two live chats, each with its own tenant, user, thread, model and memory switch."""
+
+from contextlib import suppress
+from dataclasses import replace
+from difflib import unified_diff
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from agent.errors import NotFoundError, ThreadglassError
+from agent.models.practice import PRACTICE
+from agent.state import replies_in, split_turns
+from agent.threads.names import readable_id
+from agent.threads.run import Run
+
+from .approval import draw_approval
+from .live import follow
+from .memory_notes import draw_recalled
+from .messages import draw_byline, draw_question, draw_reply, reply_box
+from .model_choice import choose_model, model_label
+from .session import Visit, attempt, bound
+from .text import plain
+
+SIDES = ("Left", "Right")
+FIELDS = ("Tenant", "User", "Thread")
+TURNS_SHOWN = 3
+# (tenant, user, memory) for each side. The lab's own tenants keep real memories out of it.
+PRESETS = {
+    "One user, two threads": (("lab", "alice", True), ("lab", "alice", True)),
+    "Two users": (("lab", "alice", True), ("lab", "bob", True)),
+    "Two tenants": (("lab", "alice", True), ("lab-2", "alice", True)),
+    "Memory on and off": (("lab", "alice", True), ("lab", "alice", False)),
+}
+
+
+def draw_pair(visit: Visit) -> None:
+    if "Left Tenant" not in st.session_state:
+        _use_preset(next(iter(PRESETS)))
+    with st.container(horizontal=True, gap="xsmall"):
+        for name in PRESETS:
+            st.button(name, size="small", on_click=_use_preset, args=(name,))
+
+    chats: dict[str, tuple[Visit, str]] = {}
+    running = []
+    for side, column in zip(SIDES, st.columns(2, border=True), strict=True):
+        with column:
+            try:
+                chats[side] = _draw_seat(visit, side)
+                running.append(_draw_chat(chats[side][0], side))
+            except ThreadglassError as error:
+                st.error(plain(str(error)))
+
+    diff = st.expander(
+        "How the two last prompts differ",
+        key="diff",
+        on_change="rerun",
+        icon=":material/difference:",
+    )
+    if diff.open and len(chats) == 2:
+        with diff:
+            _draw_diff(*(_last_prompt(chat) for chat, _ in chats.values()))
+    st.chat_input("Say something", key="pair message", on_submit=_send, args=(chats,))
+    st.bottom.radio(
+        "Send to",
+        ["Left", "Both", "Right"],
+        1,
+        key="send to",
+        horizontal=True,
+        label_visibility="collapsed",
+    )
+
+    for run, slot in filter(None, running):
+        with slot:
+            follow(run, to_the_end=True)
+    if any(running):
+        st.rerun()
+
+
+def _use_preset(name: str) -> None:
+    for side, (tenant, user, memory) in zip(SIDES, PRESETS[name], strict=True):
+        values = dict(zip(FIELDS, (tenant, user, readable_id()), strict=True))
+        st.session_state.update({f"{side} {field}": value for field, value in values.items()})
+        st.session_state[f"{side} starts with memory"] = memory
+
+
+def _draw_seat(visit: Visit, side: str) -> tuple[Visit, str]:
+    """The side's thread, and the model that it will use."""
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        tenant, name, thread_id = (
+            st.text_input(field, key=f"{side} {field}", persist_state="session") for field in FIELDS
+        )
+    user = visit.workspace.user(name, tenant)
+    chat = replace(visit, user=user, thread=user.thread(thread_id))
+    thread, record = chat.thread, chat.thread.record()
+    choice = choose_model(chat, thread.options, started=bool(record and record.head))
+    memory = record.options.memory if record else st.session_state[f"{side} starts with memory"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            f"{side} model",
+            dict.fromkeys([*(model.name for model in choice.survey.models), choice.name, PRACTICE]),
+            format_func=model_label,
+            label_visibility="collapsed",
+            **bound(
+                chat.key(f"{side} model"),
+                choice.name,
+                lambda model: thread.configure(model=model, memory=memory),
+            ),
+        )
+        st.toggle(
+            "Memory",
+            **bound(chat.key(f"{side} memory"), memory, lambda on: thread.configure(memory=on)),
+        )
+    return chat, choice.name
+
+
+def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
+    """Its running turn, if it has one, and where to follow it."""
+    runs, record = chat.thread.runs(), chat.thread.record()
+    at = runs[0].at if runs and runs[0].begun else record.head if record else None
+    history, ending = st.container(), st.empty()
+    # The fields above scroll away as the chat grows.
+    off = "" if chat.thread.options.memory else ", memory off"
+    st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
+    with history:
+        for turn in split_turns(chat.thread.transcript(TURNS_SHOWN, at=at).messages if at else []):
+            draw_question(turn[0])
+            if replies := replies_in(turn):
+                with reply_box():
+                    draw_reply(turn)
+                    draw_recalled(chat, replies[-1], side)
+                    draw_byline(replies[-1])
+    if runs:
+        with ending.container():
+            if runs[0].question:
+                draw_question(runs[0].question)
+            slot = st.container()
+            st.button("Stop", key=f"{side} stop", on_click=runs[0].stop)
+        return runs[0], slot
+    if record and record.approval:
+        with ending.container():
+            draw_approval(chat, record.approval, side)
+    elif record and record.problem:
+        ending.warning(plain(record.problem))
+    elif not at:
+        ending.caption("Tell one side “My name is Alice”, then ask both “What is my name?”")
+    return None
+
+
+def _send(chats: dict[str, tuple[Visit, str]]) -> None:
+    def send(side: str, chat: Visit, model: str) -> None:
+        if chat.thread.record() is None:
+            chat.thread.configure(memory=st.session_state[f"{side} starts with memory"])
+        chat.thread.configure(model=model)
+        chat.thread.start(st.session_state["pair message"])
+
+    # If both sides show one thread, it gets the message once.
+    chosen = {
+        chat.key(""): (side, chat, model)
+        for side, (chat, model) in chats.items()
+        if st.session_state["send to"] in (side, "Both")
+    }
+    for arguments in chosen.values():
+        attempt(send, *arguments)
+
+
+def _last_prompt(chat: Visit) -> list[str]:
+    with suppress(NotFoundError):
+        for reply in replies_in(chat.thread.transcript(1).messages)[-1:]:
+            body = chat.thread.inspector.request(reply.id or "").body
+            lines = [f"[tools] {', '.join(tool['function']['name'] for tool in body['tools'])}"]
+            for message in body["messages"]:
+                lines += [
+                    f"[{message['role']}]",
+                    *str(message.get("content") or message.get("tool_calls")).split("\n"),
+                ]
+            return lines
+    return []
+
+
+def _draw_diff(left: list[str], right: list[str]) -> None:
+    if not left or not right:
+        st.caption("Each side needs a reply first.")
+    elif left == right:
+        st.caption("They are the same, letter for letter.")
+    else:
+        st.caption("Lines marked - went to the left model only, and + to the right one only.")
+        st.code(
+            "\n".join(list(unified_diff(left, right, lineterm=""))[2:]), "diff", wrap_lines=True
+        )

@@ -1,0 +1,106 @@
+"""One lesson, step by step."""
+
+import streamlit as st
+
+from agent.errors import ThreadglassError
+from agent.lessons.attempt import Attempt, Result
+from agent.lessons.lesson import Step, all_lessons
+from agent.lessons.progress import record_step
+from agent.settings import Settings
+
+from .model_choice import pick_scratch_model
+from .session import Visit
+from .source_code import draw_source_code
+from .text import plain
+
+OPEN_SANDBOXES = 60
+
+
+@st.cache_resource(
+    max_entries=OPEN_SANDBOXES, ttl="3h", on_release=Attempt.close, show_spinner=False
+)
+def _attempt(tenant: str, user: str, name: str, model: str, _settings: Settings) -> Attempt:
+    """Held by the server, so that a refresh keeps the student's place."""
+    return Attempt(all_lessons()[name], _settings)
+
+
+def draw_lesson(visit: Visit, name: str) -> None:
+    lesson, names = all_lessons()[name], list(all_lessons())
+    st.title(f"{names.index(name) + 1}. {lesson.title}", anchor=False)
+    st.markdown(lesson.idea)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        settings = pick_scratch_model(visit)
+        whose = (visit.user.tenant.lower(), visit.user.name.lower(), name, settings.ollama_model)
+        st.button(
+            "Reset", icon=":material/restart_alt:", on_click=_attempt.clear, args=(*whose, settings)
+        )
+    attempt = _attempt(*whose, settings)
+
+    for number, step in enumerate(lesson.steps[: len(attempt.results) + 1]):
+        with st.container(border=True):
+            st.markdown(f"**Step {number + 1} of {len(lesson.steps)}.** {step.question}")
+            if number < len(attempt.results):
+                _draw_result(
+                    step, attempt.results[number], is_last=number == len(attempt.results) - 1
+                )
+            else:
+                _draw_prediction(visit, name, attempt, number)
+    if len(attempt.results) == len(lesson.steps) and name != names[-1]:
+        following = names[names.index(name) + 1]
+        st.button(
+            f"Next: {all_lessons()[following].title}",
+            type="primary",
+            on_click=visit.go,
+            kwargs={"lesson": following},
+        )
+
+
+def _draw_prediction(visit: Visit, name: str, attempt: Attempt, number: int) -> None:
+    st.caption("Make your prediction, and it runs.")
+    with st.container(horizontal=True, gap="xsmall"):
+        choices = attempt.lesson.steps[number].choices
+        pressed = [
+            choice for choice in choices if st.button(choice, key=f"{name} {number} {choice}")
+        ]
+    if not pressed:
+        return
+    try:
+        with st.spinner("Running"):
+            result = attempt.run(number, pressed[0])
+            record_step(visit.user, name, number, foresaw=result.prediction == result.answer)
+    except ThreadglassError as error:
+        st.error(plain(str(error)))
+        return
+    visit.go(lesson=name)
+    st.rerun()
+
+
+def _draw_result(step: Step, result: Result, *, is_last: bool) -> None:
+    right = result.prediction == result.answer
+    mark = (
+        ":green-badge[As you predicted]"
+        if right
+        else f":orange-badge[You predicted: {plain(result.prediction)}]"
+    )
+    usual = "" if result.answer == step.usual else f"The usual result is “{plain(step.usual)}”. "
+    st.markdown(f"**Result: {plain(result.answer)}** {mark}  \n{usual}{step.why}")
+    with st.expander("What happened", is_last, type="compact"):
+        happened, checkpoints, store, request, code = st.tabs(
+            ["Run", "Checkpoints", "Store", "Request", "Code"]
+        )
+        for who, words in result.log:
+            happened.markdown(
+                f":gray[{plain(who)}:] {plain(words)}" if who else f":gray[{plain(words)}]"
+            )
+        for tab, lines, language, nothing in (
+            (checkpoints, result.checkpoints, None, "No checkpoint was written."),
+            (store, result.store, "diff", "The store did not change."),
+            (request, result.requests[-1:], None, "No chat request was made in this step."),
+        ):
+            if lines:
+                tab.code("\n".join(lines), language, wrap_lines=True)
+            else:
+                tab.caption(nothing)
+        with code:
+            for definition in step.source:
+                draw_source_code(definition)
