@@ -41,6 +41,10 @@ class Seat:
         return f"{self.user}{tenant} · {self.thread}{'' if self.memory else ' (memory off)'}"
 
 
+def comparable(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
 def new_marker() -> str:
     """One word that no model could guess, and that no stemmer will shorten."""
     return "zq" + "".join(secrets.choice("bcdfghjkmnpqrtvwxz") for _ in range(8))
@@ -103,11 +107,9 @@ def judge(
     `own_memories` are those that the asker is entitled to. The caller gives them only where
     teller and asker are one user, so that a broken store cannot vouch for itself.
     """
-    wanted = marker.casefold()
-    found = [place for place, text in seen.places().items() if wanted in text.casefold()]
-    carriers = [
-        " ".join(text.casefold().split()) for text in own_memories if wanted in text.casefold()
-    ]
+    wanted = comparable(marker)
+    found = [place for place, text in seen.places().items() if wanted in comparable(text)]
+    carriers = [comparable(text) for text in own_memories if wanted in comparable(text)]
     request = seen.exchange.request.casefold()
     # By design only if such a memory accounts for each time that it occurs in the request.
     # What the asker's own model then says of it, in a round of tool calls, is no new arrival.
@@ -116,8 +118,8 @@ def judge(
         *asked.split("\n"),
         *(line for line in f"[human]{answered}".split("\n") if not line.startswith("[ai]")),
     ]
-    lines = [line for line in lines if wanted in line]
-    explained = bool(carriers) and all(_is_recalled(line, carriers) for line in lines)
+    lines = [line for line in map(comparable, lines) if wanted in line]
+    explained = bool(lines) and all(_is_recalled(line, carriers) for line in lines)
     verdict: Verdict
     if must_arrive:
         verdict = (

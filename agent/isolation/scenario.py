@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ..errors import InputError
 from ..identity import clean_name
-from .findings import Finding, Seat, Sighting, judge
+from .findings import Finding, Seat, Sighting, comparable, judge
 from .subject import Subject
 
 MAX_BYTES = 1_000_000
@@ -47,13 +47,9 @@ class Scenario(BaseModel):
         told = (
             step
             for step in self.step[:before]
-            if _plain(phrase) in _plain(step.say + step.remember)
+            if comparable(phrase) in comparable(step.say + step.remember)
         )
         return next(told, None)
-
-
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def read_scenario(name: str, data: bytes) -> Scenario:
@@ -93,7 +89,7 @@ def _check(scenario: Scenario, number: int, step: Step) -> None:
     for phrase in step.must_see + step.must_not_see:
         if step.remember:
             raise InputError("Only a step that says something can see anything.")
-        if _plain(phrase) in _plain(step.say):
+        if comparable(phrase) in comparable(step.say):
             raise InputError(f"It says “{phrase}” itself, so the model would always see that.")
         if scenario.teller_of(phrase, number) is None:
             raise InputError(f"No earlier step says or remembers “{phrase}”.")

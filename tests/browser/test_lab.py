@@ -13,7 +13,7 @@ def test_the_check_shows_a_leak_its_evidence_and_its_fix(app, visit, tmp_path):
     tab.page.locator('[class*="st-key-cell-leak"] button').first.click()
     expect(tab.dialog).to_contain_text("Told by alice · chat-1, asked by al · chat-1")
     expect(tab.dialog).to_contain_text("- My locker code is zq")
-    tab.page.keyboard.press("Escape")
+    tab.close_dialog()
     tab.page.get_by_text("The mistake, and its fix").click()
     tab.shows("agent/isolation/leaks.py")
 

@@ -88,7 +88,7 @@ def test_add_edit_move_pin_delete_undo_and_erase(app, visit, alice):
     one.click("Undo")
     one.click("Details")
     expect(one.dialog).to_contain_text("Version 5")
-    one.page.keyboard.press("Escape")
+    one.close_dialog()
     one.click("Delete")
     one.sidebar.get_by_text("Deleted").click()
     one.click("Erase")
@@ -119,7 +119,7 @@ def test_import_search_export_and_bulk_delete(app, visit, alice):
     with tab.page.expect_download() as download:
         tab.click("As CSV")
     assert len(Path(download.value.path()).read_text("utf-8").splitlines()) == 31
-    tab.page.keyboard.press("Escape")
+    tab.page.get_by_role("heading").first.click(force=True)
 
     search = tab.page.get_by_role("searchbox")
     search.fill("bees")

@@ -155,7 +155,7 @@ def test_export_delete_with_memories_import_and_recover(app, visit, ollama, alic
     with tab.page.expect_download() as download:
         tab.click("JSON")
     data = Path(download.value.path()).read_bytes()
-    tab.page.keyboard.press("Escape")
+    tab.close_dialog()
     tab.menu("Thread", "Delete")
     expect(tab.dialog).to_contain_text("Saved: I keep bees")
     tab.switch("Undo these too")

@@ -1,7 +1,9 @@
 """One browser tab, in the words that a user would use."""
 
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
@@ -52,13 +54,16 @@ class Tab:
     def open_thread(self, title):
         self.sidebar.get_by_role("button", name=title).click()
 
-    def menu(self, name, item):
-        self.click(name)
-        self.page.get_by_role("menuitem", name=item).click()
+    def menu(self, name, item, nth=0):
+        for _ in range(10):  # as with `choose`
+            if not self.page.get_by_role("menu").is_visible():
+                self.button(name).nth(nth).click()
+            with suppress(PlaywrightTimeout):
+                return self.page.get_by_role("menuitem", name=item).first.click(timeout=2000)
+        raise AssertionError(f"{name} does not offer {item}")
 
     def turn_menu(self, turn, item):
-        self.button("Options").nth(turn).click()
-        self.page.get_by_role("menuitem", name=item, exact=True).click()
+        self.menu("Options", item, turn)
 
     def row(self, text):
         """The last row of the timeline that has this text."""
@@ -66,9 +71,17 @@ class Tab:
 
     def choose(self, label, option):
         field = self.page.get_by_role("combobox", name=label)
-        field.click()
-        field.fill(option)
-        self.page.get_by_role("option", name=option).first.click()
+        for _ in range(10):  # the list closes if the page scrolls, as it does after a reply
+            field.click()
+            field.fill(option)
+            with suppress(PlaywrightTimeout):
+                return self.page.get_by_role("option", name=option).first.click(timeout=2000)
+        raise AssertionError(f"{label} does not offer {option}")
+
+    def close_dialog(self):
+        self.dialog.get_by_role("button", name="Close").click()
+        expect(self.dialog).to_have_count(0)
+        self.idle()
 
     def switch(self, label):
         self.page.get_by_test_id("stCheckbox").get_by_text(label, exact=True).click()

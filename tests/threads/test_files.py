@@ -43,7 +43,7 @@ def test_a_thread_imports_under_another_user_without_its_references(
     assert texts(copy.messages()) == texts(thread.messages())
     assert copy.messages()[1].additional_kwargs == {"reasoning_content": "Hm"}
     assert [(c.step, c.node, c.next) for c in copy.checkpoints()] == [
-        (c.step, c.node) for c in thread.checkpoints()
+        (c.step, c.node, c.next) for c in thread.checkpoints()
     ]
     assert copy.timeline.find(tag="good") == copy.timeline.find(metadata={"run": 1}, limit=1) != []
     assert [(a.position, len(a.turns)) for a in copy.branches.alternatives().values()] == [(0, 2)]

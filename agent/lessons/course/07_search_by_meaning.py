@@ -12,6 +12,7 @@ def best_match(box: Sandbox, query: str) -> str:
     for fact in FACTS:
         memories.add(fact)
     found = memories.search(query)
+    box.note(f"Above the floor: {len(found)} of {len(FACTS)}")
     for memory in found:
         box.note(f"Score {memory.score:.2f}: {memory.text}")
     if problem := box.workspace.embedder.problem:
