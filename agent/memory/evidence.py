@@ -38,6 +38,11 @@ _I = _pattern(r"\b(?:i|my|me|we|our)\b")
 _I_ABROAD = _pattern(
     r"\b(?:ich|meine?|je|mon|yo|soy|mi|io|sono|eu|meu|ik|jag|я|меня|мой)\b|\bj'|[我私僕]"
 )
+_ABOUT_THE_WORLD = _pattern(r"\b(?:the|an?|he|she|it|they|that|this|is|are|was|were)\b")
+_STANDING_WISH = _pattern(r"\b(?:remember|always|never|from now on)\b")
+_REPORTED = _pattern(r"\b(?:he|she|they|the \w+) (?:says|said|writes|wrote)\b")
+_HOME = re.compile(r"\b(?:[Ll]ives? in|[Mm]oved to) [A-Z]")
+_ONE_OF_A_KIND = _pattern(r"\b(?:my|user's) (name|age|birthday|address|email|favou?rite \w+) is\b")
 
 
 def straighten(text: str) -> str:
@@ -90,6 +95,27 @@ def is_first_person(claim: str) -> bool:
     return bool(_I.search(claim) or _I_ABROAD.search(claim))
 
 
+def is_about_the_user(claim: str, message: str) -> bool:
+    """ "I keep bees" and "Allergic to nuts" are. "Marie Curie was born in Warsaw" is not."""
+    if _STANDING_WISH.search(message):
+        return True
+    return (
+        not _REPORTED.search(claim)
+        if is_first_person(claim)
+        else not _ABOUT_THE_WORLD.search(claim)
+    )
+
+
+def one_of_a_kind(fact: str) -> str | None:
+    """Search words for a thing that a person has only one of, such as a name or a home."""
+    fact = straighten(fact)
+    if about_whom(fact) or _NOT.search(fact):
+        return None
+    if _HOME.search(fact):
+        return "live moved"
+    return found[1].lower() if (found := _ONE_OF_A_KIND.search(fact)) else None
+
+
 def may_be_translated(claim: str) -> bool:
     """Such a claim can share no word with a fact that is true to it."""
     return bool(_I_ABROAD.search(claim))
@@ -101,8 +127,8 @@ def is_faithful(fact: str, claim: str, message: str, elsewhere: str, replaces: s
     names = " ".join(re.findall(r"(?<!^)\b[A-Z]\w+|\d+", fact))
     borrowed = words - said - {*keywords(replaces)}
     return (
-        # "I own a yacht", from "I own a bicycle and a lamp and …"
-        len(words & said) * 2 >= len(words)
+        # "Two is a number", from "I have two daughters"
+        len(borrowed) * 3 <= len(words)
         # "I live in Paris", from "I live in Bern"
         and {*keywords(names)} <= said
         # "I love my spy job", from "I love my job" after the model spoke of spies

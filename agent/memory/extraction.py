@@ -12,7 +12,15 @@ from ..models.registry import ModelInfo, Models
 from ..models.streaming import read_reply
 from ..state import ending_of
 from ..stopping import StoppedError, StopSignal
-from .evidence import claims_in, closest, is_faithful, may_be_translated, overlap, straighten
+from .evidence import (
+    claims_in,
+    closest,
+    is_about_the_user,
+    is_faithful,
+    may_be_translated,
+    overlap,
+    straighten,
+)
 from .record import Memory
 
 MAX_FACTS = 8
@@ -75,7 +83,11 @@ def supported_facts(reply: str, message: str, conversation: str) -> list[Fact]:
     kept = []
     for fact in facts[:MAX_FACTS]:
         quote = straighten(fact.quote).strip(" \"'.!").casefold()
-        claims = [claim for claim in claims_in(message) if overlap(claim, quote)]
+        claims = [
+            claim
+            for claim in claims_in(message)
+            if overlap(claim, quote) and is_about_the_user(claim, message)
+        ]
         if quote not in straighten(message).casefold() or not claims:
             continue
         claim = closest(claims, fact.fact) or next(filter(may_be_translated, claims), "")

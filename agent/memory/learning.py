@@ -1,10 +1,11 @@
 """How a fact from a chat becomes a memory, whether a tool or extraction brings it."""
 
+import re
 from dataclasses import replace
 
 from ..words import gist, keywords
 from .backlog import Unread
-from .evidence import about_whom
+from .evidence import about_whom, one_of_a_kind
 from .memories import Memories
 from .record import DEFAULT_FOLDER, Memory, Source, clean_value, is_plain_text
 
@@ -14,6 +15,7 @@ def learn(memories: Memories, fact: str, source: Source, replaces: str = "") -> 
     value = clean_value(" ".join(fact.split()))
     # Searched before taking the lock, since it may have to embed.
     outdated = only_match(memories, replaces) if replaces.strip() else None
+    outdated = outdated or _of_the_same_kind(memories, fact)
     with memories.store.changing():
         if twins := [m for m in memories.alike([fact]) if m.status != "deleted"]:
             return twins[0]
@@ -77,3 +79,15 @@ def only_match(memories: Memories, words: str) -> Memory | None:
     # "My name" does not mean "my dog's name".
     covering = [m for m in own if wanted and about_whom(m.text) <= wanted <= {*keywords(m.text)}]
     return covering[0] if len(covering) == 1 else None
+
+
+def _of_the_same_kind(memories: Memories, fact: str) -> Memory | None:
+    """Models often fail to say what a correction replaces. For a name or a home, we can tell."""
+    if (kind := one_of_a_kind(fact)) is None:
+        return None
+    own = [m for m in memories.search(kind, 50, wait=False) if m.owner == memories.owner()]
+    # A memory that says more than this one thing would lose the rest.
+    same = [
+        m for m in own if one_of_a_kind(m.text) == kind and not re.search(r",|;|\. | and ", m.text)
+    ]
+    return same[0] if len(same) == 1 else None

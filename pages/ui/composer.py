@@ -36,7 +36,7 @@ def draw_composer(
             dict.fromkeys([*(model.name for model in choice.survey.models), choice.name, PRACTICE]),
             format_func=model_label,
             label_visibility="collapsed",
-            width=250 if choice.name == PRACTICE else 180,
+            width=min(max(70 + 7 * len(model_label(choice.name)), 160), 260),
             **bound(visit.key("model"), choice.name, lambda name: pick_model(visit, name)),
         )
         st.toggle(

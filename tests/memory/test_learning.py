@@ -51,6 +51,11 @@ def test_a_repeat_changes_nothing_and_a_correction_replaces(alice, tell):
         ("Nice weather today", "Nice weather", "I own a yacht"),
         ("Do I live in Bern?", "I live in Bern", "I live in Bern"),
         ("If I were a pilot I would fly", "I were a pilot", "I am a pilot"),
+        (
+            "Ada Byron was born in London.",
+            "Ada Byron was born in London",
+            "Ada Byron was born in London",
+        ),
         ("Please forget that I live in Bern", "I live in Bern", "I live in Bern"),
     ],
 )
@@ -77,6 +82,15 @@ def test_a_fact_without_support_is_dropped(alice, tell, said, quote, fact):
 def test_a_real_claim_is_kept_in_words_that_are_true_to_it(alice, tell, said, quote, fact, saved):
     tell(said, (quote, fact))
     assert texts(alice.memories.list()) == [saved]
+
+
+def test_a_new_home_or_name_replaces_the_old_even_if_the_model_does_not_say_so(alice, tell):
+    kept = ["My sister lives in Rome", "My dog's name is Rex", "I live in a flat", "I like chess"]
+    for fact in [*kept, "The user lives in Bern", "My name is Al"]:
+        alice.memories.add(fact)
+    for fact in (new := ["I moved to Zurich", "My name is Bo", "I like go"]):
+        tell(fact, (fact, fact))
+    assert sorted(texts(alice.memories.list())) == sorted(kept + new)
 
 
 def test_a_correction_replaces_only_a_fact_about_the_same_person(alice, tell):
