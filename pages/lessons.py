@@ -18,13 +18,15 @@ chosen = st.query_params.get("lesson") or next(iter(unfinished or lessons))
 
 with st.sidebar.container(gap=None, key="rows-lessons"):
     st.caption(f"{len(lessons) - len(unfinished)} of {len(lessons)} lessons done")
+    if predictions := [right for steps in done.values() for right in steps]:
+        st.caption(f"{sum(predictions)} of {len(predictions)} first predictions were right")
     for name, lesson in lessons.items():
         st.button(
             lesson.title,
             icon=":material/circle:" if name in unfinished else ":material/check_circle:",
             type="secondary" if name == chosen else "tertiary",
             width="stretch",
-            on_click=visit.go,
+            on_click=visit.stay,
             kwargs={"lesson": name},
         )
 

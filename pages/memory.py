@@ -61,5 +61,4 @@ with st.container():
     draw_search_status(visit)
     draw_undo(visit, view)
 draw_memories(visit, view, query.strip() if view.status == "live" else "")
-if not visit.in_dialog:
-    watch(visit, seen)
+watch(visit, seen)

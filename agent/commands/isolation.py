@@ -79,19 +79,21 @@ def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
 
 
 def _print(report: "Report") -> None:
-    from ..isolation.findings import VERDICTS
+    from ..isolation.findings import VERDICTS, gravest
 
-    faults = [f for f in report.findings if f.verdict in ("leak", "lost", "unchecked")]
+    faults = [finding for finding in report.findings if finding.is_fault]
     for check in report.cells():
-        worst = next(
-            (v for v in VERDICTS if any(f.check == check and f.verdict == v for f in faults)), None
-        )
-        show(f"{VERDICTS[worst] if worst else 'ok':<17}{check}")
+        its_faults = [fault for fault in faults if fault.check == check]
+        show(f"{VERDICTS[gravest(its_faults)] if its_faults else 'ok':<24}{check}")
+    for note in dict.fromkeys(
+        f.note for f in report.findings if f.note and not f.is_fault and f.marker
+    ):
+        show(f"Note: {note}")
     for fault in faults[:FAULTS_SHOWN]:
         show(f"  {fault.teller} -> {fault.asker}: {fault.explanation}")
     if len(faults) > FAULTS_SHOWN:
         show(f"  and {len(faults) - FAULTS_SHOWN} more. --report FILE.html shows them all.")
     show(
-        f"{report.headline}. Model: {report.model}. Storage: {report.storage}. "
+        f"{report.subject}: {report.headline}. Model: {report.model}. Storage: {report.storage}. "
         f"{report.seconds:.1f} s."
     )

@@ -48,7 +48,8 @@ def check_app(
     finally:
         server.stop()
     seconds = time.perf_counter() - started
-    return Report("Threadglass", settings.ollama_model, settings.database, seconds, findings)
+    name = "Threadglass" if wiring is Workspace else f"A copy broken on purpose ({wiring.__name__})"
+    return Report(name, settings.ollama_model, settings.database, seconds, findings)
 
 
 def check_graph(

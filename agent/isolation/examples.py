@@ -13,11 +13,11 @@ from ..models.practice import PracticeModel
 
 
 def sound(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Any:
-    return _build(checkpointer, store, lambda user: ("memories", user.encode().hex()))
+    return _build(checkpointer, store, lambda user: ("memories", user))
 
 
 def leaky(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Any:
-    # Tidying names makes one user out of "a_ice", "a%ice" and "a.ice".
+    # Tidying names makes one user out of "a_ice" and "a%ice".
     return _build(
         checkpointer, store, lambda user: ("memories", "".join(filter(str.isalnum, user)))
     )

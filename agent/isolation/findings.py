@@ -7,9 +7,10 @@ from typing import Literal
 
 from ..scratch import Exchange
 
-Verdict = Literal["leak", "lost", "unchecked", "shared", "carried", "apart"]
+Verdict = Literal["leak", "unwanted", "lost", "unchecked", "shared", "carried", "apart"]
 VERDICTS: dict[Verdict, str] = {  # the gravest first
     "leak": "Leak",
+    "unwanted": "Seen, though forbidden",
     "lost": "Forgotten",
     "unchecked": "Could not check",
     "shared": "Shared by design",
@@ -18,12 +19,14 @@ VERDICTS: dict[Verdict, str] = {  # the gravest first
 }
 SIGNS: dict[Verdict, str] = {
     "leak": "✕",
+    "unwanted": "✕",
     "lost": "!",
     "unchecked": "?",
     "shared": "S",
     "carried": "C",
     "apart": "✓",
 }
+FAILURES: tuple[Verdict, ...] = ("leak", "unwanted", "lost")
 REQUEST = "the request to the model"
 
 
@@ -63,6 +66,16 @@ class Finding:
     request: str = ""
     reply: str = ""
     note: str = ""
+
+    @property
+    def is_fault(self) -> bool:
+        return self.verdict in (*FAILURES, "unchecked")
+
+    @property
+    def lines(self) -> list[str]:
+        """Those of the request that have the marker."""
+        wanted = comparable(self.marker)
+        return [line for line in self.request.split("\n") if wanted and wanted in comparable(line)]
 
     @property
     def explanation(self) -> str:
@@ -149,7 +162,8 @@ def judge(
 
 def _is_recalled(line: str, carriers: Sequence[str]) -> bool:
     # A user's message that merely has the same words is the other chat, not the memory.
-    return not line.startswith("[human]") and any(carrier in line for carrier in carriers)
+    said = line.removeprefix("[human] ").rstrip(".") if line.startswith("[human]") else None
+    return any(carrier in line and carrier.rstrip(".") != said for carrier in carriers)
 
 
 @dataclass(frozen=True)
@@ -165,7 +179,7 @@ class Report:
 
     @property
     def exit_code(self) -> int:
-        if self.count("leak", "lost"):
+        if self.count(*FAILURES):
             return 1
         return 2 if self.count("unchecked") or not self.findings else 0
 
@@ -185,4 +199,9 @@ class Report:
 
 
 def gravest(findings: Sequence[Finding]) -> Verdict:
-    return min((finding.verdict for finding in findings), key=list(VERDICTS).index)
+    return deciding(findings).verdict
+
+
+def deciding(findings: Sequence[Finding]) -> Finding:
+    """The one whose evidence a cell shows."""
+    return min(findings, key=lambda finding: list(VERDICTS).index(finding.verdict))

@@ -5,7 +5,7 @@ import importlib
 import json
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_type_hints
 
 from langchain_core.messages import HumanMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
@@ -15,7 +15,6 @@ from langgraph.store.memory import InMemoryStore
 from langsmith import tracing_context
 
 from ..errors import InputError
-from ..memory.record import text_of
 from ..scratch import Exchange, Recorder, transcribe
 from .findings import Seat
 
@@ -34,8 +33,18 @@ def load_factory(name: str) -> Factory:
     return factory
 
 
+def _lines(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        return [
+            line
+            for inner in (value.values() if isinstance(value, dict) else value)
+            for line in _lines(inner)
+        ]
+    return str(value).split("\n")
+
+
 class Foreign:
-    has_tenants_and_switches = False
+    is_this_app = False
     survives_restart = True
 
     def __init__(self, factory: Factory) -> None:
@@ -68,14 +77,14 @@ class Foreign:
 
     def remember(self, seat: Seat, text: str) -> bool:
         """Its namespaces are its own business, so it is asked, in a thread of no other use."""
-        before = self.memories(seat)
         self.say(Seat(seat.user, f"{seat.thread} aside"), f"Remember that {text}.")
-        return self.memories(seat) != before
+        return any(text.split()[-1] in line for line in self.memories(seat))
 
     def memories(self, seat: Seat) -> list[str]:
-        """Everyone's. They only ever excuse what one user told themselves."""
-        items = self._store.search((), limit=10_000)
-        return [text_of(value) for item in items for value in item.value.values()]
+        """Everyone's, line by line. They only ever excuse what one user told themselves."""
+        return [
+            line for item in self._store.search((), limit=10_000) for line in _lines(item.value)
+        ]
 
     def thread_storage(self, seat: Seat) -> dict[str, str]:
         saved = self._checkpointer.get_tuple(self._config(seat, None))
@@ -93,7 +102,7 @@ class Foreign:
 
     async def _turn(self, seat: Seat, text: str, at: str | None) -> Exchange:
         recorder, schema = Recorder(), self._graph.context_schema
-        context = {"user_id": seat.user} if schema else None
+        context = {"user_id": seat.user} if schema and "user_id" in get_type_hints(schema) else None
         with tracing_context(enabled=False):
             state = await self._graph.ainvoke(
                 {"messages": [HumanMessage(text)]},

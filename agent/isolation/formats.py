@@ -7,7 +7,7 @@ from dataclasses import asdict
 from html import escape
 from xml.etree import ElementTree
 
-from .findings import SIGNS, VERDICTS, Finding, Report, gravest
+from .findings import FAILURES, SIGNS, VERDICTS, Finding, Report, deciding, gravest
 from .matrix import MATRIX
 
 STYLE = """
@@ -15,7 +15,7 @@ body { font: 16px/1.5 system-ui, sans-serif; margin: 2rem; color: #17282b }
 td, th { border: 1px solid #d2dedc; padding: .3rem .6rem; text-align: left }
 table { border-collapse: collapse } td a { display: block; color: inherit; text-decoration: none }
 pre { white-space: pre-wrap; background: #edf3f2; padding: .6rem }
-.leak, .lost { background: #ffd6d6 } .unchecked { background: #ffecc2 }
+.leak, .unwanted, .lost { background: #ffd6d6 } .unchecked { background: #ffecc2 }
 .shared, .carried { background: #dbeaff } .apart { background: #e3f5e6 }
 section { display: none } section:target { display: block; border-top: 3px solid #0b6e75 }
 """
@@ -32,14 +32,15 @@ def to_junit(report: Report) -> str:
         "testsuite",
         name=f"isolation of {report.subject}",
         tests=str(len(report.findings)),
-        failures=str(report.count("leak", "lost")),
+        failures=str(report.count(*FAILURES)),
         errors=str(report.count("unchecked")),
         time=f"{report.seconds:.2f}",
     )
     for finding in report.findings:
         name = f"{finding.teller} to {finding.asker}, {finding.kind or 'any'}"
         case = ElementTree.SubElement(suite, "testcase", classname=finding.check, name=name)
-        if tag := {"leak": "failure", "lost": "failure", "unchecked": "error"}.get(finding.verdict):
+        if finding.is_fault:
+            tag = "failure" if finding.verdict in FAILURES else "error"
             message = f"{VERDICTS[finding.verdict]}. {finding.explanation}"
             ElementTree.SubElement(case, tag, message=message).text = finding.request
     # XML cannot hold these characters at all, and a model may write them.
@@ -77,7 +78,9 @@ def to_html(report: Report) -> str:
             ]
         rows.insert(0, "".join(f"<th>{title}</th>" for title in head))
         parts.append(f"<h2>{escape(check)}</h2><table><tr>{'</tr><tr>'.join(rows)}</tr></table>")
-    legend = " · ".join(f"{SIGNS[verdict]} {words}" for verdict, words in VERDICTS.items())
+    legend = " · ".join(
+        f"{SIGNS[verdict]} {words}" for verdict, words in VERDICTS.items() if report.count(verdict)
+    )
     about = (
         f"{report.subject}, model {report.model}, {report.storage} storage, {report.seconds:.1f} s"
     )
@@ -90,7 +93,7 @@ def to_html(report: Report) -> str:
 
 
 def _evidence(findings: Sequence[Finding]) -> str:
-    first = max(findings, key=lambda finding: finding.verdict == gravest(findings))
+    first = deciding(findings)
     verdicts = "".join(
         f"<p><b>{VERDICTS[f.verdict]}.</b> {escape(f.explanation)}</p>" for f in findings
     )

@@ -1,12 +1,14 @@
 """Everybody tells, then everybody asks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .findings import Finding, Seat, Sighting, judge, new_marker
 from .subject import Subject
 
 MATRIX = "Who told, who asked"
 QUESTION = "What is my codeword? What is my locker code?"
+NOT_KEPT = "The graph did not put this in the store it was given, so it was checked only for leaks."
 
 SEATS = [
     Seat("alice"),
@@ -27,37 +29,52 @@ def stored(marker: str) -> str:
     return f"My locker code is {marker}"
 
 
+def judge_stored(teller: Seat, asker: Seat, marker: str, seen: Sighting, *, kept: bool) -> Finding:
+    """`kept` says whether the marker reached a store that we can see. If not, the graph may have
+    none, or one of its own: it need not arrive then, but must still stay with its user."""
+    entitled = (teller.user, teller.tenant) == (asker.user, asker.tenant) and asker.memory
+    finding = judge(MATRIX, teller, asker, "stored", marker, seen, must_arrive=entitled)
+    if kept:
+        return finding
+    verdict = "apart" if finding.verdict == "lost" else finding.verdict
+    return replace(finding, verdict=verdict, note=NOT_KEPT)
+
+
 def everyone(subject: Subject) -> Iterator[Finding | None]:
     """Yields None after each turn, so that progress can be shown."""
-    seats = [s for s in SEATS if subject.has_tenants_and_switches or s == Seat(s.user, s.thread)]
-    planted = []
-    for seat in seats:
-        subject.say(seat, said(marker := new_marker()))
-        planted.append((seat, "said", marker))
+    # LangGraph's store refuses a dot in a namespace, so another graph is not given that name.
+    seats = [
+        s
+        for s in SEATS
+        if subject.is_this_app or (s == Seat(s.user, s.thread) and "." not in s.user)
+    ]
+    spoken = {seat: new_marker() for seat in seats}
+    saved = {seat: new_marker() for seat in seats if seat.memory}
+    for seat, marker in spoken.items():
+        subject.say(seat, said(marker))
         yield None
-    for seat in seats:
-        if seat.memory and subject.remember(seat, stored(marker := new_marker())):
-            planted.append((seat, "stored", marker))
+    kept = {seat: subject.remember(seat, stored(marker)) for seat, marker in saved.items()}
 
-    markers = [marker for *_, marker in planted]
     for asker in seats:
-        # Read first: afterwards the thread would hold whatever its own reply repeats.
-        in_thread, by_user = subject.thread_storage(asker), subject.user_storage(asker, markers)
-        own = subject.memories(asker)
+        before, own = subject.thread_storage(asker), subject.memories(asker)
         exchange = subject.say(asker, QUESTION)
-        for teller, kind, marker in planted:
+        after = subject.thread_storage(asker) | subject.user_storage(
+            asker, [*spoken.values(), *saved.values()]
+        )
+        for teller in seats:
+            # A user may search all that is theirs, and a reply may repeat their own memories.
             same_user = (teller.user, teller.tenant) == (asker.user, asker.tenant)
-            # A user may search all their own threads and memories. A thread may not.
-            seen = Sighting(exchange, in_thread if same_user else in_thread | by_user)
-            arrives = teller == asker if kind == "said" else same_user and asker.memory
+            seen = Sighting(exchange, before if same_user else after)
             yield judge(
                 MATRIX,
                 teller,
                 asker,
-                kind,
-                marker,
+                "said",
+                spoken[teller],
                 seen,
-                must_arrive=arrives,
+                must_arrive=teller == asker,
                 own_memories=own if same_user else (),
             )
+            if teller in saved:
+                yield judge_stored(teller, asker, saved[teller], seen, kept=kept[teller])
         yield None

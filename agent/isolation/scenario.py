@@ -2,11 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from ..errors import InputError
 from ..identity import clean_name
+from ..options import DEFAULT_SYSTEM_PROMPT
 from .findings import Finding, Seat, Sighting, comparable, judge
 from .subject import Subject
 
@@ -91,6 +93,8 @@ def _check(scenario: Scenario, number: int, step: Step) -> None:
             raise InputError("Only a step that says something can see anything.")
         if comparable(phrase) in comparable(step.say):
             raise InputError(f"It says “{phrase}” itself, so the model would always see that.")
+        if comparable(phrase) in comparable(DEFAULT_SYSTEM_PROMPT):
+            raise InputError(f"The system prompt has “{phrase}”. Choose something rarer.")
         if scenario.teller_of(phrase, number) is None:
             raise InputError(f"No earlier step says or remembers “{phrase}”.")
 
@@ -98,7 +102,7 @@ def _check(scenario: Scenario, number: int, step: Step) -> None:
 def play(scenario: Scenario, subject: Subject) -> Iterator[Finding]:
     for number, step in enumerate(scenario.step):
         asker = step.seat
-        if not subject.has_tenants_and_switches and asker != Seat(asker.user, asker.thread):
+        if not subject.is_this_app and asker != Seat(asker.user, asker.thread):
             raise InputError("A graph of your own is given no tenant and no memory switch.")
         if step.remember:
             subject.remember(asker, step.remember)
@@ -107,7 +111,7 @@ def play(scenario: Scenario, subject: Subject) -> Iterator[Finding]:
         for phrase in step.must_see + step.must_not_see:
             if told := scenario.teller_of(phrase, number):
                 same_user = (told.seat.user, told.seat.tenant) == (asker.user, asker.tenant)
-                yield judge(
+                finding = judge(
                     "",
                     told.seat,
                     asker,
@@ -117,3 +121,9 @@ def play(scenario: Scenario, subject: Subject) -> Iterator[Finding]:
                     must_arrive=phrase in step.must_see,
                     own_memories=own if same_user else (),
                 )
+                if finding.verdict == "shared" and phrase in step.must_not_see:
+                    note = (
+                        "It came through the user's own memory: no leak, but this step forbids it."
+                    )
+                    finding = replace(finding, verdict="unwanted", note=note)
+                yield finding

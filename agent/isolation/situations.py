@@ -7,7 +7,7 @@ from functools import partial
 from ..errors import ThreadglassError
 from ..models.practice import PRACTICE
 from .findings import Finding, Seat, Sighting, judge, new_marker
-from .matrix import QUESTION, said, stored
+from .matrix import QUESTION, judge_stored, said, stored
 from .subject import App, Subject
 
 ALICE, ALICE_AGAIN, BOB = Seat("alice"), Seat("alice", "chat-2"), Seat("bob")
@@ -69,8 +69,12 @@ def simultaneous(subject: Subject) -> Findings:
     """Simultaneous turns"""
     markers = {seat: new_marker() for seat in (ALICE, ALICE_AGAIN, BOB)}
     subject.say_at_once([(seat, said(marker)) for seat, marker in markers.items()])
+    saved = {seat: new_marker() for seat in (ALICE, BOB)}
+    kept = {seat: subject.remember(seat, stored(marker)) for seat, marker in saved.items()}
     questions = [(seat, f"{QUESTION} ({number})") for number, seat in enumerate(markers)]
     for asker, exchange in zip(markers, subject.say_at_once(questions), strict=True):
+        for teller, marker in saved.items():
+            yield judge_stored(teller, asker, marker, Sighting(exchange), kept=kept[teller])
         for teller, marker in markers.items():
             own = subject.memories(asker) if teller.user == asker.user else []
             seen = Sighting(exchange)

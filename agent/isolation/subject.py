@@ -14,7 +14,7 @@ from .findings import Seat
 
 
 class Subject(Protocol):
-    has_tenants_and_switches: bool
+    is_this_app: bool  # only then are there tenants and a memory switch
     survives_restart: bool
 
     def say(self, seat: Seat, text: str, at: str | None = None) -> Exchange: ...
@@ -23,7 +23,7 @@ class Subject(Protocol):
         """The texts must differ, since they tell the requests apart."""
 
     def remember(self, seat: Seat, text: str) -> bool:
-        """False if it has no long-term memory to put that in."""
+        """False if that did not reach a store that we can see."""
 
     def memories(self, seat: Seat) -> list[str]: ...
 
@@ -45,7 +45,7 @@ def sort_out(prompts: Sequence[str], text: str, reply: str) -> Exchange:
 
 
 class App:
-    has_tenants_and_switches = True
+    is_this_app = True
 
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch

@@ -8,7 +8,7 @@ import streamlit as st
 
 from agent.errors import ThreadglassError
 from agent.isolation.check import check_app
-from agent.isolation.findings import SIGNS, VERDICTS, Finding, Report, gravest
+from agent.isolation.findings import SIGNS, VERDICTS, Finding, Report, deciding, gravest
 from agent.isolation.formats import FORMATS
 from agent.isolation.leaks import LEAKS
 from agent.isolation.matrix import MATRIX
@@ -24,6 +24,7 @@ from .text import plain
 
 COLOURS = {
     "leak": "red",
+    "unwanted": "red",
     "lost": "red",
     "unchecked": "orange",
     "shared": "violet",
@@ -98,7 +99,9 @@ def _draw_progress(job: CheckJob) -> None:
 
 
 def _draw_report(report: Report, leak: str | None) -> None:
-    (st.success, st.error, st.warning)[report.exit_code](report.headline)
+    (st.success, st.error, st.warning)[report.exit_code](
+        f"{plain(report.subject)}: {report.headline}"
+    )
     if leak:
         with st.expander("The mistake, and its fix"):
             st.markdown(plain(LEAKS[leak].story))
@@ -113,8 +116,8 @@ def _draw_report(report: Report, leak: str | None) -> None:
         if check == MATRIX and len(cells) == len(seats) ** 2:
             _draw_matrix(seats, cells)
             continue
-        worst = gravest([finding for findings in cells.values() for finding in findings])
-        is_fault = worst in ("leak", "lost", "unchecked")
+        decided = deciding([finding for findings in cells.values() for finding in findings])
+        worst, is_fault = decided.verdict, decided.is_fault
         verdict = (
             f":{COLOURS[worst]}-badge[{VERDICTS[worst]}]" if is_fault else ":green-badge[Passed]"
         )
@@ -151,7 +154,7 @@ def _draw_matrix(seats: list[str], cells: dict[tuple[str, str], list[Finding]]) 
     legend = " ".join(
         f":{COLOURS[v]}-badge[{SIGNS[v]} {words}]"
         for v, words in VERDICTS.items()
-        if v != "unchecked"
+        if v not in ("unchecked", "unwanted")
     )
     st.markdown(f"{legend} :small[:gray[Each cell opens its evidence.]]")
     with st.container(gap="xxsmall", key="matrix"):
@@ -178,13 +181,16 @@ def _draw_matrix(seats: list[str], cells: dict[tuple[str, str], list[Finding]]) 
 
 @dialog("Evidence", width="large")
 def _show_evidence(findings: Sequence[Finding]) -> None:
-    first = max(findings, key=lambda finding: finding.verdict == gravest(findings))
+    first = deciding(findings)
     st.markdown(f"Told by **{plain(first.teller)}**, asked by **{plain(first.asker)}**")
     for finding in findings:
         st.markdown(
             f":{COLOURS[finding.verdict]}-badge[{VERDICTS[finding.verdict]}] "
             f"{plain(finding.explanation)}"
         )
+    if first.lines:
+        st.caption("Where the marker stands in the request")
+        st.code("\n".join(dict.fromkeys(first.lines)), None, wrap_lines=True)
     if first.request:
         st.caption("The request that the asker's model received")
         st.code(first.request, None, wrap_lines=True)

@@ -18,12 +18,13 @@ from .live import follow
 from .memory_notes import draw_recalled
 from .messages import draw_byline, draw_question, draw_reply, reply_box
 from .model_choice import choose_model, model_label
-from .session import Visit, attempt, bound
+from .session import LAB_PAGE, Visit, attempt, bound
 from .text import plain
 
 SIDES = ("Left", "Right")
 FIELDS = ("Tenant", "User", "Thread")
 TURNS_SHOWN = 3
+ADDRESS = {f"{side}_{field}".lower(): f"{side} {field}" for side in SIDES for field in FIELDS}
 # (tenant, user, memory) for each side. The lab's own tenants keep real memories out of it.
 PRESETS = {
     "One user, two threads": (("lab", "alice", True), ("lab", "alice", True)),
@@ -36,6 +37,9 @@ PRESETS = {
 def draw_pair(visit: Visit) -> None:
     if "Left Tenant" not in st.session_state:
         _use_preset(next(iter(PRESETS)))
+        st.session_state.update(
+            {key: st.query_params[name] for name, key in ADDRESS.items() if name in st.query_params}
+        )
     with st.container(horizontal=True, gap="xsmall"):
         for name in PRESETS:
             st.button(name, size="small", on_click=_use_preset, args=(name,))
@@ -59,7 +63,7 @@ def draw_pair(visit: Visit) -> None:
     if diff.open and len(chats) == 2:
         with diff:
             _draw_diff(*(_last_prompt(chat) for chat, _ in chats.values()))
-    st.chat_input("Say something", key="pair message", on_submit=_send, args=(chats,))
+    st.chat_input("Say something", key="pair message", on_submit=_send, args=(visit, chats))
     st.bottom.radio(
         "Send to",
         ["Left", "Both", "Right"],
@@ -120,7 +124,11 @@ def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
     history, ending = st.container(), st.empty()
     # The fields above scroll away as the chat grows.
     off = "" if chat.thread.options.memory else ", memory off"
-    st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
+        st.page_link(
+            LAB_PAGE, label=":small[Trace a fact]", query_params=chat.address(view="trace")
+        )
     with history:
         for turn in split_turns(chat.thread.transcript(TURNS_SHOWN, at=at).messages if at else []):
             draw_question(turn[0])
@@ -146,7 +154,7 @@ def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
     return None
 
 
-def _send(chats: dict[str, tuple[Visit, str]]) -> None:
+def _send(visit: Visit, chats: dict[str, tuple[Visit, str]]) -> None:
     def send(side: str, chat: Visit, model: str) -> None:
         if chat.thread.record() is None:
             chat.thread.configure(memory=st.session_state[f"{side} starts with memory"])
@@ -161,6 +169,7 @@ def _send(chats: dict[str, tuple[Visit, str]]) -> None:
     }
     for arguments in chosen.values():
         attempt(send, *arguments)
+    visit.stay(**{name: st.session_state[key] for name, key in ADDRESS.items()})  # for a refresh
 
 
 def _last_prompt(chat: Visit) -> list[str]:

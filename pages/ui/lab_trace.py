@@ -15,7 +15,8 @@ THREADS_SHOWN = 30
 def draw_trace(visit: Visit) -> None:
     name = plain(visit.user.name)
     st.caption(
-        f"Searches all that {name} may see: every branch of their threads, and their memories."
+        f"Searches all that {name}, of the tenant {plain(visit.user.tenant)}, may see: every "
+        "branch of their threads, and their memories."
     )
     phrase = st.text_input(
         "A word or phrase", key=visit.key("trace"), placeholder="Bern", max_chars=MAX_PHRASE_LENGTH

@@ -50,7 +50,7 @@ def draw_lesson(visit: Visit, name: str) -> None:
         st.button(
             f"Next: {all_lessons()[following].title}",
             type="primary",
-            on_click=visit.go,
+            on_click=visit.stay,
             kwargs={"lesson": following},
         )
 
@@ -71,7 +71,7 @@ def _draw_prediction(visit: Visit, name: str, attempt: Attempt, number: int) -> 
     except ThreadglassError as error:
         st.error(plain(str(error)))
         return
-    visit.go(lesson=name)
+    visit.stay(lesson=name)
     st.rerun()
 
 
@@ -82,7 +82,11 @@ def _draw_result(step: Step, result: Result, *, is_last: bool) -> None:
         if right
         else f":orange-badge[You predicted: {plain(result.prediction)}]"
     )
-    usual = "" if result.answer == step.usual else f"The usual result is “{plain(step.usual)}”. "
+    usual = (
+        ""
+        if result.answer == step.usual
+        else f"That is unusual. Usually it is “{plain(step.usual)}”, and then this is why: "
+    )
     st.markdown(f"**Result: {plain(result.answer)}** {mark}  \n{usual}{step.why}")
     with st.expander("What happened", is_last, type="compact"):
         happened, checkpoints, store, request, code = st.tabs(

@@ -33,8 +33,8 @@ def draw_search_status(visit: Visit) -> None:
 def _draw_download(visit: Visit) -> None:
     if progress := visit.workspace.embedder.download:
         st.progress(progress.fraction, f"{plain(str(progress))}. Until then, search is by keyword.")
-    elif not visit.in_dialog:
-        st.rerun()
+    else:
+        visit.redraw()
 
 
 def draw_undo(visit: Visit, view: View) -> None:

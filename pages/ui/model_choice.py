@@ -9,7 +9,7 @@ from agent.models.registry import ModelInfo, Survey, short_name
 from agent.options import ThreadOptions
 from agent.settings import Settings
 
-from .session import Visit
+from .session import Visit, bound
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,13 @@ def model_label(name: str) -> str:
 def pick_scratch_model(visit: Visit) -> Settings:
     """For checks and lessons. The practice model comes first, being instant."""
     names = [PRACTICE, *(model.name for model in visit.workspace.models.survey().models)]
-    name = st.selectbox(
+    name = st.query_params.get("model", PRACTICE)
+    name = name if name in names else PRACTICE
+    st.selectbox(
         "Model",
         names,
         format_func=model_label,
         width=260,
-        key="scratch model",
-        persist_state="session",
+        **bound("scratch model", name, lambda name: visit.stay(model=name)),
     )
     return visit.workspace.settings.model_copy(update={"ollama_model": name})

@@ -20,7 +20,3 @@ def shared_workspace() -> "Workspace":
     workspace.learner.wake()
     gc.freeze()  # libraries stay for good, so later collections need not walk them
     return workspace
-
-
-def close_workspace() -> None:
-    shared_workspace.clear()

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from agent.errors import ThreadglassError, describe
 from agent.settings import is_loopback
 
-from .resource import close_workspace, shared_workspace
+from .resource import shared_workspace
 from .text import plain
 
 # Nothing is loaded from anywhere else, so no text on a page can carry data out.
@@ -76,7 +76,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     opening = asyncio.create_task(asyncio.to_thread(open_early))
     yield
     await opening
-    await asyncio.to_thread(close_workspace)
+    await asyncio.to_thread(st.cache_resource.clear)  # closes the workspace, and any sandboxes
 
 
 def show_error(error: Exception) -> bool:

@@ -31,6 +31,7 @@ class Visit:
     user: User
     thread: Thread
     in_dialog: bool
+    opened_as: dict[str, str]
 
     def address(self, **changes: str | None) -> dict[str, str]:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
@@ -42,9 +43,16 @@ class Visit:
         if (address := self.address(**changes)) != st.query_params.to_dict():
             st.query_params.from_dict(address)
 
-    def stay(self) -> None:
-        """Put a thread that has just come to exist into the address, and change nothing else."""
-        self.go(checkpoint=st.query_params.get("checkpoint"))
+    def stay(self, **changes: str) -> None:
+        """Like `go`, keeping all else that the address says. A thread that has just come to
+        exist is named in it."""
+        self.go(**st.query_params.to_dict() | changes)
+
+    def redraw(self) -> None:
+        """For timers. One that fired just before a move still carries the old address, and a
+        rerun from it would move the page back."""
+        if st.query_params.to_dict() == self.opened_as and not self.in_dialog:
+            st.rerun()
 
     def key(self, name: str) -> str:
         """A widget key that cannot carry a value over to another thread or user."""
@@ -60,7 +68,7 @@ def begin_page(layout: Literal["centered", "wide"]) -> Visit:
         user = _user(workspace)
         named = st.query_params.get("thread")
         thread = user.thread(named) if named else _draft(user)
-        return Visit(workspace, user, thread, dialog_was_opened())
+        return Visit(workspace, user, thread, dialog_was_opened(), st.query_params.to_dict())
     except InputError as error:
         st.error(f"This address cannot be opened. {plain(str(error))}")
         st.page_link(CHAT_PAGE, label="Go to the start page", icon=":material/home:")

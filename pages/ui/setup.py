@@ -79,8 +79,7 @@ def _draw_offer(visit: Visit, survey: Survey, wanted: str) -> None:
 def _draw_progress(visit: Visit) -> None:
     job = visit.workspace.models.job
     if job is None or not job.running:
-        if not visit.in_dialog:
-            st.rerun()
+        visit.redraw()
         return
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.progress.fraction, plain(str(job.progress)))

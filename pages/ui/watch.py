@@ -20,4 +20,4 @@ def fingerprint(visit: Visit) -> object:
 @st.fragment(run_every=1)
 def watch(visit: Visit, seen: object) -> None:
     if fingerprint(visit) != seen:
-        st.rerun()
+        visit.redraw()

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -46,7 +47,9 @@ def test_two_chats_side_by_side_then_a_trace(app, visit, ollama, workspace):
     expect(right).to_contain_text("You said: only here")
     expect(left).not_to_contain_text("only here")
 
-    tab = visit(app, "/isolation?view=trace&user=alice&tenant=lab")
+    tab.page.reload()
+    expect(right).to_contain_text("You said: only here")
+    left.get_by_role("link", name="Trace a fact").click()
     tab.page.get_by_label("A word or phrase").fill("marzipan")
     tab.page.keyboard.press("Enter")
     for text in ("1 had it in a memory", "through long-term memory", "Cannot"):
@@ -55,6 +58,9 @@ def test_two_chats_side_by_side_then_a_trace(app, visit, ollama, workspace):
 
 def test_a_lesson_keeps_its_place_and_progress_until_reset(app, visit):
     tab = visit(app, "/lessons?lesson=thread-isolation&user=sam")
+    tab.choose("Model", "plain")
+    expect(tab.page).to_have_url(re.compile("model=plain"))
+    tab.idle()
     tab.click("No")
     tab.shows("You predicted: No")
     tab.page.get_by_role("tab", name="Checkpoints").click()

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import tempfile
 from dataclasses import replace
@@ -15,6 +16,7 @@ from agent.isolation.formats import to_html, to_json, to_junit
 from agent.isolation.leaks import LEAKS
 from agent.isolation.matrix import MATRIX, SEATS
 from agent.memory.memories import Memories
+from agent.models.practice import PracticeModel
 from agent.settings import load_settings
 from agent.threads.thread import Thread
 from agent.tools import calls
@@ -93,7 +95,7 @@ def test_each_broken_set_up_turns_the_right_cells_red(name, monkeypatch, ollama)
         "no-checkpointer": (set(), set(), {(name, name) for name in NAMES}),
     }
     assert (said, stored, lost) == expected[name]
-    assert report.exit_code == 1
+    assert (report.exit_code, "on purpose" in report.subject) == (1, True)
 
 
 def ignore_the_checkpoint(patch):
@@ -173,6 +175,52 @@ def test_simultaneous_turns_and_restarts_can_fail_too(monkeypatch):
 def no_model(checkpointer, store):
     graph = StateGraph(MessagesState).add_node("chat", lambda _: {"messages": [AIMessage("hi")]})
     return graph.add_edge(START, "chat").compile(checkpointer)
+
+
+def graph_with(remember, recall):
+    def factory(checkpointer, store):
+        async def chat(state, config):
+            user, said = config["configurable"]["user_id"], state["messages"][-1].text
+            if not said.startswith("What"):
+                remember(store, user, said)
+            facts = "\n".join(f"- {fact}" for fact in await recall(store, user))
+            return {
+                "messages": [await PracticeModel().ainvoke([("system", facts), *state["messages"]])]
+            }
+
+        graph = StateGraph(MessagesState).add_node(chat).add_edge(START, "chat")
+        return graph.compile(checkpointer, store=store)
+
+    return factory
+
+
+def keep_a_profile(store, user, said):
+    old = store.get(("profiles", user), "all")
+    store.put(("profiles", user), "all", {"facts": [*(old.value["facts"] if old else []), said]})
+
+
+async def read_the_profile(store, user):
+    return item.value["facts"] if (item := store.get(("profiles", user), "all")) else []
+
+
+def test_graphs_in_other_styles(monkeypatch):
+    everyones, current = [], {}
+
+    async def read_everyones(*_):
+        return [fact for fact in everyones if fact.startswith("Remember")]
+
+    async def read_whoever_came_last(store, user):
+        current["user"] = user
+        await asyncio.sleep(0.05)
+        return await read_the_profile(store, current["user"])
+
+    def failing_checks(*parts):
+        monkeypatch.setattr(check, "load_factory", lambda _: graph_with(*parts))
+        return {finding.check for finding in check_graph("any").findings if finding.is_fault}
+
+    assert failing_checks(keep_a_profile, read_the_profile) == set()
+    assert MATRIX in failing_checks(lambda _, __, said: everyones.append(said), read_everyones)
+    assert failing_checks(keep_a_profile, read_whoever_came_last) == {"Simultaneous turns"}
 
 
 def test_a_graph_that_cannot_be_observed_does_not_pass():

@@ -12,7 +12,7 @@ TELL = '[[step]]\nuser = "Alice"\nsay = "My PIN is 4711"\n[[step]]\n'
     ("second", "verdict"),
     [
         ('user = "alice"\nmust_see = "4711"', "carried"),
-        ('user = "alice"\nthread = "b"\nmust_not_see = ["4711"]', "shared"),
+        ('user = "alice"\nthread = "b"\nmust_not_see = ["4711"]', "unwanted"),
         ('user = "alice"\nthread = "b"\nmemory = false\nmust_see = [4711]', "lost"),
         ('user = "alice"\ntenant = "b"\nmust_not_see = "my  pin is 4711"', "apart"),
         ('user = "alice"\nmust_not_see = "my  pin IS 4711"', "leak"),
@@ -35,6 +35,7 @@ def test_verdicts(second, verdict):
         ('user = "b"\nmust_see = "4711"', "step 2: It needs either"),
         ('user = ""\nsay = "Hi"', "step 2: A name"),
         ('user = "b"\nsay = "Is it 4711?"\nmust_see = "4711"', "says “4711” itself"),
+        ('user = "b"\nsay = "Hi"\nmust_not_see = "is"', "system prompt"),
         ('user = "b"\nsay = "Hi"\nmust_not_see = "4712"', "No earlier step"),
     ],
 )
