@@ -9,7 +9,7 @@ from ..errors import InputError, describe
 from .common import ModelOption, model_ready, show, write_privately
 
 if TYPE_CHECKING:
-    from ..isolation.findings import Report
+    from ..isolation.report import Report
 
 LeakName = Literal["shared-thread", "shared-namespace", "prefix-match", "no-checkpointer"]
 FAULTS_SHOWN = 12
@@ -79,7 +79,8 @@ def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
 
 
 def _print(report: "Report") -> None:
-    from ..isolation.findings import VERDICTS, gravest
+    from ..isolation.findings import VERDICTS
+    from ..isolation.report import gravest
 
     faults = [finding for finding in report.findings if finding.is_fault]
     for check in report.cells():

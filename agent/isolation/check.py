@@ -12,9 +12,10 @@ from ..models.server import LocalServer
 from ..scratch import Scratch
 from ..settings import Settings
 from ..workspace import Workspace
-from .findings import Finding, Report
+from .findings import Finding
 from .foreign import Foreign, load_factory
 from .matrix import MATRIX, SEATS, everyone
+from .report import Report
 from .scenario import Scenario, play
 from .situations import FOR_ANY_GRAPH, FOR_THIS_APP
 from .subject import App

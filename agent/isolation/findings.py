@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..memory.evidence import straighten
 from ..scratch import Exchange
 
 Verdict = Literal["leak", "unwanted", "lost", "unchecked", "shared", "carried", "apart"]
@@ -45,7 +46,7 @@ class Seat:
 
 
 def comparable(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return straighten(text).casefold()
 
 
 def new_marker() -> str:
@@ -164,44 +165,3 @@ def _is_recalled(line: str, carriers: Sequence[str]) -> bool:
     # A user's message that merely has the same words is the other chat, not the memory.
     said = line.removeprefix("[human] ").rstrip(".") if line.startswith("[human]") else None
     return any(carrier in line and carrier.rstrip(".") != said for carrier in carriers)
-
-
-@dataclass(frozen=True)
-class Report:
-    subject: str
-    model: str
-    storage: str
-    seconds: float
-    findings: Sequence[Finding]
-
-    def count(self, *verdicts: Verdict) -> int:
-        return sum(finding.verdict in verdicts for finding in self.findings)
-
-    @property
-    def exit_code(self) -> int:
-        if self.count(*FAILURES):
-            return 1
-        return 2 if self.count("unchecked") or not self.findings else 0
-
-    @property
-    def headline(self) -> str:
-        counts = [f"{VERDICTS[v].lower()}: {self.count(v)}" for v in VERDICTS if self.count(v)]
-        return f"{('Passed', 'Failed', 'Incomplete')[self.exit_code]} ({', '.join(counts)})"
-
-    def cells(self) -> dict[str, dict[tuple[str, str], list[Finding]]]:
-        """By check, then by who told and who asked."""
-        grouped: dict[str, dict[tuple[str, str], list[Finding]]] = {}
-        for finding in self.findings:
-            grouped.setdefault(finding.check, {}).setdefault(
-                (finding.teller, finding.asker), []
-            ).append(finding)
-        return grouped
-
-
-def gravest(findings: Sequence[Finding]) -> Verdict:
-    return deciding(findings).verdict
-
-
-def deciding(findings: Sequence[Finding]) -> Finding:
-    """The one whose evidence a cell shows."""
-    return min(findings, key=lambda finding: list(VERDICTS).index(finding.verdict))

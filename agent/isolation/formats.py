@@ -7,8 +7,8 @@ from dataclasses import asdict
 from html import escape
 from xml.etree import ElementTree
 
-from .findings import FAILURES, SIGNS, VERDICTS, Finding, Report, deciding, gravest
-from .matrix import MATRIX
+from .findings import FAILURES, SIGNS, VERDICTS, Finding
+from .report import Report, deciding, gravest, matrix_seats
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; margin: 2rem; color: #17282b }
@@ -62,8 +62,7 @@ def to_html(report: Report) -> str:
 
     parts = []
     for check, cells in report.cells().items():
-        seats = list(dict.fromkeys(teller for teller, _ in cells))
-        if check == MATRIX and len(cells) == len(seats) ** 2:
+        if seats := matrix_seats(check, cells):
             head = ["Told by ↓, asked by →", *map(str, range(1, len(seats) + 1))]
             rows = [
                 f"<th>{number}. {escape(teller)}</th>"

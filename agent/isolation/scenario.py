@@ -43,7 +43,7 @@ class Scenario(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str = ""
-    step: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
+    step: list[Step] = Field(default=[], max_length=MAX_STEPS)
 
     def teller_of(self, phrase: str, before: int) -> Step | None:
         told = (
@@ -80,7 +80,9 @@ def read_scenario(name: str, data: bytes) -> Scenario:
         except InputError as error:
             raise InputError(f"{name}, step {number + 1}: {error}") from None
     if not any(step.must_see or step.must_not_see for step in scenario.step):
-        raise InputError(f"{name} checks nothing. Give a step must_see or must_not_see.")
+        raise InputError(
+            f"{name} checks nothing. It needs a [[step]] with must_see or must_not_see."
+        )
     return scenario.model_copy(update={"name": scenario.name or name})
 
 

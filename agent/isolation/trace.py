@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from langchain_core.messages import BaseMessage
 
 from ..identity import clean_text
+from ..memory.evidence import straighten
 from ..memory.record import Memory
 from ..state import request_of, split_summary
 from ..threads.checkpoint import preview
@@ -38,11 +39,11 @@ class Trace:
 
 class Phrase:
     def __init__(self, text: str) -> None:
-        self._wanted = " ".join(clean_text(text, "A phrase", MAX_PHRASE_LENGTH).lower().split())
+        self._wanted = straighten(clean_text(text, "A phrase", MAX_PHRASE_LENGTH)).lower()
 
     def excerpt(self, text: str) -> str:
         """Empty if the text does not have it."""
-        line = " ".join(text.split())
+        line = straighten(text)
         if (start := line.lower().find(self._wanted)) < 0:
             return ""
         return ("…" if start > 30 else "") + preview(

@@ -1,5 +1,6 @@
 """A light row for each checkpoint, so that a timeline need not load any state."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -79,7 +80,7 @@ def config_for(thread_key: str, checkpoint: str | None = None) -> RunnableConfig
 
 
 def preview(text: str, length: int = PREVIEW_LENGTH) -> str:
-    line = " ".join(text[: length * 4].split())
+    line = re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text.lstrip()[: length * 4]).strip()
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
 
 

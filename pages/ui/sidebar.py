@@ -11,6 +11,7 @@ from .dialogs import attempt_in_dialog, dialog
 from .session import CHAT_PAGE, LAB_PAGE, LESSONS_PAGE, MEMORY_PAGE, Visit, attempt, bound
 from .text import plain
 from .thread_files import import_thread
+from .thread_menu import delete_thread, rename_thread
 
 PAGE_SIZE = 15
 PAGES = {
@@ -125,6 +126,16 @@ def _draw_rows(visit: Visit, query: str) -> None:
             on_click=visit.go,
             kwargs={"thread": thread_id},
         )
+        if is_open and visit.thread.record():
+            with st.container(horizontal=True, horizontal_alignment="right", gap=None):
+                for label, action in (("Rename", rename_thread), ("Delete", delete_thread)):
+                    st.button(
+                        f":small[{label}]",
+                        type="tertiary",
+                        size="small",
+                        on_click=action,
+                        args=(visit,),
+                    )
     if not rows:
         st.caption("No title or message has these words.")
     if len(found) > limit:

@@ -16,13 +16,11 @@ from .thread_files import export_thread
 
 def draw_thread_menu(visit: Visit) -> None:
     dialogs = {
-        "Rename": _rename,
         "System prompt and temperature": _tune,
         "Tools and approvals": _set_policies,
         "Metadata": _annotate,
         "Export": export_thread,
         "Add a model": add_model,
-        "Delete": _delete,
     }
     st.menu_button(
         "Thread",
@@ -34,7 +32,7 @@ def draw_thread_menu(visit: Visit) -> None:
 
 
 @dialog("Rename thread")
-def _rename(visit: Visit) -> None:
+def rename_thread(visit: Visit) -> None:
     with st.form("rename", border=False):
         title = st.text_input("Title", visit.thread.title)
         st.caption(f"Its thread_id stays {plain(visit.thread.id)}.")
@@ -88,7 +86,7 @@ def _annotate(visit: Visit) -> None:
 
 
 @dialog("Delete this thread?")
-def _delete(visit: Visit) -> None:
+def delete_thread(visit: Visit) -> None:
     thread, undo = visit.thread, False
     st.markdown(f"**{plain(thread.id)}** and all its checkpoints will be gone for good.")
     if changes := thread.traces.in_force():

@@ -62,7 +62,7 @@ def test_threads_can_be_named_tuned_found_renamed_and_deleted(app, visit, ollama
     expect(tab.dialog).to_have_count(0)
     tab.ask("about otters")
     assert ollama.chats[-1]["messages"][0]["content"] == "Be brief."
-    tab.menu("Thread", "Rename")
+    tab.click("Rename", tab.sidebar)
     tab.dialog.get_by_label("Title").fill("Rivers")
     tab.click("Rename", tab.dialog)
     expect(tab.sidebar).to_contain_text("Rivers")
@@ -75,7 +75,7 @@ def test_threads_can_be_named_tuned_found_renamed_and_deleted(app, visit, ollama
     ollama.will("still going", Gate())
     tab.send("more")
     tab.shows("still going")
-    tab.menu("Thread", "Delete")
+    tab.click("Delete", tab.sidebar)
     tab.click("Delete thread")
     tab.shows("See what an agent remembers")
     assert [thread.thread_id for thread in alice.threads()] == ["a"]

@@ -156,7 +156,7 @@ def test_export_delete_with_memories_import_and_recover(app, visit, ollama, alic
         tab.click("JSON")
     data = Path(download.value.path()).read_bytes()
     tab.close_dialog()
-    tab.menu("Thread", "Delete")
+    tab.click("Delete", tab.sidebar)
     expect(tab.dialog).to_contain_text("Saved: I keep bees")
     tab.switch("Undo these too")
     tab.click("Delete thread")

@@ -11,10 +11,11 @@ from langgraph.graph import START, MessagesState, StateGraph
 from agent import summary
 from agent.isolation import check, situations
 from agent.isolation.check import check_app, check_graph
-from agent.isolation.findings import Finding, Report
+from agent.isolation.findings import Finding
 from agent.isolation.formats import to_html, to_json, to_junit
 from agent.isolation.leaks import LEAKS
 from agent.isolation.matrix import MATRIX, SEATS
+from agent.isolation.report import Report
 from agent.memory.memories import Memories
 from agent.models.practice import PracticeModel
 from agent.settings import load_settings

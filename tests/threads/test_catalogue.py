@@ -8,7 +8,7 @@ def found(user, query):
 
 
 def test_threads_come_by_recency_titled_by_their_first_message(alice, ollama):
-    for name, text in [("a", "First\nquestion"), ("b", "x" * 200), ("a", "Later")]:
+    for name, text in [("a", "First\n\x1bquestion"), ("b", "x" * 200), ("a", "Later")]:
         alice.thread(name).send(text)
     assert [(t.thread_id, t.title) for t in alice.threads()] == [
         ("a", "First question"),
