@@ -31,7 +31,7 @@ def measure(browser, ollama, threads, turns, count):
         workspace.wait()
         workspace.embedder.wait()
         lines = "\n".join(f"{prose(12, rng)} note{n}" for n in range(count)).encode()
-        rows["API: import"] = seconds(
+        rows["API: import memories"] = seconds(
             lambda: import_entries(memories, read_entries("m.txt", lines))
         )
         rows["API: embed the import (background)"] = seconds(lambda: memories.search("note"))

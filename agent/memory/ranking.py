@@ -1,4 +1,4 @@
-"""Which memories bear on a question, best first. docs/memory.md has the measurements.
+"""Which memories bear on a question, best first. docs/benchmarks.md has the measurements.
 
 1. Score all of them by meaning and by keyword, and drop those below the floor.
 2. Read the best few again, word against word, if the embedder can.
