@@ -20,7 +20,9 @@ _OPENING = _pattern(
     r"^(?:(?:hi|hello|hey|no|yes|well|actually|oh|please|also|by the way)\b[\s,!]*)+"
 )
 _REMEMBER = _pattern(
-    r"^(?:(?:can|could|will|would) you (?:please )?)?(?:remember|note)(?: that|:)? "
+    r"^(?:(?:can|could|will|would) you (?:please )?)?(?:remember|note)"
+    r"(?! what\b| (?:where|who|which|when|why|how)\b.*\?$)"  # "Remember where I parked?" asks
+    r"(?: that|:)? "
 )
 _ASKING = _pattern(
     r"(?:^|, )(?:what|where|who|which|when|why|how|do|does|did|is|can|should|am i)\b(?! not)"
@@ -28,7 +30,7 @@ _ASKING = _pattern(
 _SUPPOSING = _pattern(
     r"\b(?:if (?:i|my|we)|imagine|suppose|pretend|i wish|let's say|maybe one day)\b"
 )
-_NOT_A_CLAIM = _pattern(r"(?:forget|translate)\b")
+_NOT_A_CLAIM = _pattern(r"(?:forget|translate)\b|(?:remember|note) what\b[^:,]*$")
 _NOT = _pattern(r"\b(?:not|no|never)\b|n't\b")
 _SOMEONE = _pattern(
     r"\b(?:my|our|user's) (?:(\w+)'s|(sister|brother|mother|father|mum|mom|dad|wife|husband|partner"

@@ -231,3 +231,17 @@ def test_with_learning_off_it_recalls_but_never_saves(workspace, alice, thread, 
     assert "Marzipan" in text_of(ollama.chats[0])
     assert len(alice.memories.list()) == 1
     assert [question_in(r).endswith("Poor thing") for r in ollama.extractions] == [True]
+
+
+@pytest.mark.parametrize(
+    ("message", "saved"),
+    [
+        ("Remember where I parked?", []),
+        ("Can you remember where I parked?", []),
+        ("Remember what I parked.", []),
+        ("Can you remember that I parked on level 3?", ["I parked on level 3"]),
+    ],
+)
+def test_nothing_is_extracted_from_asking_whether_it_remembers(alice, tell, message, saved):
+    tell(message, (message, "I parked on level 3"))
+    assert texts(alice.memories.list()) == saved

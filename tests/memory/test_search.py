@@ -1,10 +1,13 @@
 """With the real built-in embedder, and with one served by the fake Ollama."""
 
+import os
+
 import pytest
 from filelock import FileLock
 
 from agent.memory.embedders import builtin
 
+from ..support.app import python
 from ..support.fake_ollama import Gate, text_of
 from ..support.http import eventually
 from ..support.reading import texts
@@ -107,3 +110,16 @@ def test_one_process_sees_the_changes_of_another(open_workspace):
     assert ours.search("bicycle")
     theirs.delete(memory.key)
     assert ours.search("bicycle") == []
+
+
+def test_the_embedder_starts_no_telemetry(by_meaning, downloads, tmp_path):
+    """onnxruntime's would leave a device id and a queue of events in the user's folders."""
+    by_meaning().user("alice").memories.add("I have a dog called Rex")
+    account = tmp_path / "account"
+    account.mkdir()
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    environment |= {"HOME": str(account), "XDG_CACHE_HOME": str(account)}
+    environment |= {"THREADGLASS_EMBEDDER": "default", "THREADGLASS_CACHE": str(downloads)}
+    found = python("-m", "agent", "memory", "search", "my pet", "--user", "alice", env=environment)
+    assert "Rex" in found.stdout
+    assert list(account.iterdir()) == []

@@ -54,7 +54,7 @@ def test_every_request_equals_what_the_server_received(open_workspace, ollama, s
 def test_an_erased_memory_shows_as_erased(alice, thread, ollama):
     ollama.will(call("remember", fact="Owns a zither"))
     ollama.otherwise = lambda _: ["Fine."]
-    thread.send("Note what I own")
+    thread.send("Save my instrument")
     thread.send("What do I own?")
     alice.memories.erase(alice.memories.list()[0].key)
     seen = thread.inspector.request(thread.messages()[-1].id)

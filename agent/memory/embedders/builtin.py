@@ -1,5 +1,6 @@
 """all-MiniLM-L6-v2, run in this process. It is a 24 MB download, and it knows English."""
 
+import os
 import re
 import threading
 from collections.abc import Callable, Sequence
@@ -78,10 +79,12 @@ class BuiltInEmbedder(Embedder):
 
 class _Model:
     def __init__(self, folder: Path) -> None:
+        # onnxruntime reports home as it is imported, before its own switch can be reached.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # Windows' own tracing ignores the variable
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the other cores belong to the chat model
         self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options)
