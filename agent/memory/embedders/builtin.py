@@ -39,8 +39,9 @@ class BuiltInEmbedder(Embedder):
                 self.problem = None
                 if not all((self._folder / file).exists() for file in (WEIGHTS, TOKENIZER)):
                     self.download = Progress("Downloading the model for search by meaning")
-                self._loader = threading.Thread(target=self._load, daemon=True)
-                self._loader.start()
+                loader = threading.Thread(target=self._load, daemon=True)
+                loader.start()
+                self._loader = loader  # only now, or another thread could join it unstarted
 
     def wait(self) -> None:
         if self._loader is None:
