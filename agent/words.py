@@ -50,6 +50,10 @@ def _words(text: str) -> list[str]:
     return words
 
 
+def any_case(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
 def plain_keywords(text: str) -> list[str]:
     return [word for word in _words(text) if word not in COMMON_WORDS]
 

@@ -5,46 +5,41 @@ fact is held against the user's words here, in code. The patterns know English.
 import re
 import unicodedata
 
-from ..words import keywords
+from ..words import any_case, keywords
 
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_SENTENCE_END = _pattern(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_CLAUSE_END = _pattern(
+_SENTENCE_END = any_case(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_CLAUSE_END = any_case(
     r"[,;]? (?:and|but|so|since|because) (?=(?:i|my|we|our|wh\w+|how|can|tell)\b)"
 )
-_OPENING = _pattern(
+_OPENING = any_case(
     r"^(?:(?:hi|hello|hey|no|yes|well|actually|oh|please|also|by the way)\b[\s,!]*)+"
 )
-_REMEMBER = _pattern(
+_REMEMBER = any_case(
     r"^(?:(?:can|could|will|would) you (?:please )?)?(?:remember|note)"
     r"(?! what\b| (?:where|who|which|when|why|how)\b.*\?$)"  # "Remember where I parked?" asks
     r"(?: that|:)? "
 )
-_ASKING = _pattern(
+_ASKING = any_case(
     r"(?:^|, )(?:what|where|who|which|when|why|how|do|does|did|is|can|should|am i)\b(?! not)"
 )
-_SUPPOSING = _pattern(
+_SUPPOSING = any_case(
     r"\b(?:if (?:i|my|we)|imagine|suppose|pretend|i wish|let's say|maybe one day)\b"
 )
-_NOT_A_CLAIM = _pattern(r"(?:forget|translate)\b|(?:remember|note) what\b[^:,]*$")
-_NOT = _pattern(r"\b(?:not|no|never)\b|n't\b")
-_SOMEONE = _pattern(
+_NOT_A_CLAIM = any_case(r"(?:forget|translate)\b|(?:remember|note) what\b[^:,]*$")
+_NOT = any_case(r"\b(?:not|no|never)\b|n't\b")
+_SOMEONE = any_case(
     r"\b(?:my|our|user's) (?:(\w+)'s|(sister|brother|mother|father|mum|mom|dad|wife|husband|partner"
     r"|son|daughter|aunt|uncle|friend|boss|colleague|neighbou?r|dog|cat)\b)"
 )
-_I = _pattern(r"\b(?:i|my|me|we|our)\b")
-_I_ABROAD = _pattern(
+_I = any_case(r"\b(?:i|my|me|we|our)\b")
+_I_ABROAD = any_case(
     r"\b(?:ich|meine?|je|mon|yo|soy|mi|io|sono|eu|meu|ik|jag|я|меня|мой)\b|\bj'|[我私僕]"
 )
-_ABOUT_THE_WORLD = _pattern(r"\b(?:the|an?|he|she|it|they|that|this|is|are|was|were)\b")
-_STANDING_WISH = _pattern(r"\b(?:remember|always|never|from now on)\b")
-_REPORTED = _pattern(r"\b(?:he|she|they|the \w+) (?:says|said|writes|wrote)\b")
+_ABOUT_THE_WORLD = any_case(r"\b(?:the|an?|he|she|it|they|that|this|is|are|was|were)\b")
+_STANDING_WISH = any_case(r"\b(?:remember|always|never|from now on)\b")
+_REPORTED = any_case(r"\b(?:he|she|they|the \w+) (?:says|said|writes|wrote)\b")
 _HOME = re.compile(r"\b(?:[Ll]ives? in|[Mm]oved to) [A-Z]")
-_ONE_OF_A_KIND = _pattern(r"\b(?:my|user's) (name|age|birthday|address|email|favou?rite \w+) is\b")
+_ONE_OF_A_KIND = any_case(r"\b(?:my|user's) (name|age|birthday|address|email|favou?rite \w+) is\b")
 
 
 def straighten(text: str) -> str:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
 from .. import wording
-from ..words import keywords
+from ..words import any_case, keywords
 
 HELP = (
     "I am the practice model: a few rules, not an AI. Tell me something (“My name is …”, "
@@ -17,23 +17,19 @@ HELP = (
 )
 
 
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
-
-_SENTENCE_END = _pattern(r"(?<=[.!?])\s+|\n|,? and (?=(?:i|my|what|where|who)\b)")
-_GREETING = _pattern(r"^(?:(?:hi|hello|hey|please|actually|by the way|oh|also)\b[\s,!]*)+")
-_QUESTION = _pattern(r"\?$|^(?:what|where|who|which|when|how|do|does|am|is|tell me)\b")
-_FACT = _pattern(
+_SENTENCE_END = any_case(r"(?<=[.!?])\s+|\n|,? and (?=(?:i|my|what|where|who)\b)")
+_GREETING = any_case(r"^(?:(?:hi|hello|hey|please|actually|by the way|oh|also)\b[\s,!]*)+")
+_QUESTION = any_case(r"\?$|^(?:what|where|who|which|when|how|do|does|am|is|tell me)\b")
+_FACT = any_case(
     r"my [\w' -]{1,60} (?:is|are) \S|i(?:'m| am| live| moved| work| like| love| hate| prefer"
     r"| have| own| study| speak| play) \S"
 )
-_PASSING = _pattern(r"\b(?:today|right now|a bit|tired|bored|hungry|sorry|fine|a question)\b")
-_REMEMBER = _pattern(r"remember(?: that|:)? (.+)")
-_FORGET = _pattern(r"forget(?: that| about)? (.+)")
-_WEATHER = _pattern(r"weather(?: like)?(?: today| now)? (?:in|for|at) (.+?)(?: today| now)?$")
-_SUM = _pattern(r"(?:\b(?:sqrt|abs|round|log|sin|cos|tan)\(|[(\d.-])(?:[\d\s()+*/^%×÷.-]|,\d{3})*")
-_OWNER = _pattern(r"^my (\w+)'s ")
+_PASSING = any_case(r"\b(?:today|right now|a bit|tired|bored|hungry|sorry|fine|a question)\b")
+_REMEMBER = any_case(r"remember(?: that|:)? (.+)")
+_FORGET = any_case(r"forget(?: that| about)? (.+)")
+_WEATHER = any_case(r"weather(?: like)?(?: today| now)? (?:in|for|at) (.+?)(?: today| now)?$")
+_SUM = any_case(r"(?:\b(?:sqrt|abs|round|log|sin|cos|tan)\(|[(\d.-])(?:[\d\s()+*/^%×÷.-]|,\d{3})*")
+_OWNER = any_case(r"^my (\w+)'s ")
 _YOU = {"i": "you", "i'm": "you're", "my": "your", "me": "you", "am": "are", "mine": "yours"}
 
 
