@@ -7,6 +7,7 @@ python start.py --help   the other commands
 
 import hashlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -38,6 +39,13 @@ def install(requirements: str) -> None:
     stamp.write_text(digest)
 
 
+def wants_postgres() -> bool:
+    files = [file for file in (ROOT / ".env", Path(".env")) if file.is_file()]
+    lines = [os.environ.get("THREADGLASS_DATABASE", "")]
+    lines += [file.read_text("utf-8", "replace") for file in files]
+    return bool(re.search(r"(?m)^[^#\n]*postgres(ql)?://", "\n".join(lines)))
+
+
 def check(pytest_arguments: "list[str]") -> int:
     install("requirements-dev.txt")
     steps = [
@@ -54,6 +62,8 @@ def check(pytest_arguments: "list[str]") -> int:
 
 def run(arguments: "list[str]") -> int:
     install("requirements.txt")
+    if wants_postgres():
+        install("requirements-postgres.txt")
     # Not by changing folder, so that paths in the arguments keep their meaning. -P keeps a
     # folder named `agent` there from standing in for ours.
     paths = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])

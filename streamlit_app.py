@@ -1,9 +1,8 @@
 """Navigation and server set-up. Run it with `streamlit run streamlit_app.py`."""
 
 import streamlit as st
-from starlette.middleware import Middleware
 
-from pages.ui.server import LocalOnly, lifespan, show_error
+from pages.server.assembly import lifespan, middleware, show_error
 
 
 def main() -> None:
@@ -12,6 +11,8 @@ def main() -> None:
         st.Page("pages/memory.py", title="Memory · Threadglass", url_path="memory"),
         st.Page("pages/isolation.py", title="Lab · Threadglass", url_path="isolation"),
         st.Page("pages/lessons.py", title="Lessons · Threadglass", url_path="lessons"),
+        st.Page("pages/storage.py", title="Storage · Threadglass", url_path="storage"),
+        st.Page("pages/classroom.py", title="Class · Threadglass", url_path="class"),
     ]
     # The sidebar has its own links, which carry the user and thread along.
     st.navigation(pages, position="hidden").run()
@@ -19,6 +20,4 @@ def main() -> None:
 
 # Given a function, Streamlit ignores its legacy routing for a folder named pages/, which
 # would let a deep link skip this file.
-app = st.App(
-    main, middleware=[Middleware(LocalOnly)], lifespan=lifespan, on_script_error=show_error
-)
+app = st.App(main, middleware=middleware(), lifespan=lifespan, on_script_error=show_error)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import chat, doctor, isolation, memory, serve, threads
+from .commands import chat, doctor, isolation, memory, serve, storage, threads, users
 from .commands.common import ModelOption
 from .errors import describe
 
@@ -14,8 +14,11 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command()(chat.chat)
 app.command()(doctor.doctor)
 app.command()(isolation.check_isolation)
+for command in (storage.storage, storage.backup, storage.restore, storage.cleanup):
+    app.command()(command)
 app.add_typer(memory.app, name="memory")
 app.add_typer(threads.app, name="threads")
+app.add_typer(users.app, name="users")
 
 
 @app.callback(invoke_without_command=True)
@@ -26,11 +29,14 @@ def threadglass(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
     model: ModelOption = None,
+    share: Annotated[
+        bool, typer.Option("--share", help="Serve the network, with sign-in.")
+    ] = False,
 ) -> None:
     """See, steer and test what an agent remembers. With no command, serves the app."""
     context.obj = model
     if context.invoked_subcommand is None:
-        serve.serve(port, model, open_browser=not no_browser)
+        serve.serve(port, model, share=share, open_browser=not no_browser)
 
 
 def main() -> None:

@@ -16,7 +16,8 @@ def open_demo(workspace: Workspace, *, reset: bool = False) -> None:
     """Fill the demo tenant if it is empty. `reset` first removes all that is in it."""
     with _filling:
         if reset:
-            _empty(workspace)
+            with workspace.scrubber.erasing():
+                _empty(workspace)
         if not workspace.user("alice", DEMO_TENANT).threads(1):
             _fill(workspace)
 

@@ -26,7 +26,15 @@ class ToolError(ThreadglassError):
 
 
 class StorageError(ThreadglassError):
-    """The database could not be opened, or holds less than it should."""
+    """The database could not be opened, read or written."""
+
+
+class DamageError(StorageError):
+    """One thread holds less than it should. The database itself works."""
+
+
+class RateError(InputError):
+    """On a shared server, one user asked for too much in too short a time."""
 
 
 def describe(error: BaseException) -> str:

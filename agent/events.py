@@ -15,6 +15,13 @@ class Step:
 
 
 @dataclass(frozen=True)
+class InLine:
+    """On a shared server, the turn waits for the model: 1 is next, and 0 ends the wait."""
+
+    place: int
+
+
+@dataclass(frozen=True)
 class Token:
     text: str
 
@@ -45,4 +52,4 @@ class Reply:
     ending: Ending
 
 
-Event = Step | Token | Thought | ToolCalled | ToolAnswered | Reply
+Event = Step | InLine | Token | Thought | ToolCalled | ToolAnswered | Reply

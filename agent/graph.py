@@ -45,7 +45,7 @@ async def call_model(state: State, runtime: Runtime[Turn]) -> State:
         prepare, messages, turn, model, checkpoint=_checkpoint(runtime), with_tools=may_use_tools
     )
     chat = chat_for(prompt, turn, model)
-    reply = await read_reply(chat, prompt.messages, model.name, turn.settings, turn.stop)
+    reply = await read_reply(chat, prompt.messages, model, turn.models, turn.stop, turn.ticket)
 
     reply.response_metadata["request"] = prompt.request
     if not may_use_tools:

@@ -7,10 +7,11 @@ in the backlog until its facts are saved, so giving way loses nothing.
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
-from .errors import ThreadglassError, describe
+from .errors import StorageError, ThreadglassError, describe
 from .memory.backlog import Backlog, Unread
 from .memory.extraction import Fact, extract, instruction
 from .memory.learning import is_news, learn
@@ -20,6 +21,7 @@ from .request import Prompt, prepare
 from .state import new_id
 from .stopping import StoppedError, StopSignal
 from .storage.backend import Lock
+from .storage.faults import explained
 from .threads.run import Run
 from .threads.services import Services
 from .threads.thread import Thread
@@ -89,10 +91,12 @@ class Learner:
     async def _work(self, previous: asyncio.Task[None] | None, stop: StopSignal) -> None:
         if previous:
             await asyncio.wait([previous])
-        try:
+        # Another process is at the same backlog, or the database is away: it can wait.
+        with suppress(TimeoutError, StorageError), explained():
             self._lock.acquire(blocking=False)
-        except TimeoutError:
-            return  # another process is working through the same backlog
+            await self._work_through(stop)
+
+    async def _work_through(self, stop: StopSignal) -> None:
         try:
             while not stop.is_set() and (unread := await asyncio.to_thread(self._backlog.oldest)):
                 try:

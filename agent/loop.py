@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 from langsmith import tracing_context
 
 from .errors import ThreadglassError
+from .storage.faults import explained
 
 T = TypeVar("T")
 
 
 class BackgroundLoop:
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = asyncio.SelectorEventLoop()  # psycopg cannot use Windows' default one
         self._thread = threading.Thread(target=self._loop.run_forever, name="runs", daemon=True)
         self._thread.start()
 
@@ -23,7 +24,7 @@ class BackgroundLoop:
         if self._loop.is_closed():
             work.close()
             raise ThreadglassError("This workspace is closed.")
-        return asyncio.run_coroutine_threadsafe(_untraced(work), self._loop)
+        return asyncio.run_coroutine_threadsafe(_run(work), self._loop)
 
     def call(self, work: Coroutine[Any, Any, T]) -> T:
         """Wait for the result. Works in Jupyter too, whose own loop is never touched."""
@@ -36,9 +37,9 @@ class BackgroundLoop:
         self._loop.close()
 
 
-async def _untraced(work: Coroutine[Any, Any, T]) -> T:
+async def _run(work: Coroutine[Any, Any, T]) -> T:
     # LangChain would send every prompt to LangSmith if some other project had switched that on.
-    with tracing_context(enabled=False):
+    with tracing_context(enabled=False), explained():
         return await work
 
 

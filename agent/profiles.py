@@ -2,17 +2,19 @@
 
 import time
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Literal, cast, get_args
 
-from sqlalchemy import Engine, insert, select, update
+from sqlalchemy import Engine, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from .errors import InputError
 from .identity import Scope, clean_name, new_label
-from .storage.schema import profiles, tenants
+from .storage.schema import profiles, retired_labels, students, tenants
 
 LearningMode = Literal["automatic", "ask", "off"]
 RESERVED_LABELS = {"langgraph"}  # the store refuses it as the start of a namespace
+TRUST_SECONDS = 1  # after that a profile is looked up again, since it may have been erased
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,11 @@ class Tenant:
             return list(db.scalars(query.order_by(profiles.c.active_at.desc())))
 
 
+def tenant_names(catalogue: Engine) -> list[str]:
+    with catalogue.connect() as db:
+        return sorted(db.scalars(select(tenants.c.lookup)))
+
+
 class Account:
     """A user's name, and the profile behind it once there is one."""
 
@@ -60,49 +67,63 @@ class Account:
         self.name = clean_name(name, "A user name")
         self._catalogue = tenant.catalogue
         self._profile: Profile | None = None
+        self._found_at = 0.0
 
     def find(self) -> Profile | None:
-        if self._profile is None:
+        if self._profile is None or time.monotonic() - self._found_at > TRUST_SECONDS:
             query = (
                 select(profiles.c.id, profiles.c.name, tenants.c.label, profiles.c.label)
                 .join(tenants)
                 .where(self.tenant.is_this, profiles.c.lookup == self.name.lower())
             )
             with self._catalogue.connect() as db:
-                if row := db.execute(query).first():
-                    self._profile = Profile(row[0], row[1], self._scope(row[2], row[3]))
+                row = db.execute(query).first()
+            self._profile = Profile(row[0], row[1], self._scope(row[2], row[3])) if row else None
+            self._found_at = time.monotonic()
         return self._profile
 
     def ensure(self) -> Profile:
         while (profile := self.find()) is None:
-            self.tenant.ensure()
             try:
-                self._create()
+                self._create(self.tenant.ensure())
             except IntegrityError:
                 continue
         return profile
 
-    def _create(self) -> None:
+    def _create(self, tenant_label: str) -> None:
         with self._catalogue.begin() as db:
             tenant = db.scalar(select(tenants.c.id).where(self.tenant.is_this))
             taken = set(db.scalars(select(profiles.c.label).where(profiles.c.tenant == tenant)))
+            retired = set(db.scalars(select(retired_labels)))
+            while _digest(Scope(tenant_label, label := new_label(self.name, taken))) in retired:
+                taken.add(label)
             db.execute(
                 insert(profiles).values(
                     tenant=tenant,
                     lookup=self.name.lower(),
                     name=self.name,
-                    label=new_label(self.name, taken),
+                    label=label,
                     learning="automatic",
                     active_at=time.time(),
                 )
             )
+
+    def remove(self, profile: Profile) -> None:
+        """The last step of erasing a user: their name, sign-in and progress in the lessons."""
+        tenant = select(tenants.c.id).where(self.tenant.is_this).scalar_subquery()
+        seat = (students.c.tenant == tenant, students.c.lookup == self.name.lower())
+        with self._catalogue.begin() as db:
+            if db.execute(delete(profiles).where(profiles.c.id == profile.id)).rowcount:
+                db.execute(delete(students).where(*seat))
+                db.execute(insert(retired_labels), {"digest": _digest(profile.scope)})
+        self._profile = None
 
     def learning(self) -> LearningMode:
         if (profile := self.find()) is None:
             return "automatic"
         with self._catalogue.connect() as db:
             mode = db.scalar(select(profiles.c.learning).where(profiles.c.id == profile.id))
-        return cast(LearningMode, mode)
+        return cast(LearningMode, mode or "automatic")
 
     def set_learning(self, mode: LearningMode) -> None:
         if mode not in get_args(LearningMode):
@@ -110,3 +131,7 @@ class Account:
         profile = self.ensure()
         with self._catalogue.begin() as db:
             db.execute(update(profiles).where(profiles.c.id == profile.id).values(learning=mode))
+
+
+def _digest(scope: Scope) -> str:
+    return sha256(scope.thread_key("").encode()).hexdigest()[:16]

@@ -1,11 +1,11 @@
 """A workspace in a temporary folder, for checks and lessons. It never touches anyone's data."""
 
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -14,6 +14,7 @@ from langchain_core.messages import BaseMessage
 from .events import Thought, Token
 from .settings import Settings
 from .stopping import StoppedError
+from .storage.opening import scratch_database
 from .threads.run import Run
 from .wording import EXTRACT
 from .workspace import Workspace
@@ -57,10 +58,17 @@ def transcribe(prompt: Sequence[BaseMessage]) -> str:
 
 class Scratch:
     def __init__(self, settings: Settings, wiring: type[Workspace] = Workspace) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="threadglass-")
-        self._settings = settings.model_copy(update={"home": Path(self._folder.name)})
-        self.recorder = Recorder()
-        self.workspace = self._open(wiring, {})
+        self._settings, self.recorder = settings, Recorder()
+        with ExitStack() as parts:
+            own = {
+                "home": Path(parts.enter_context(TemporaryDirectory(prefix="threadglass-"))),
+                "database": parts.enter_context(scratch_database(settings)),
+                # It waits in the same line for the model, but a check may send as fast as it likes.
+                "share": False,
+                "ollama_num_parallel": settings.model_slots,
+            }
+            self.workspace = self._open(wiring, own)
+            self._parts = parts.pop_all()
 
     def restart(self, wiring: type[Workspace] | None = None, **changes: Any) -> None:
         """Close everything and open the same folder again, as a new process would."""
@@ -76,7 +84,7 @@ class Scratch:
 
     def close(self) -> None:
         self.workspace.close(wait=False)
-        self._folder.cleanup()
+        self._parts.close()
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +96,7 @@ class Scratch:
         self._settings = self._settings.model_copy(update=changes)
         workspace = wiring(self._settings)
         workspace.models.registry.listeners.append(self.recorder)
+        workspace.models.registry.only_asker = str(self._settings.home)
         return workspace
 
 

@@ -1,5 +1,6 @@
 """Settings, from the environment or a `.env` file. `.env.example` lists them."""
 
+import re
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,8 @@ from .errors import InputError
 
 APP_FOLDER = Path(__file__).parent.parent
 OLLAMA_PORT = 11434
+POSTGRES = ("postgresql://", "postgres://")
+HOURS_IN = {"hour": 1, "day": 24, "week": 7 * 24}
 
 
 class Settings(BaseSettings):
@@ -30,9 +33,16 @@ class Settings(BaseSettings):
         default="127.0.0.1", validation_alias=AliasChoices("ollama_base_url", "ollama_host")
     )
     ollama_model: str = Field(default="qwen3", validation_alias="ollama_model", min_length=1)
+    ollama_num_parallel: int = Field(default=0, validation_alias="ollama_num_parallel", ge=0)
     home: Path = Field(default_factory=lambda: user_data_path("threadglass", appauthor=False))
     cache: Path = Field(default_factory=lambda: user_cache_path("threadglass", appauthor=False))
-    database: Literal["sqlite", "memory"] = "sqlite"
+    database: str = Field(default="sqlite", repr=False)  # an address may hold a password
+    backups: int = Field(default=7, ge=0)
+    retention: str | None = None
+    size_warning_mb: float = Field(default=1000, gt=0, allow_inf_nan=False)
+    share: bool = False
+    teacher_secret: str | None = Field(default=None, min_length=12, max_length=200, repr=False)
+    rate: int = Field(default=60, ge=1)
     context: int = Field(default=8192, ge=2048, le=1_048_576)
     overflow: Literal["summarise", "trim"] = "summarise"
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
@@ -65,6 +75,32 @@ class Settings(BaseSettings):
             raise ValueError("should be a folder, but is a file")
         return folder
 
+    @field_validator("database")
+    @classmethod
+    def _known_database(cls, value: str) -> str:
+        if value not in ("sqlite", "memory") and not value.startswith(POSTGRES):
+            raise ValueError(
+                "should be sqlite, memory, or postgresql://USER:PASSWORD@HOST/DATABASE"
+            )
+        return value
+
+    @field_validator("retention")
+    @classmethod
+    def _readable_age(cls, age: str | None) -> str | None:
+        if age is not None and seconds_in(age) < 3600:
+            raise ValueError("should be at least an hour. Leave it unset to keep threads for good")
+        return age
+
+    @property
+    def storage(self) -> str:
+        """The kind of database: "sqlite", "memory" or "postgres"."""
+        return "postgres" if self.database.startswith(POSTGRES) else self.database
+
+    @property
+    def model_slots(self) -> int:
+        """How many requests Ollama is sent at once; 0 is any number."""
+        return self.ollama_num_parallel or int(self.share)
+
     @property
     def ollama_address(self) -> str:
         """Host and port alone: safe to show, since the URL may hold a password."""
@@ -73,6 +109,17 @@ class Settings(BaseSettings):
     @property
     def ollama_is_local(self) -> bool:
         return is_loopback(urlsplit(self.ollama_base_url).hostname or "")
+
+
+def seconds_in(age: str) -> float:
+    """`30d`, `12 hours` or `6w`. A bare number is days."""
+    found = re.fullmatch(
+        r"(\d{1,6}(?:\.\d{1,9})?) ?(h|d|w|hours?|days?|weeks?|)", age.strip().lower()
+    )
+    if not found:
+        raise InputError("An age looks like 30d, 12h or 6w.")
+    unit = next(name for name in HOURS_IN if name[0] == (found[2] or "d")[0])
+    return float(found[1]) * HOURS_IN[unit] * 3600
 
 
 def is_loopback(host: str) -> bool:
@@ -95,6 +142,6 @@ def load_settings(**overrides: Any) -> Settings:
         for fault in error.errors():
             name = str(fault["loc"][0]).upper()
             name = name if name.startswith("OLLAMA_") else f"THREADGLASS_{name}"
-            reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ").rstrip(".")
             faults.append(f"The setting {name} is not valid: {reason}.")
         raise InputError(" ".join(faults)) from None

@@ -83,14 +83,13 @@ async def _summarise(
     so_far: str, old: Sequence[BaseMessage], turn: Turn, model: ModelInfo, budget: Budget
 ) -> str:
     chat = turn.models.chat(model, temperature=0.3, num_predict=budget.window // 12)
+    unheard = chat.with_config(tags=[TAG_NOSTREAM])  # not streamed as if it were the reply
     for transcript in _transcripts(old, budget.prompt - budget.window // 12):
         prompt = [
             SystemMessage(wording.SUMMARISE),
             HumanMessage(f"{so_far}\n\n{transcript}".strip()),
         ]
-        reply = await read_reply(
-            chat.with_config(tags=[TAG_NOSTREAM]), prompt, model.name, turn.settings, turn.stop
-        )
+        reply = await read_reply(unheard, prompt, model, turn.models, turn.stop, turn.ticket)
         if ending_of(reply) == "stopped":
             raise StoppedError
         if ending_of(reply) == "broken" or not reply.text.strip():

@@ -10,6 +10,7 @@ from typing import Any
 
 from .memory.memories import Memories
 from .memory.record import Memory
+from .models.line import Ticket
 from .models.registry import Models
 from .options import ThreadOptions
 from .settings import Settings
@@ -33,6 +34,7 @@ class Turn:
     memories: Memories | None  # None while long-term memory is off
     may_learn: bool
     stop: StopSignal = field(default_factory=StopSignal)
+    ticket: Ticket = field(default_factory=Ticket)  # for the line at the model
     started_at: float = field(default_factory=time.time)
     asked_about: frozenset[str] = frozenset()  # the calls whose approval this run answers
     replay: Replay | None = None

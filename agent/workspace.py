@@ -4,7 +4,9 @@ A workspace holds the compiled graph, the storage, the background loop and the r
 """
 
 import atexit
-from contextlib import AsyncExitStack, ExitStack
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 from typing import Any, Self
 
 from .graph import Graph, build_graph
@@ -18,11 +20,12 @@ from .memory.search import Search
 from .memory.store import MemoryStore
 from .models.desk import ModelDesk
 from .models.registry import Models
-from .profiles import Account, Tenant
+from .profiles import Account, Tenant, tenant_names
 from .settings import Settings, load_settings
 from .storage.backend import Backend
-from .storage.in_memory import open_in_memory
-from .storage.sqlite import open_sqlite
+from .storage.faults import explained
+from .storage.opening import opening
+from .storage.scrubbing import Scrubber
 from .threads.services import Services
 from .user import User
 
@@ -40,35 +43,37 @@ class Workspace:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.trouble: str | None = None  # what went wrong in the last round of chores
+        self._alone = threading.RLock()
         # If a later part fails to open, the earlier ones are closed again.
         with ExitStack() as parts:
             self.loop = loop = BackgroundLoop()
             parts.callback(loop.close)
-            self._backend = self._open_backend(loop, parts)
+            self.backend = self._open_backend(loop, parts)
             self.embedder = choose_embedder(settings)
-            ledger = Ledger(self._backend.catalogue)
+            ledger = Ledger(self.backend.catalogue)
             search = Search(ledger, self.embedder)
             parts.callback(search.close)
-            self.store = MemoryStore(self._backend, ledger, search)
-            self.checkpointer = self._backend.checkpointer
+            self.scrubber = Scrubber(self.backend)
+            self.store = MemoryStore(self.backend, ledger, search, self.scrubber)
+            self.checkpointer = self.backend.checkpointer
             self.graph = self.compile()
             models = Models(settings)
             parts.callback(lambda: loop.call(models.close()))
             self.models = ModelDesk(models, loop)
-            self._services = Services(loop, self._backend, self.graph, models)
-            for record in self._services.catalogue.unsettled():
-                loop.call(self._services.guard.repair(record))
-            self._backlog = Backlog(self._backend.catalogue)
-            self.learner = Learner(self._services, self._backlog, self.user, self._backend.lock)
+            self.services = Services(loop, self.backend, self.graph, models, self.scrubber)
+            for record in self.services.catalogue.unsettled():
+                loop.call(self.services.guard.repair(record))
+            self.scrubber.catch_up()
+            self._backlog = Backlog(self.backend.catalogue)
+            self.learner = Learner(self.services, self._backlog, self.user, self.backend.lock)
             self._parts: ExitStack | None = parts.pop_all()
         atexit.register(self.close, wait=False)
 
     def _open_backend(self, loop: BackgroundLoop, parts: ExitStack) -> Backend:
-        in_memory = self.settings.database == "memory"
         stack = AsyncExitStack()
         parts.callback(lambda: loop.call(stack.aclose()))
-        opening = open_in_memory() if in_memory else open_sqlite(self.settings.home)
-        return loop.call(stack.enter_async_context(opening))
+        return loop.call(stack.enter_async_context(opening(self.settings)))
 
     def compile(self) -> Graph:
         return build_graph(self.checkpointer, self.store)
@@ -78,11 +83,11 @@ class Workspace:
 
     @property
     def location(self) -> str:
-        return self._backend.location
+        return self.backend.location
 
     def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
         return User(
-            self._services,
+            self.services,
             self.memories_type(self.store, self.account(name, tenant), self._backlog),
         )
 
@@ -90,14 +95,33 @@ class Workspace:
         """Names, most recently active first."""
         return self.tenant(tenant).user_names()
 
+    def tenants(self) -> list[str]:
+        return tenant_names(self.backend.catalogue)
+
     def knowledge(self, tenant: str = DEFAULT_TENANT) -> Knowledge:
         """Facts that every user of the tenant can recall, and no model can change."""
         return Knowledge(self.store, self.tenant(tenant))
 
+    @contextmanager
+    def alone(self, name: str) -> Iterator[None]:
+        """Keeps every other thread and process out of a block of the same name."""
+        lock = self.backend.lock(name)
+        with self._alone, explained():
+            lock.acquire(blocking=True)
+            try:
+                yield
+            finally:
+                lock.release()
+
     def wait(self) -> None:
         """Return once every turn has ended and has been learned from."""
-        self._services.runner.wait()
+        self.services.runner.wait()
         self.learner.wait()
+
+    def on_close(self, callback: Callable[[], None]) -> None:
+        """Runs while the storage is still open."""
+        if self._parts:
+            self._parts.callback(callback)
 
     def close(self, *, wait: bool = True) -> None:
         """Without `wait`, replies stop where they are, and learning goes on at the next start."""
@@ -111,9 +135,8 @@ class Workspace:
                     self.wait()
             finally:
                 self.learner.close()
-                for run in self._services.runner.active():
-                    run.stop()
-                self._services.runner.wait()
+                self.services.runner.stop()
+                self.services.runner.wait()
 
     def __enter__(self) -> Self:
         return self
@@ -122,4 +145,4 @@ class Workspace:
         self.close(wait=kind is not KeyboardInterrupt)
 
     def tenant(self, name: str) -> Tenant:
-        return Tenant(self._backend.catalogue, name)
+        return Tenant(self.backend.catalogue, name)

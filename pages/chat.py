@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agent.errors import NotFoundError, StorageError
+from agent.errors import DamageError, NotFoundError
 from agent.models.practice import PRACTICE
 from agent.options import ThreadOptions
 from agent.threads.history import Transcript
@@ -12,9 +12,10 @@ from pages.ui.going_back import draw_left_behind, draw_past, draw_recovery
 from pages.ui.live import follow, live_slot
 from pages.ui.messages import draw_question
 from pages.ui.model_choice import choose_model
+from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page
 from pages.ui.setup import draw_setup
-from pages.ui.sidebar import draw_navigation, draw_threads
+from pages.ui.sidebar import draw_threads
 from pages.ui.source import draw_source
 from pages.ui.text import plain
 from pages.ui.timeline import draw_timeline
@@ -57,7 +58,7 @@ with history:
             transcript = thread.transcript(turns_shown(visit), at=past or at)
         is_rerun = bool(runs and runs[0].question is None and not past)
         draw_turns(visit, transcript, past, being_answered=is_rerun)
-    except StorageError as error:
+    except DamageError as error:
         draw_recovery(visit, error)
     except NotFoundError as error:
         st.error(f"{plain(str(error))} Nothing can be sent from here.")

@@ -5,8 +5,8 @@ import streamlit as st
 from pages.ui.lab_check import draw_check
 from pages.ui.lab_pair import draw_pair
 from pages.ui.lab_trace import draw_trace
+from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page, bound
-from pages.ui.sidebar import draw_navigation
 
 VIEWS = {
     "check": ("Isolation check", draw_check),

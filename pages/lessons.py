@@ -5,8 +5,8 @@ import streamlit as st
 from agent.lessons.lesson import all_lessons
 from agent.lessons.progress import progress_of
 from pages.ui.lesson import draw_lesson
+from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page
-from pages.ui.sidebar import draw_navigation
 
 visit = begin_page("centered")
 draw_navigation(visit)

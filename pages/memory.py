@@ -6,8 +6,8 @@ from agent.memory.transfer import export_memories
 from pages.ui.memory_dialogs import add_memory, import_memories
 from pages.ui.memory_list import draw_memories, draw_search_status, draw_undo
 from pages.ui.memory_tree import draw_tree
+from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page, bound
-from pages.ui.sidebar import draw_navigation
 from pages.ui.text import plain
 from pages.ui.watch import fingerprint, watch
 
@@ -27,7 +27,8 @@ with st.sidebar:
 
 if view.is_shared:
     st.title("Shared knowledge", anchor=False)
-    st.caption("Every user of this tenant can recall these. No model can change them.")
+    who = "Only the teacher" if visit.student else "No model"
+    st.caption(f"Every user of this tenant can recall these. {who} can change them.")
 else:
     st.title(f"What is remembered about {plain(user.name)}", anchor=False)
     st.caption(
@@ -44,8 +45,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         max_chars=1000,
         disabled=view.status != "live",
     )
-    st.button("Add", icon=":material/add:", type="primary", on_click=add_memory, args=(view,))
-    st.button("Import", icon=":material/upload:", on_click=import_memories, args=(view.shelf,))
+    if view.may_change:
+        st.button("Add", icon=":material/add:", type="primary", on_click=add_memory, args=(view,))
+        st.button("Import", icon=":material/upload:", on_click=import_memories, args=(view.shelf,))
     with st.popover("Export", icon=":material/download:"):
         st.download_button(
             "As JSON",

@@ -12,6 +12,7 @@ from agent.workspace import Workspace
 from .support.app import launch_chromium
 from .support.fake_ollama import FakeOllama
 from .support.fake_weather import FakeWeather
+from .support.postgres import Postgres
 from .support.tab import Tab
 
 settings.register_profile(
@@ -22,6 +23,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=12, help="Crashes for each kind of database.")
 
 
 @pytest.fixture(scope="session")
@@ -64,6 +69,21 @@ def home(tmp_path, monkeypatch, ollama, weather):
     for name, value in values.items():
         monkeypatch.setenv(name, str(value))
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database(request, home, monkeypatch):
+    """Set by the marks in support/backends.py. From then on, the test's workspaces use it."""
+    kind = request.param
+    value = request.getfixturevalue("postgres").new_database() if kind == "postgres" else kind
+    monkeypatch.setenv("THREADGLASS_DATABASE", value)
+    return value
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from agent.threads.tree import TurnRow
+from pages.server.boundary import Boundary
 from pages.ui.metadata import parse_metadata
-from pages.ui.server import LocalOnly
 from pages.ui.text import plain, reply_markdown
 from pages.ui.tree_picture import assign_lanes
 
@@ -99,5 +99,7 @@ def test_money_is_not_maths():
 @pytest.mark.parametrize(("peer", "status"), [("127.0.0.1", 200), ("192.0.2.7", 403)])
 def test_another_computer_is_refused_whatever_host_it_names(peer, status):
     # In-process: the peer's address is only a field of the request.
-    client = TestClient(LocalOnly(PlainTextResponse("data")), "http://localhost", client=(peer, 1))
+    client = TestClient(
+        Boundary(PlainTextResponse("data"), False), "http://localhost", client=(peer, 1)
+    )
     assert client.get("/").status_code == status

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 UserOption = Annotated[str, typer.Option("--user", help="Whose threads and memories.")]
 TenantOption = Annotated[str, typer.Option("--tenant", help="The group that the user is in.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 ModelOption = Annotated[
     str | None,
     typer.Option(

@@ -52,6 +52,8 @@ def _database(settings: "Settings") -> Finding:
             location = workspace.location
         if settings.database == "memory":
             return Finding("Database", "In memory: a restart forgets everything.")
+        if settings.storage == "postgres":
+            return Finding("Database", location)
         with closing(sqlite3.connect(location)) as database:
             verdict = database.execute("PRAGMA quick_check(1)").fetchone()[0]
         if verdict == "ok":
@@ -59,7 +61,9 @@ def _database(settings: "Settings") -> Finding:
         problem = f"{location} is damaged: {verdict}"
     except (ThreadglassError, sqlite3.Error) as error:
         problem = str(error)
-    remedy = "Check the folder's permissions, put back a copy, or point THREADGLASS_HOME elsewhere."
+    remedy = "Check the folder's permissions, `restore` a backup, or change THREADGLASS_HOME."
+    if settings.storage == "postgres":
+        remedy = "Start Postgres, or correct THREADGLASS_DATABASE."
     return Finding("Database", problem, remedy)
 
 

@@ -89,8 +89,14 @@ def delete(
     erase: Annotated[bool, typer.Option("--erase", help="Blank the history too.")] = False,
 ) -> None:
     """Delete memories by key."""
+    from ..settings import load_settings
+    from ..upkeep.copies import about_backups, backups_with_memories
+
     with _shelf(user, tenant, knowledge) as shelf:
         (shelf.erase if erase else shelf.delete)(*keys)
+        if erase:
+            copies = backups_with_memories(settings := load_settings(), [*map(shelf.get, keys)])
+            show(about_backups(settings, copies), aside=True)
 
 
 @app.command("import")

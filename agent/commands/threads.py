@@ -1,6 +1,8 @@
-"""`threads list`, `show`, `answer`, `export`, `import` and `delete`."""
+"""`threads list`, `show`, `answer`, `export`, `import`, `pin`, `clear` and `delete`."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +11,15 @@ import typer
 
 from ..errors import InputError, NotFoundError
 from .chat import print_approval, print_turn
-from .common import TenantOption, UserOption, one_line, open_workspace, show, write_privately
+from .common import (
+    TenantOption,
+    UserOption,
+    YesOption,
+    one_line,
+    open_workspace,
+    show,
+    write_privately,
+)
 
 if TYPE_CHECKING:
     from ..threads.thread import Thread
@@ -130,18 +140,54 @@ def delete(
     thread_id: str,
     user: UserOption = "guest",
     tenant: TenantOption = "default",
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: YesOption = False,
     undo: Annotated[bool, typer.Option("--undo-memories", help="Undo what it saved.")] = False,
 ) -> None:
     """Delete a thread and all its checkpoints."""
-    with open_workspace() as workspace:
-        thread = _existing(workspace.user(user, tenant), thread_id)
+    with _erasing(thread_id, user, tenant) as thread:
         for change in (changes := thread.traces.in_force()):
             show(f"It {change.action} the memory: {one_line(change.text)}", aside=True)
         if not yes:
             typer.confirm(f"Delete {thread.id} for good?", abort=True)
             undo = undo or (bool(changes) and typer.confirm("Undo those changes too?"))
         thread.delete(undo_memories=undo)
+
+
+@app.command()
+def clear(
+    thread_id: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    yes: YesOption = False,
+) -> None:
+    """Remove a thread's messages and checkpoints. Its thread_id and settings stay."""
+    with _erasing(thread_id, user, tenant) as thread:
+        if not yes:
+            typer.confirm(f"Clear {thread.id} for good?", abort=True)
+        thread.clear()
+
+
+@app.command()
+def pin(
+    thread_id: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False,
+) -> None:
+    """Keep a thread from cleanup."""
+    with open_workspace() as workspace:
+        _existing(workspace.user(user, tenant), thread_id).pin(not off)
+
+
+@contextmanager
+def _erasing(thread_id: str, user: str, tenant: str) -> Iterator["Thread"]:
+    from ..upkeep.copies import about_backups, backups_with_threads
+
+    with open_workspace() as workspace:
+        thread, settings = _existing(workspace.user(user, tenant), thread_id), workspace.settings
+        copies = backups_with_threads(settings, [thread.existing()])
+        yield thread
+        show(about_backups(settings, copies), aside=True)
 
 
 def _existing(user: "User", thread_id: str) -> "Thread":

@@ -50,7 +50,7 @@ def check_app(
         server.stop()
     seconds = time.perf_counter() - started
     name = "Threadglass" if wiring is Workspace else f"A copy broken on purpose ({wiring.__name__})"
-    return Report(name, settings.ollama_model, settings.database, seconds, findings)
+    return Report(name, settings.ollama_model, settings.storage, seconds, findings)
 
 
 def check_graph(

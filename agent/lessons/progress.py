@@ -3,7 +3,7 @@
 import time
 from contextlib import suppress
 
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from ..storage.schema import lesson_steps
@@ -16,6 +16,13 @@ def record_step(user: User, lesson: str, step: int, *, foresaw: bool) -> None:
     row = {"profile": account.ensure().id, "lesson": lesson, "step": step, "foresaw": foresaw}
     with suppress(IntegrityError), account.tenant.catalogue.begin() as db:
         db.execute(insert(lesson_steps), row | {"done_at": time.time()})
+
+
+def forget_progress(user: User) -> None:
+    account = user.memories.account
+    if profile := account.find():
+        with account.tenant.catalogue.begin() as db:
+            db.execute(delete(lesson_steps).where(lesson_steps.c.profile == profile.id))
 
 
 def progress_of(user: User) -> dict[str, list[bool]]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from .. import wording
 from ..errors import ModelError
+from ..models.line import Ticket
 from ..models.registry import ModelInfo, Models
 from ..models.streaming import read_reply
 from ..state import ending_of
@@ -69,7 +70,7 @@ async def extract(
     chat = models.chat(model, temperature=0, format=SCHEMA, num_predict=REPLY_TOKENS)
     # No tool can be called here, but they are part of the prompt that Ollama has cached.
     bound = chat.bind(tools=tools) if tools else chat
-    reply = await read_reply(bound, prompt, model.name, models.settings, stop)
+    reply = await read_reply(bound, prompt, model, models, stop, Ticket(background=True))
     if ending_of(reply) == "stopped":
         raise StoppedError
     return supported_facts(reply.text, message, " ".join(earlier.text for earlier in prompt[1:-1]))

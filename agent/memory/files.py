@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
+from .. import spreadsheet
 from ..errors import InputError
 from ..identity import Namespace
 from .record import Memory, Value, clean_folder, clean_value, is_plain_text
@@ -18,8 +19,6 @@ MAX_BYTES = 20_000_000
 MAX_ENTRIES = 50_000
 HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header
 
-# A spreadsheet runs a cell that starts like this. An apostrophe in front makes it text.
-_FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
 _FENCED = re.compile(r"\A```\w*\r?\n(.*)```\s*\Z", re.DOTALL)  # as copied from a chat
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,5}[.)])\s+")
 _YES_NO = {
@@ -42,20 +41,12 @@ def to_json(memories: Sequence[Memory]) -> str:
 
 
 def to_csv(memories: Sequence[Memory]) -> str:
-    output = io.StringIO()
-    output.write("\ufeff")  # without it, Excel misreads accents
-    # All quoted, so that a spreadsheet that splits at semicolons finds no formula after one.
-    writer = csv.writer(output, quoting=csv.QUOTE_ALL)
-    writer.writerow(["text", "namespace", "pinned", "json"])
+    rows = [["text", "namespace", "pinned", "json"]]
     for memory in memories:
-        value = (
-            ""
-            if is_plain_text(memory.value or {})
-            else json.dumps(memory.value, ensure_ascii=False)
-        )
-        cells = [memory.text, memory.folder, str(memory.pinned).lower(), value]
-        writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells)
-    return output.getvalue()
+        is_text = is_plain_text(memory.value or {})
+        value = "" if is_text else json.dumps(memory.value, ensure_ascii=False)
+        rows.append([memory.text, memory.folder, str(memory.pinned).lower(), value])
+    return spreadsheet.to_csv(rows)
 
 
 def read_entries(name: str, data: bytes) -> list[Entry]:
@@ -132,8 +123,7 @@ def _from_csv(text: str) -> Iterator[tuple[str, Any]]:
                 raise csv.Error(
                     f"more cells than the header. Put quotes around text with “{delimiter}”"
                 )
-            cells = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
-            fields = dict(zip(header, cells, strict=False))
+            fields = dict(zip(header, map(spreadsheet.unguarded, cells), strict=False))
             yield place, {"text": ""} | {k: v for k, v in fields.items() if k != "value"}
     except csv.Error as error:
         raise InputError(f"Line {start + 1 + rows.line_num} cannot be read: {error}.") from None

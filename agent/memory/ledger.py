@@ -67,6 +67,11 @@ class Ledger:
         with self.catalogue.begin() as db:
             db.execute(update(memory_versions).where(*_SAME_MEMORY).values(blanks), _ids(memories))
 
+    def remove_all(self, owner: Namespace) -> None:
+        with self.catalogue.begin() as db:
+            for table in (memory_versions, memory_vectors):
+                db.execute(delete(table).where(table.c.owner == dotted(owner)))
+
     def unstored(self) -> list[tuple[Namespace, str]]:
         """The places in the store that recent changes touch, the places moved from included."""
         other = memory_versions.alias()
@@ -196,7 +201,7 @@ def _row(memory: Memory) -> dict[str, Any]:
         **vars(memory.source),
         "owner": dotted(memory.owner),
         "namespace": dotted(memory.namespace),
-        "gist": gist(memory.text),
+        "gist": gist(memory.text) if memory.value else "",
         "stored": False,
     }
 

@@ -62,7 +62,9 @@ class Search:
         """Up to date, also with what other processes have changed."""
         index = self._indexes.setdefault(owner, Index())
         with index.lock:
-            if (clock := self._ledger.clock(owner)) != index.clock:
+            if (clock := self._ledger.clock(owner)) < index.clock:  # the owner has been erased
+                index = self._indexes[owner] = Index()
+            elif clock != index.clock:
                 index.apply(self._ledger.changes(owner, after=index.clock))
                 if index.clock == 0:
                     for saved in self._vectors.load(owner):

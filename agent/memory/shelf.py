@@ -139,9 +139,9 @@ class Shelf(ABC):
 
     def erase(self, *keys: str) -> None:
         """Delete, and blank every version. This cannot be undone."""
-        with self.store.changing():
-            self.delete(*keys)
-            if keys:
+        if self._get_all(keys):
+            with self.store.scrubber.erasing(), self.store.changing():
+                self.delete(*keys)
                 self._ledger.blank(self._get_all(keys))
 
     def undo(self, *keys: str) -> None:

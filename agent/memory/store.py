@@ -17,6 +17,8 @@ from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, Sear
 from ..identity import Namespace, owner_of
 from ..state import new_id
 from ..storage.backend import Backend
+from ..storage.faults import explained
+from ..storage.scrubbing import Scrubber
 from .ledger import Ledger
 from .record import Memory, Source, clean_value
 from .search import Search
@@ -25,7 +27,10 @@ BATCH = 500  # SQLite limits the values in one statement
 
 
 class MemoryStore(BaseStore):
-    def __init__(self, backend: Backend, ledger: Ledger, finder: Search) -> None:
+    def __init__(
+        self, backend: Backend, ledger: Ledger, finder: Search, scrubber: Scrubber
+    ) -> None:
+        self.scrubber = scrubber
         self.ledger = ledger
         self.finder = finder
         self._inner = backend.store
@@ -37,7 +42,7 @@ class MemoryStore(BaseStore):
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold this from looking to saving, so that "is it new?" stays true in between."""
-        with self._thread_lock:
+        with self._thread_lock, explained():
             self._process_lock.acquire(blocking=True)
             try:
                 yield
@@ -56,9 +61,20 @@ class MemoryStore(BaseStore):
     def held(self, memories: Sequence[Memory]) -> list[Memory]:
         """The same memories, each with the value that LangGraph's store holds for it."""
         items = self._get(memories)
+        # Postgres sorts an object's fields, so of two equal values ours is the one as typed.
         return [
-            replace(m, value=item.value) for m, item in zip(memories, items, strict=True) if item
+            memory if memory.value == item.value else replace(memory, value=item.value)
+            for memory, item in zip(memories, items, strict=True)
+            if item
         ]
+
+    def remove_all(self, owner: Namespace) -> None:
+        """Every memory of one owner, with its history."""
+        with self.changing():
+            live = self.ledger.page(owner, "live", owner, None, 0)
+            self.save([memory.then("deleted") for memory in live])
+            self.ledger.remove_all(owner)
+        self.finder.index(owner)
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         return [self._run(op) for op in ops]
@@ -72,7 +88,7 @@ class MemoryStore(BaseStore):
             return None
         if isinstance(op, SearchOp) and op.query:
             return self._search(op, op.query)
-        return self._inner.batch([op])[0]
+        return self._in_batches(iter([op]))[0]
 
     def _put(self, op: PutOp) -> None:
         source, now = Source("code"), time.time()
@@ -127,5 +143,6 @@ class MemoryStore(BaseStore):
     def _in_batches(self, ops: Iterator[Op]) -> list[Result]:
         results: list[Result] = []
         while batch := list(islice(ops, BATCH)):
-            results += self._inner.batch(batch)
+            with explained():
+                results += self._inner.batch(batch)
         return results

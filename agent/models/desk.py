@@ -4,9 +4,11 @@ import time
 from concurrent.futures import Future
 from contextlib import suppress
 
+from ..job import Job
 from ..loop import BackgroundLoop
+from ..progress import Progress, Report
 from .registry import Models, Survey
-from .setup import SetupJob
+from .setup import set_up, start_ollama
 
 FRESH_SECONDS = 5
 FIRST_LOOK_SECONDS = 8
@@ -15,7 +17,7 @@ FIRST_LOOK_SECONDS = 8
 class ModelDesk:
     def __init__(self, models: Models, loop: BackgroundLoop) -> None:
         self.registry = models
-        self.job: SetupJob | None = None
+        self.job: Job[Progress, str | None] | None = None
         self._loop = loop
         self._looking: Future[Survey] | None = None
 
@@ -40,9 +42,15 @@ class ModelDesk:
     def set_up(self, source: str | None) -> None:
         """Start on whatever `source` still needs, or with None only Ollama. Watch `job`."""
 
-        def announce(name: str | None) -> None:
+        def work(report: Report) -> str | None:
+            server, name = self.registry.server, None
+            if source is None:
+                start_ollama(server, report)
+            else:
+                name = set_up(server, source, report)
             self.look()
             self.warm(name or self.registry.settings.ollama_model)
+            return name
 
         if self.job is None or not self.job.running:
-            self.job = SetupJob(self.registry.server, source, announce)
+            self.job = Job(work, Progress("Getting ready"))

@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx
@@ -15,6 +16,7 @@ from ollama import AsyncClient
 from ..errors import ModelError
 from ..settings import Settings
 from .connection import client_options, explain
+from .line import Ticket, line_for
 from .practice import PRACTICE, PracticeModel
 from .server import LocalServer
 
@@ -56,6 +58,8 @@ class Models:
         self.last_survey: Survey | None = None
         self._known = {PRACTICE: self.practice}
         self.listeners: list[BaseCallbackHandler] = []  # told of every call to a model
+        self.only_asker: str | None = None  # in a sandbox, one person waits for everything
+        self._line = line_for(settings.ollama_base_url, settings.model_slots)
         self._digests: dict[str, str] = {}
         options = client_options(settings, settings.timeout)
         self._client = AsyncClient(settings.ollama_base_url, **options)
@@ -99,6 +103,12 @@ class Models:
         return self._chat.model_copy(
             update=options | fixed | {"reasoning": thinking and model.thinking}
         )
+
+    def turn_of(self, ticket: Ticket, model: ModelInfo) -> AbstractAsyncContextManager[None]:
+        """Waits until the model is free for this request."""
+        if self.only_asker:
+            ticket = replace(ticket, who=self.only_asker, background=False)
+        return nullcontext() if model.name == PRACTICE else self._line.turn_of(ticket)
 
     async def survey(self) -> Survey:
         """Ask Ollama for its chat models."""

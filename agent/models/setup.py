@@ -1,11 +1,8 @@
 """From a bare machine to a model that answers: install Ollama, start it, get the model."""
 
-import threading
-from collections.abc import Callable
-
 from ollama import Client, ResponseError
 
-from ..errors import ModelError, describe
+from ..errors import ModelError
 from ..progress import Progress, Report
 from .connection import client_options, explain
 from .install import install_ollama
@@ -43,43 +40,3 @@ def set_up(server: LocalServer, source: str, report: Report) -> str:
             raise ModelError(f"Could not set up {source}: {error}") from error
         raise explain(error, settings, name) from error
     return name
-
-
-class SetupJob:
-    """The same, in the background, so that a page can watch it and a refresh cannot stop it."""
-
-    def __init__(
-        self, server: LocalServer, source: str | None, then: Callable[[str | None], object]
-    ) -> None:
-        self.progress = Progress("Getting ready")
-        self.model: str | None = None
-        self.problem: str | None = None
-        self._cancelled = False
-        self._thread = threading.Thread(target=self._run, args=(server, source, then), daemon=True)
-        self._thread.start()
-
-    @property
-    def running(self) -> bool:
-        return self._thread.is_alive()
-
-    def cancel(self) -> None:
-        self._cancelled = True
-
-    def _run(
-        self, server: LocalServer, source: str | None, then: Callable[[str | None], object]
-    ) -> None:
-        try:
-            model = None
-            if source is None:
-                start_ollama(server, self._report)
-            else:
-                model = set_up(server, source, self._report)
-            then(model)
-            self.model = model
-        except Exception as error:
-            self.problem = None if self._cancelled else describe(error)
-
-    def _report(self, progress: Progress) -> None:
-        if self._cancelled:
-            raise ModelError("Cancelled.")
-        self.progress = progress

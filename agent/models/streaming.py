@@ -10,10 +10,11 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.runnables import Runnable
 
 from ..errors import ModelError
-from ..settings import Settings
 from ..state import Ending, new_id
 from ..stopping import StoppedError, StopSignal
 from .connection import explain
+from .line import Ticket
+from .registry import ModelInfo, Models
 
 # Some models think aloud in the reply, often with no opening tag. One in code is only quoted.
 _THINKING_ALOUD = re.compile(r"\s*(?:<think>)?((?:(?!<think>).)*?)(?<!`)</think>\s*", re.DOTALL)
@@ -22,20 +23,22 @@ _THINKING_ALOUD = re.compile(r"\s*(?:<think>)?((?:(?!<think>).)*?)(?<!`)</think>
 async def read_reply(
     chat: Runnable[LanguageModelInput, BaseMessage],
     prompt: Sequence[BaseMessage],
-    model: str,
-    settings: Settings,
+    model: ModelInfo,
+    models: Models,
     stop: StopSignal,
+    ticket: Ticket,
 ) -> AIMessage:
     """Raises if there is nothing to keep."""
     chunks: list[AIMessageChunk] = []
     started = time.perf_counter()
-    notes: dict[str, object] = {"model": model}
+    notes: dict[str, object] = {"model": model.name}
 
     async def read() -> None:
-        async for chunk in chat.astream(prompt):
-            notes.setdefault("first_token", round(time.perf_counter() - started, 3))
-            if isinstance(chunk, AIMessageChunk):
-                chunks.append(chunk)
+        async with models.turn_of(ticket, model):
+            async for chunk in chat.astream(prompt):
+                notes.setdefault("first_token", round(time.perf_counter() - started, 3))
+                if isinstance(chunk, AIMessageChunk):
+                    chunks.append(chunk)
 
     failure: ModelError | StoppedError | None = None
     try:
@@ -45,7 +48,7 @@ async def read_reply(
     except Exception as error:
         # LangChain's word for a stream with no line in it, which the next check reports better.
         if "No generation chunks" not in str(error):
-            failure = explain(error, settings, model)
+            failure = explain(error, models.settings, model.name)
 
     whole = add_ai_message_chunks(AIMessageChunk(content=""), *chunks)
     reason = whole.response_metadata.get("done_reason")

@@ -25,7 +25,11 @@ class Backend:
     store: BaseStore
     catalogue: Engine
     lock: Callable[[str], Lock]
-    location: str
+    presence: str  # a lock that is held until this closes, so others can tell that we are alive
+    location: str  # safe to show
+    size: Callable[[], int]  # in bytes, of everything
+    thread_sizes: Callable[[], dict[str, int]]  # of each thread's checkpoints, by its key
+    compact: Callable[[], None]  # gives back the space of what was deleted
 
 
 def strict_serializer() -> JsonPlusSerializer:

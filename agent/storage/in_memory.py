@@ -1,15 +1,21 @@
 """The backend that a restart forgets: MemorySaver, InMemoryStore and a catalogue in RAM."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
 from langgraph.checkpoint.memory import MemorySaver
 from langgraph.store.memory import InMemoryStore
-from sqlalchemy import QueuePool, create_engine
+from sqlalchemy import QueuePool, create_engine, text
 
 from .backend import Backend, strict_serializer
 from .migrations import migrate
+
+PAGES_IN_USE = (
+    "SELECT (page_count - freelist_count) * page_size "
+    "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
 
 
 class _Unshared:
@@ -36,4 +42,33 @@ async def open_in_memory() -> AsyncIterator[Backend]:
         )
         migrate(catalogue)
         checkpointer = MemorySaver(serde=strict_serializer())
-        yield Backend(checkpointer, InMemoryStore(), catalogue, lambda _: _Unshared(), "memory")
+
+        def size() -> int:
+            with catalogue.connect() as db:
+                used = db.scalar(text(PAGES_IN_USE))
+            return int(used + sum(_thread_sizes(checkpointer).values()))
+
+        yield Backend(
+            checkpointer,
+            InMemoryStore(),
+            catalogue,
+            lock=lambda _: _Unshared(),
+            presence="",
+            location="memory",
+            size=size,
+            thread_sizes=lambda: _thread_sizes(checkpointer),
+            compact=lambda: None,
+        )
+
+
+def _thread_sizes(saver: MemorySaver) -> dict[str, int]:
+    # Each dictionary is copied first, since a turn may be adding to it.
+    sizes: Counter[str] = Counter()
+    for key, namespaces in saver.storage.copy().items():
+        for checkpoint, metadata, _ in namespaces.get("", {}).copy().values():
+            sizes[key] += len(checkpoint[1]) + len(metadata[1])
+    for (key, *_), writes in saver.writes.copy().items():
+        sizes[key] += sum(len(write[2][1]) for write in writes.copy().values())
+    for (key, *_), blob in saver.blobs.copy().items():
+        sizes[key] += len(blob[1])
+    return sizes

@@ -70,9 +70,10 @@ threads = Table(
     Column("metadata", JSON(none_as_null=True)),
     Column("last_model", Text),  # if the last run was given another model than the thread's
     Column("left_branch", Boolean),  # until the user has decided about that branch's memories
-    Column("pending", Text),  # "run" or "delete", while checkpoints and catalogue may disagree
+    Column("pending", Text),  # "run", "clear" or "delete", while checkpoints may disagree with us
     _required("created_at", Double),
     _required("updated_at", Double),
+    Column("pinned", Boolean),  # cleanup spares it
     UniqueConstraint("profile", "thread_id"),
     Index("threads_by_recency", "profile", "updated_at"),
     Index("threads_pending", "pending"),
@@ -210,4 +211,58 @@ lesson_steps = Table(
     Column("step", Integer, primary_key=True),
     _required("foresaw", Boolean),
     _required("done_at", Double),
+)
+
+# Messages that have been sent, until a checkpoint holds them.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("thread", "threads"),
+    _required("message_id", Text),
+    _required("sender", Text),  # the presence lock of the process that is to answer it
+    _required("content", JSON),
+    Index("outbox_by_thread", "thread"),
+)
+
+# A row stands for a deletion whose words may still be in the file.
+scrubs = Table(
+    "scrubs", metadata, Column("id", Integer, primary_key=True), sqlite_autoincrement=True
+)
+
+# Hashes of erased users' labels. None is given out again, so no old handle reaches a new user.
+retired_labels = Table(
+    "retired_labels", metadata, Column("digest", Text, primary_key=True), sqlite_with_rowid=False
+)
+
+classes = Table(
+    "classes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("tenant", "tenants"),
+    _required("name", Text),
+    _required("code", Text),
+    _required("opened_at", Double),  # only the class that was opened last can sign in
+)
+
+students = Table(
+    "students",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("tenant", "tenants"),
+    _required("lookup", Text),
+    _required("name", Text),
+    _required("passcode", Text),  # its Argon2 hash
+    _required("seen_at", Double),
+    UniqueConstraint("tenant", "lookup"),
+    sqlite_autoincrement=True,
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("digest", Text, primary_key=True),  # of the token in the browser's cookie
+    Column("student", Integer, ForeignKey("students.id", ondelete="CASCADE")),  # null: the teacher
+    _required("expires_at", Double),
+    sqlite_with_rowid=False,
 )

@@ -1,25 +1,32 @@
 """The default backend: checkpoints, store and catalogue in one file that only its owner reads."""
 
+import asyncio
+import secrets
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import aiosqlite
-from filelock import FileLock
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.sqlite import SqliteStore
 from sqlalchemy import QueuePool, create_engine
-from sqlalchemy.exc import DBAPIError
 
 from ..errors import StorageError
+from . import folder
 from .backend import Backend, strict_serializer
+from .backups import Backups
+from .faults import LOCKED, cause_of, explain_faults_of, explained
 from .migrations import migrate
 
-FILE_NAME = "threadglass.db"
-BUSY_SECONDS = 20
+THREAD_SIZES = """
+    SELECT thread_id, sum(size) FROM (
+        SELECT thread_id, length(checkpoint) + length(metadata) AS size FROM checkpoints
+        UNION ALL SELECT thread_id, length(value) FROM writes
+    ) GROUP BY thread_id
+"""
 
 
 @asynccontextmanager
@@ -27,48 +34,71 @@ async def open_sqlite(home: Path) -> AsyncIterator[Backend]:
     async with AsyncExitStack() as stack:
         try:
             backend = await _open(home, stack)
-        except (OSError, sqlite3.Error, DBAPIError) as error:
-            cause = getattr(error, "orig", error)
-            raise StorageError(f"Cannot open {home / FILE_NAME}: {cause}.") from error
+        except (OSError, sqlite3.Error, StorageError) as error:
+            cause = cause_of(error) or error
+            raise StorageError(f"Cannot open {home / folder.DATABASE}. {cause}") from error
         yield backend
 
 
 async def _open(home: Path, stack: AsyncExitStack) -> Backend:
-    path = _create_privately(home)
-
-    def lock(name: str) -> FileLock:
-        file = home / "locks" / sha256(name.encode()).hexdigest()[:32]
-        return FileLock(file, thread_local=False, mode=0o600, poll_interval=0.005)
-
+    path, lock = folder.prepare(home), partial(folder.lock, home)
     catalogue = create_engine(
-        "sqlite://", creator=partial(_connect, path), poolclass=QueuePool, max_overflow=-1
+        "sqlite://", creator=partial(folder.connect, path), poolclass=QueuePool, max_overflow=-1
     )
+    explain_faults_of(catalogue)
     stack.callback(catalogue.dispose)
     with lock("set-up"):
-        migrate(catalogue)
+        presence = stack.enter_context(folder.present(home, secrets.token_hex(8)))
+        migrate(catalogue, before=lambda old: Backups(home).take(f"format-{old}"))
         # Each has a connection of its own, since each guards it with a lock of its own.
-        connection = await stack.enter_async_context(aiosqlite.connect(path, timeout=BUSY_SECONDS))
+        connection = await stack.enter_async_context(
+            aiosqlite.connect(path, timeout=folder.BUSY_SECONDS)
+        )
         # The catalogue's commit at the end of each turn flushes these writes to the disk too.
         await connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;")
         checkpointer = AsyncSqliteSaver(connection, serde=strict_serializer())
+        checkpointer.lock = _RollingBack(connection)
         await checkpointer.setup()
-        store_connection = stack.enter_context(closing(_connect(path)))
+        store_connection = stack.enter_context(closing(folder.connect(path)))
         store_connection.isolation_level = None
         store = SqliteStore(store_connection)
         store.setup()
-    return Backend(checkpointer, store, catalogue, lock, str(path))
+
+    def thread_sizes() -> dict[str, int]:
+        with catalogue.connect() as db:
+            return {key: size for key, size in db.exec_driver_sql(THREAD_SIZES)}  # noqa: C416
+
+    return Backend(
+        checkpointer,
+        store,
+        catalogue,
+        lock=lock,
+        presence=presence,
+        location=str(path),
+        size=lambda: sum(file.stat().st_size for file in home.glob(f"{folder.DATABASE}*")),
+        thread_sizes=thread_sizes,
+        compact=partial(_compact, path),
+    )
 
 
-def _create_privately(home: Path) -> Path:
-    path = home / FILE_NAME
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (home / "locks").mkdir(mode=0o700, exist_ok=True)
-    if not path.exists():
-        path.touch(mode=0o600)  # SQLite gives its side files the same mode
-    return path
+class _RollingBack(asyncio.Lock):
+    """The saver leaves a failed write's transaction open, and could then never write again."""
+
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        super().__init__()
+        self._connection = connection
+
+    async def __aexit__(self, *_: Any) -> None:
+        try:
+            if self._connection.in_transaction:
+                await self._connection.rollback()
+        finally:
+            self.release()
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=BUSY_SECONDS, check_same_thread=False)
-    connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;")
-    return connection
+def _compact(path: Path) -> None:
+    """Deleted words linger in the search index, in half-used pages and in the WAL."""
+    with explained(), closing(folder.connect(path)) as db:
+        db.executescript("INSERT INTO said_index(said_index) VALUES ('optimize'); VACUUM;")
+        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise StorageError(LOCKED)

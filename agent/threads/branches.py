@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..errors import InputError, NotFoundError, StorageError
+from ..errors import DamageError, InputError, NotFoundError
 from ..identity import clean_text
 from ..state import new_question, replies_in, split_turns
 from ..window import check_fits
@@ -142,14 +142,14 @@ class Branches:
             try:
                 if step.node != "input" and self._thread.state(step.id).messages:
                     return step
-            except StorageError:
+            except DamageError:
                 continue
         return None
 
     def recover(self) -> Checkpoint:
         """Go on from a full copy of `last_good`. The damaged checkpoints stay where they are."""
         if (good := self.last_good()) is None:
-            raise StorageError("No checkpoint of this branch can be read. Export what remains.")
+            raise DamageError("No checkpoint of this branch can be read. Export what remains.")
         if good.id == self._thread.existing().head:
             raise InputError("The end of this thread is whole, so you can simply go on from it.")
         messages = self._thread.state(good.id).messages

@@ -3,18 +3,29 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, Engine, Row, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, Row, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ..approval import Approval
 from ..options import ThreadOptions
 from ..profiles import Profile
-from ..storage.schema import parts, profiles, thread_parts, threads, turns
+from ..storage.schema import (
+    outbox,
+    parts,
+    profiles,
+    said,
+    steps,
+    tags,
+    thread_parts,
+    threads,
+    turns,
+    unlearned,
+)
 from .checkpoint import Checkpoint
 
-Pending = Literal["run", "delete"]
+Pending = Literal["run", "clear", "delete"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +45,8 @@ class ThreadRecord:
     pending: Pending | None
     created_at: float
     updated_at: float
+    pinned: bool
+    has_outbox: bool = False  # messages that were sent, and are in no checkpoint yet
 
 
 def to_record(row: Row[Any]) -> ThreadRecord:
@@ -41,11 +54,14 @@ def to_record(row: Row[Any]) -> ThreadRecord:
         "options": ThreadOptions(**row.options),
         "approval": Approval(**row.approval) if row.approval else None,
         "metadata": row.metadata or {},
+        "pinned": bool(row.pinned),
     }
     return ThreadRecord(**fields)
 
 
 VISIBLE = threads.c.pending.is_distinct_from("delete")
+_HAS_OUTBOX = select(outbox.c.id).where(outbox.c.thread == threads.c.id).exists()
+_RECORDS = select(threads, _HAS_OUTBOX.label("has_outbox")).order_by(threads.c.updated_at.desc())
 
 
 class Catalogue:
@@ -62,11 +78,21 @@ class Catalogue:
     def recent(self, profile: Profile, limit: int | None) -> list[ThreadRecord]:
         return self._select(threads.c.profile == profile.id, VISIBLE, limit=limit)
 
+    def all_of(self, profile: Profile) -> list[ThreadRecord]:
+        """Hidden ones too."""
+        return self._select(threads.c.profile == profile.id)
+
     def unsettled(self) -> list[ThreadRecord]:
-        return self._select(threads.c.pending.in_(["run", "delete"]))
+        return self._select(threads.c.pending.in_(get_args(Pending)))
 
     def create(
-        self, profile: Profile, thread_id: str, options: ThreadOptions, title: str
+        self,
+        profile: Profile,
+        thread_id: str,
+        options: ThreadOptions,
+        title: str,
+        *,
+        hidden: bool = False,
     ) -> ThreadRecord | None:
         """None if that thread_id is taken."""
         now = time.time()
@@ -76,6 +102,7 @@ class Catalogue:
             "key": profile.scope.thread_key(thread_id),
             "title": title,
             "options": options.model_dump(exclude_defaults=True),
+            "pending": "delete" if hidden else None,
             "created_at": now,
             "updated_at": now,
         }
@@ -86,8 +113,14 @@ class Catalogue:
             return None
 
     def change(self, record: ThreadRecord, **values: Any) -> None:
+        """Has no effect on a thread that is being deleted."""
         with self.engine.begin() as db:
-            db.execute(update(threads).where(threads.c.id == record.id), values)
+            db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), values)
+
+    def reveal(self, record: ThreadRecord, **values: Any) -> None:
+        """The last step of copying a thread in."""
+        with self.engine.begin() as db:
+            db.execute(update(threads).where(threads.c.id == record.id), values | {"pending": None})
 
     def begin_run(
         self,
@@ -117,13 +150,33 @@ class Catalogue:
     def remove(self, record: ThreadRecord) -> None:
         with self.engine.begin() as db:
             db.execute(delete(threads).where(threads.c.id == record.id))
-            in_use = select(thread_parts).where(thread_parts.c.hash == parts.c.hash).exists()
-            db.execute(delete(parts).where(~in_use))
+            _drop_unused_parts(db)
+
+    def empty(self, record: ThreadRecord) -> None:
+        """All that was said goes, and so does the title, which began as the first message."""
+        said_here = ("head", "problem", "approval", "last_model", "left_branch", "pending")
+        with self.engine.begin() as db:
+            for table in (steps, turns, tags, said, unlearned, thread_parts):
+                db.execute(delete(table).where(table.c.thread == record.id))
+            blank = dict.fromkeys(said_here) | {"title": "", "updated_at": time.time()}
+            db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), blank)
+            _drop_unused_parts(db)
+
+    def hide(self, record: ThreadRecord, *conditions: ColumnElement[bool]) -> bool:
+        """The first step of deleting. False if the thread no longer meets the conditions."""
+        this = update(threads).where(threads.c.id == record.id, *conditions)
+        with self.engine.begin() as db:
+            return db.execute(this.values(pending="delete")).rowcount > 0
 
     def _select(self, *conditions: Any, limit: int | None = None) -> list[ThreadRecord]:
-        query = select(threads).where(*conditions).order_by(threads.c.updated_at.desc())
+        query = _RECORDS.where(*conditions)
         with self.engine.connect() as db:
             return [to_record(row) for row in db.execute(query.limit(limit))]
+
+
+def _drop_unused_parts(db: Connection) -> None:
+    in_use = select(thread_parts).where(thread_parts.c.hash == parts.c.hash).exists()
+    db.execute(delete(parts).where(~in_use))
 
 
 def _keep_parts(db: Connection, record: ThreadRecord, texts: Mapping[str, str]) -> None:

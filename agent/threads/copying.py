@@ -1,16 +1,19 @@
 """Writes checkpoints without running the graph: edits of the state, forks and imports."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack, contextmanager
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 from langgraph.types import Overwrite
 
+from ..errors import ConflictError
+from ..options import ThreadOptions
 from ..state import fold_of
 from .catalogue import ThreadRecord
 from .checkpoint import Saved, Trail, config_for
+from .handle import Handle
 from .history import Snapshot, Transcript
 from .services import Services
 
@@ -60,17 +63,27 @@ async def rewrite(
     return saved.checkpoint.id
 
 
-@asynccontextmanager
-async def building(services: Services, record: ThreadRecord) -> AsyncIterator[list[Saved]]:
-    """Fill a new thread, all or nothing: it counts as deleted until the last row is in."""
-    saved: list[Saved] = []
+@contextmanager
+def building(thread: Handle, options: ThreadOptions, title: str) -> Iterator[ThreadRecord]:
+    """Make a new thread, all or nothing: it counts as deleted until `catalogue.reveal`."""
+    services, profile, held = thread.services, thread.memories.account.ensure(), AsyncExitStack()
+    taken = ConflictError(f"There is already a thread called {thread.id}.")
+    if thread.record():
+        raise taken
+    services.loop.call(
+        held.enter_async_context(services.guard.alone_with(profile.scope.thread_key(thread.id)))
+    )
+    record = None
     try:
-        async with services.guard.holding(record):
-            await asyncio.to_thread(services.catalogue.change, record, pending="delete")
-            yield saved
-            await asyncio.to_thread(services.steps.record, record, saved, copied=True)
+        if not (
+            record := services.catalogue.create(profile, thread.id, options, title, hidden=True)
+        ):
+            raise taken
+        yield record
     finally:
-        await services.guard.repair(record)
+        services.loop.call(held.aclose())
+        if record:
+            services.loop.call(services.guard.repair(record))
 
 
 async def copy_chat(
@@ -78,14 +91,12 @@ async def copy_chat(
 ) -> None:
     """A full copy. It shares no checkpoint with its source, and so outlives it."""
     chat = list(transcript.messages)
-    async with building(services, target) as saved:
-        parts = await asyncio.to_thread(services.catalogue.parts, source)
-        await asyncio.to_thread(services.catalogue.begin_run, target, parts)
-        saved.append(await write_state(services, target, None, chat, chat, "copy"))
-        if summary := transcript.summary:
-            fold = {**fold_of(summary), "checkpoint": saved[0].checkpoint.id}
-            summary = summary.model_copy(update={"response_metadata": {"fold": fold}})
-            live = [summary, *chat[fold_of(summary)["count"] :]]
-            saved.append(
-                await write_state(services, target, saved[0], Overwrite(live), live, "copy")
-            )
+    parts = await asyncio.to_thread(services.catalogue.parts, source)
+    await asyncio.to_thread(services.catalogue.begin_run, target, parts)
+    saved = [await write_state(services, target, None, chat, chat, "copy")]
+    if summary := transcript.summary:
+        fold = {**fold_of(summary), "checkpoint": saved[0].checkpoint.id}
+        summary = summary.model_copy(update={"response_metadata": {"fold": fold}})
+        live = [summary, *chat[fold_of(summary)["count"] :]]
+        saved.append(await write_state(services, target, saved[0], Overwrite(live), live, "copy"))
+    await asyncio.to_thread(services.steps.record, target, saved, copied=True)

@@ -29,15 +29,13 @@ class Guard:
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
-    async def holding(
-        self, record: ThreadRecord, *, wait: bool = True
-    ) -> AsyncIterator[ThreadRecord]:
-        """Yields the thread as it is once we are alone with it. First come, first served."""
-        queue = self._queues.setdefault(record.key, asyncio.Lock())
+    async def alone_with(self, key: str, *, wait: bool = True) -> AsyncIterator[None]:
+        """First come, first served."""
+        queue = self._queues.setdefault(key, asyncio.Lock())
         if queue.locked() and not wait:
             raise TimeoutError
         async with queue:
-            lock = self._backend.lock(record.key)
+            lock = self._backend.lock(key)
             while True:
                 try:
                     lock.acquire(blocking=False)
@@ -47,9 +45,22 @@ class Guard:
                         raise
                     await asyncio.sleep(RETRY_SECONDS)
             try:
-                yield await self._settled(record)
+                yield
             finally:
                 lock.release()
+
+    @asynccontextmanager
+    async def holding(
+        self, record: ThreadRecord, *, wait: bool = True
+    ) -> AsyncIterator[ThreadRecord]:
+        """Yields the thread as it is once we are alone with it."""
+        async with self.alone_with(record.key, wait=wait):
+            yield await self._settled(record)
+
+    async def clear(self, record: ThreadRecord) -> None:
+        async with self.holding(record):
+            await asyncio.to_thread(self._catalogue.change, record, pending="clear")
+            await self._settled(record)
 
     async def repair(self, record: ThreadRecord, *, wait: bool = False) -> None:
         """Finish what was left half done, unless someone is still at it."""
@@ -67,6 +78,10 @@ class Guard:
             with suppress(*UNREADABLE):
                 saved = (await self._history.unrecorded(current)).saved
             await asyncio.to_thread(self._steps.record, current, saved)
+            current = await asyncio.to_thread(self._catalogue.reload, record)
+        if current and current.pending == "clear":
+            await self._backend.checkpointer.adelete_thread(current.key)
+            await asyncio.to_thread(self._catalogue.empty, current)
             current = await asyncio.to_thread(self._catalogue.reload, record)
         if current and current.pending == "delete":
             await self._backend.checkpointer.adelete_thread(current.key)

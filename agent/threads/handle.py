@@ -3,8 +3,10 @@
 from typing import Any
 
 from ..errors import ConflictError, NotFoundError
+from ..events import InLine
 from ..identity import clean_name
 from ..memory.memories import Memories
+from ..models.line import Ticket
 from ..options import ThreadOptions
 from ..turn import Turn
 from .catalogue import ThreadRecord
@@ -24,9 +26,8 @@ class Handle:
         """Its row in the catalogue, or None if it has not been started."""
         profile = self.memories.account.find()
         record = self.services.catalogue.find(profile, self.id) if profile else None
-        if record and record.pending and not self.services.runner.active(record):
-            self.services.loop.call(self.services.guard.repair(record))
-            return self.services.catalogue.reload(record)
+        if record and (record.pending or record.has_outbox):
+            return record if self.services.runner.active(record) else self._after_a_crash(record)
         return record
 
     def existing(self) -> ThreadRecord:
@@ -38,12 +39,6 @@ class Handle:
         if record := self.record() or self._insert(options, title) or self.record():
             return record
         raise ConflictError(f"The thread {self.id} is being deleted or copied. Try again.")
-
-    def create(self, options: ThreadOptions | None = None, title: str = "") -> ThreadRecord:
-        """Like `ensure`, for a thread that must be new."""
-        if record := self._insert(options, title):
-            return record
-        raise ConflictError(f"There is already a thread called {self.id}.")
 
     def idle(self) -> ThreadRecord:
         record = self.existing()
@@ -74,6 +69,7 @@ class Handle:
         return record.options.memory and self.memories.account.learning() != "off"
 
     def launch(self, record: ThreadRecord, run: Run) -> Run:
+        self.services.pace(record.profile)
         return self.services.runner.start(record, run, self.turn)
 
     def turn(self, record: ThreadRecord, run: Run) -> Turn:
@@ -86,8 +82,19 @@ class Handle:
             memories=self.memories if record.options.memory else None,
             may_learn=self.memories.account.learning() != "off",
             stop=run.signal,
+            ticket=Ticket(str(record.profile), tell=lambda place: run.emit(InLine(place))),
             asked_about=frozenset(run.answer.decisions if run.answer else ()),
         )
+
+    def _after_a_crash(self, record: ThreadRecord) -> ThreadRecord | None:
+        """Saves what a process left half done. One that is still at it is left alone."""
+        services = self.services
+        services.loop.call(services.guard.repair(record))
+        if (current := services.catalogue.reload(record)) and not current.pending:
+            for run in services.outbox.adopt(current):
+                services.runner.start(current, run, self.turn).wait()
+            return services.catalogue.reload(record)
+        return current
 
     def _insert(self, options: ThreadOptions | None, title: str) -> ThreadRecord | None:
         profile = self.memories.account.ensure()

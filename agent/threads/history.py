@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.base import BaseCheckpointSaver, PendingWrite
 
-from ..errors import NotFoundError, StorageError
+from ..errors import DamageError, NotFoundError
 from ..graph import Graph
 from ..state import fold_of, folded_count, merge_messages, split_summary, split_turns
 from .catalogue import ThreadRecord
@@ -70,10 +70,10 @@ class History:
         try:
             state = await self._graph.aget_state(config_for(record.key, checkpoint_id))
         except UNREADABLE as error:
-            raise StorageError(f"{damaged}: a checkpoint cannot be read.") from error
+            raise DamageError(f"{damaged}: a checkpoint cannot be read.") from error
         messages = state.values.get("messages", [])
         if state.metadata is None or len(messages) != checkpoint.message_count:
-            raise StorageError(
+            raise DamageError(
                 f"{damaged}: {len(messages)} of its {checkpoint.message_count} messages are left."
             )
         return Snapshot(checkpoint, messages, dict(state.metadata))
@@ -86,7 +86,7 @@ class History:
         while link and (turns is None or len(_question_positions(messages)) < turns):
             try:
                 before = await self.snapshot(record, fold_of(link)["checkpoint"])
-            except StorageError as error:
+            except DamageError as error:
                 damage = str(error)
                 break
             older_link, older = split_summary(before.messages)
@@ -125,7 +125,7 @@ class History:
                     states.get(row.parent or "") if snapshot is None else snapshot
                 )
                 state.replay_writes(writes.get(row.parent, []) if snapshot is None else [])
-            except (*UNREADABLE, StorageError):
+            except (*UNREADABLE, DamageError):
                 continue
             if len(state.get()) == row.message_count:
                 states[row.id] = state.get()

@@ -140,6 +140,7 @@ class Inspector:
         turn = replace(
             turn, options=options, replay=Replay(seen.request["recalled"], kept, seen.tools)
         )
+        self._thread.services.pace(record.profile)
         return self._thread.services.runner.rehearse(run, turn, seen.state[: asked + 1])
 
     def _state_before(

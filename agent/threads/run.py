@@ -26,16 +26,20 @@ class Run:
         answer: Answer | None = None,
         model: str | None = None,
         metadata: dict[str, Any] | None = None,
+        adopted: bool = False,
     ) -> None:
         self.question = question  # None when a turn is resumed or tried again
         self.at = at  # the checkpoint that it continues; None is the head, until it begins
         self.answer = answer
         self.model = model
         self.metadata = metadata
+        self.adopted = adopted  # left by a crash: its question is saved, and not answered
         self.begun = False
         self.done = False
         self.error: Exception | None = None
         self.signal = StopSignal()
+        if adopted:
+            self.stop()
         self._events: list[Event] = []
         self._changed = threading.Condition()
 
@@ -58,9 +62,12 @@ class Run:
         if self.error:
             raise self.error
 
-    def result(self) -> Reply:
+    def wait(self) -> None:
         with self._changed:
             self._changed.wait_for(lambda: self.done)
+
+    def result(self) -> Reply:
+        self.wait()
         return next(event for event in [*self] if isinstance(event, Reply))
 
     def emit(self, event: Event) -> None:

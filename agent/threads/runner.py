@@ -12,17 +12,26 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langgraph.types import Command
 
 from ..approval import declined
-from ..errors import ConflictError, InputError, ThreadglassError, describe
+from ..errors import (
+    ConflictError,
+    DamageError,
+    InputError,
+    NotFoundError,
+    ThreadglassError,
+    describe,
+)
 from ..graph import Graph
 from ..loop import BackgroundLoop
 from ..prompts import as_part
 from ..state import State
+from ..storage.faults import explained
 from ..tools import schemas_for
 from ..turn import Turn
 from .catalogue import Catalogue, ThreadRecord
 from .checkpoint import Trail, config_for
 from .guard import Guard
 from .history import History, Snapshot
+from .outbox import Outbox
 from .run import Run
 from .steps import Steps
 from .streaming import stream_turn
@@ -42,6 +51,7 @@ class Runner:
         steps: Steps,
         history: History,
         guard: Guard,
+        outbox: Outbox,
     ) -> None:
         self.on_change: Callable[[], None] = lambda: None  # called on the loop
         self._loop = loop
@@ -50,24 +60,21 @@ class Runner:
         self._steps = steps
         self._history = history
         self._guard = guard
+        self._outbox = outbox
         self._lock = threading.Lock()
         self._active: dict[Run, tuple[int | None, Future[None]]] = {}
 
     def start(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> Run:
+        if run.question and not run.adopted:
+            if len(self.active(record)) >= MAX_WAITING:
+                raise InputError(f"{MAX_WAITING} messages are already waiting in this thread.")
+            self._outbox.put(record, run, run.question)
         with self._lock:
             ahead = [other for other, (id_, _) in self._active.items() if id_ == record.id]
             if run.question is None and ahead:
-                # Retry, pressed twice or in two tabs, is one retry.
-                twin = ahead[-1]
-                if (twin.question, twin.answer, twin.model) == (
-                    None,
-                    run.answer,
-                    run.model,
-                ) and run.at in (None, twin.at):
-                    return twin
+                if _is_the_same(run, ahead[-1]):
+                    return ahead[-1]
                 raise ConflictError("A reply is still being written. Stop it, or wait for it.")
-            if len(ahead) >= MAX_WAITING:
-                raise InputError(f"{MAX_WAITING} messages are already waiting in this thread.")
             work = self._execute(record, run, make_turn)
             self._active[run] = (record.id, self._loop.submit(self._supervise(run, work)))
         return run
@@ -90,6 +97,10 @@ class Runner:
         with self._lock:
             return [run for run, (id_, _) in self._active.items() if not record or id_ == record.id]
 
+    def stop(self, record: ThreadRecord | None = None) -> None:
+        for run in self.active(record):
+            run.stop()
+
     def wait(self) -> None:
         with self._lock:
             futures = [future for _, future in self._active.values()]
@@ -99,7 +110,8 @@ class Runner:
         failure = None
         try:
             self.on_change()
-            await work
+            with explained():
+                await work
         except ThreadglassError as error:
             failure = error
         except Exception as error:
@@ -108,6 +120,8 @@ class Runner:
         finally:
             with self._lock:
                 del self._active[run]
+            if run.question:
+                self._outbox.let_go(run.question)
             run.finish(failure)
             self.on_change()
 
@@ -116,26 +130,40 @@ class Runner:
             if run.answer and (not record.approval or record.approval.id != run.answer.approval):
                 raise ConflictError("That approval is no longer waiting, so nothing was run.")
             run.at, run.begun = run.at or record.head, True
-            base = await self._history.snapshot(record, run.at) if run.at else None
-            await self._history.step_past_damage(record, run.at)
+            base = await self._base(record, run)
             turn = await asyncio.to_thread(self._begin, record, run, make_turn, base)
             trail = Trail(base.checkpoint, base.messages) if base else Trail(None, [])
             config, start = config_for(record.key, run.at), _input(run, base)
             finish = partial(self._steps.record, record, metadata=run.metadata)
             try:
-                outcome = await stream_turn(self._graph, start, config, run, turn, trail)
+                with explained():
+                    outcome = await stream_turn(self._graph, start, config, run, turn, trail)
             except Exception as error:
                 # A checkpoint is announced before it is saved, so after a fault ask what is there.
-                await asyncio.to_thread(
-                    finish, (await self._history.unrecorded(record)).saved, problem=describe(error)
-                )
+                saved = (await self._history.unrecorded(record)).saved
+                problem = None if run.adopted else describe(error)
+                await asyncio.to_thread(finish, saved, problem=problem)
                 raise
-            await asyncio.to_thread(finish, trail.saved, approval=outcome.approval)
+            await asyncio.to_thread(
+                finish, trail.saved, approval=outcome.approval, sent=run.question
+            )
         run.emit(outcome.reply())
+
+    async def _base(self, record: ThreadRecord, run: Run) -> Snapshot | None:
+        try:
+            base = await self._history.snapshot(record, run.at) if run.at else None
+        except (DamageError, NotFoundError):
+            if run.question and not run.adopted:  # its sender is there to hear that it was refused
+                await asyncio.to_thread(self._outbox.withdraw, run.question)
+            raise
+        await self._history.step_past_damage(record, run.at)
+        return base
 
     def _begin(
         self, record: ThreadRecord, run: Run, make_turn: TurnMaker, base: Snapshot | None
     ) -> Turn:
+        if run.question:
+            self._outbox.check(record, run.question)
         turn = make_turn(record, run)
         parts = dict([as_part(turn.options.system_prompt), as_part(schemas_for(turn))])
         # A turn that only goes on still owes the answer about a branch that it left.
@@ -144,6 +172,12 @@ class Runner:
             record, parts, base.checkpoint if base else None, last_model=run.model, left_branch=left
         )
         return turn
+
+
+def _is_the_same(run: Run, other: Run) -> bool:
+    """Retry, pressed twice or in two tabs, is one retry."""
+    asks_the_same = (other.question, other.answer, other.model) == (None, run.answer, run.model)
+    return asks_the_same and run.at in (None, other.at)
 
 
 def _input(run: Run, base: Snapshot | None) -> State | Command[Any] | None:

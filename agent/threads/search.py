@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Engine, Integer, column, func, select, table, text
+from sqlalchemy import ColumnElement, Engine, Integer, and_, column, func, select, table, text
 
 from ..profiles import Profile
 from ..storage.schema import said, threads
@@ -27,7 +27,8 @@ def search_threads(engine: Engine, profile: Profile, query: str, limit: int) -> 
         return []
     mine = (threads.c.profile == profile.id, VISIBLE)
     names = select(threads.c.id, threads.c.title, threads.c.thread_id).where(*mine)
-    saying = select(said.c.thread, func.max(said.c.id)).join(threads).where(*mine, _says(words))
+    says = _in_the_index if engine.dialect.name == "sqlite" else _by_pattern
+    saying = select(said.c.thread, func.max(said.c.id)).join(threads).where(*mine, says(words))
     with engine.connect() as db:
         hits = {thread: line for thread, line in db.execute(saying.group_by(said.c.thread))}  # noqa: C416
         # Compared here, because SQL's lower() knows only English letters.
@@ -42,7 +43,14 @@ def search_threads(engine: Engine, profile: Profile, query: str, limit: int) -> 
     return [Match(to_record(rows[id_]), excerpts.get(id_, "")) for id_ in found if id_ in rows]
 
 
-def _says(words: list[str]) -> ColumnElement[bool]:
+def _by_pattern(words: list[str]) -> ColumnElement[bool]:
+    """On Postgres, whose own text index gives up on long messages. \\m is the start of a word."""
+    starts = ["\\m" if re.match(rf"[^\W{UNSPACED}]", word) else "" for word in words]
+    patterns = [start + re.escape(word) for start, word in zip(starts, words, strict=True)]
+    return and_(*(said.c.text.op("~*")(pattern) for pattern in patterns))
+
+
+def _in_the_index(words: list[str]) -> ColumnElement[bool]:
     condition: ColumnElement[bool] = said.c.id.is_not(None)
     # The index holds whole words, so it cannot find signs, or words of unspaced scripts.
     indexed = [

@@ -1,15 +1,15 @@
 """The catalogue's rows for checkpoints: writing them after a run, and reading them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from sqlalchemy import ColumnElement, Connection, Engine, delete, insert, select, update
 
 from ..approval import Approval
 from ..state import split_turns
-from ..storage.schema import profiles, said, steps, threads, turns, unlearned
+from ..storage.schema import outbox, profiles, said, steps, tags, threads, turns, unlearned
 from .catalogue import VISIBLE, ThreadRecord
 from .checkpoint import Checkpoint, Saved
 from .tree import assign_turns
@@ -44,6 +44,16 @@ class Steps:
             # The walk yields rows one by one, so the limit ends it.
             return [Checkpoint(*row) for row in db.execute(select(walk).limit(limit))]
 
+    def set_tags(self, record: ThreadRecord, checkpoint: str, names: Collection[str]) -> None:
+        with self._engine.begin() as db:
+            db.execute(
+                delete(tags).where(tags.c.thread == record.id, tags.c.checkpoint == checkpoint)
+            )
+            for tag in names:
+                db.execute(
+                    insert(tags), {"thread": record.id, "checkpoint": checkpoint, "tag": tag}
+                )
+
     def record(
         self,
         record: ThreadRecord,
@@ -52,29 +62,46 @@ class Steps:
         problem: str | None = None,
         approval: Approval | None = None,
         metadata: dict[str, Any] | None = None,
+        sent: HumanMessage | None = None,
         copied: bool = False,
     ) -> None:
         """One transaction, so the catalogue has all of a run or none of it."""
         waiting = approval.model_dump() if approval else None
         ended = {"pending": None, "problem": problem, "approval": waiting}
         with self._engine.begin() as db:
+            # A copy is hidden, and stays so. Any other hidden thread is being deleted.
+            db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), ended)
+            if not copied:
+                _leave_outbox(db, record, [sent, *(m for step in saved for m in step.added)])
+                saved = _unrecorded(db, record, saved)
             if saved:
                 rows = [
                     {**vars(step), "thread": record.id} for step in assign_turns(db, record, saved)
                 ]
                 db.execute(insert(steps), rows)
-                ended["head"] = rows[-1]["id"]
+                db.execute(
+                    update(threads).where(threads.c.id == record.id), {"head": rows[-1]["id"]}
+                )
                 turn = {"approval": waiting, "used_at": time.time()}
                 turn |= {"metadata": metadata} if metadata else {}
                 db.execute(update(turns).where(turns.c.id == rows[-1]["turn"]), turn)
                 new = _index_words(db, record, saved)
                 if not copied:
                     _queue_learning(db, record, saved, new)
-            # A copy is hidden until this moment. Any other hidden thread is being deleted.
-            db.execute(
-                update(threads).where(threads.c.id == record.id, *([] if copied else [VISIBLE])),
-                ended,
-            )
+
+
+def _leave_outbox(
+    db: Connection, record: ThreadRecord, messages: Sequence[BaseMessage | None]
+) -> None:
+    ids = {message.id for message in messages if isinstance(message, HumanMessage)}
+    db.execute(delete(outbox).where(outbox.c.thread == record.id, outbox.c.message_id.in_(ids)))
+
+
+def _unrecorded(db: Connection, record: ThreadRecord, saved: Sequence[Saved]) -> list[Saved]:
+    """If a restart of Postgres cost us the thread's lock, another process may have been first."""
+    these = steps.c.id.in_([step.checkpoint.id for step in saved])
+    known = set(db.scalars(select(steps.c.id).where(steps.c.thread == record.id, these)))
+    return [step for step in saved if step.checkpoint.id not in known]
 
 
 def _index_words(db: Connection, record: ThreadRecord, saved: Sequence[Saved]) -> set[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from ..errors import InputError, StorageError
+from ..errors import DamageError, InputError
 from ..events import Event, Reply
 from ..identity import clean_name
 from ..memory.memories import Memories
@@ -15,7 +15,7 @@ from ..tools import TOOLS
 from .approvals import Approvals
 from .branches import Branches, check_message
 from .checkpoint import preview
-from .copying import copy_chat
+from .copying import building, copy_chat
 from .handle import Handle
 from .inspector import Inspector
 from .metadata import Metadata, clean_metadata
@@ -62,6 +62,10 @@ class Thread(Handle):
     def rename(self, title: str) -> None:
         title = clean_name(title, "A title")
         self.services.catalogue.change(self.ensure(), title=title)
+
+    def pin(self, pinned: bool = True) -> None:
+        """Cleanup spares a pinned thread."""
+        self.services.catalogue.change(self.ensure(), pinned=pinned)
 
     def annotate(self, metadata: Metadata) -> None:
         """Replace the thread's own metadata."""
@@ -113,7 +117,7 @@ class Thread(Handle):
         """The whole of the current branch, also what a summary now stands for."""
         transcript = self.transcript(at=at)
         if transcript.damage:
-            raise StorageError(transcript.damage)
+            raise DamageError(transcript.damage)
         return list(transcript.messages)
 
     def fork(
@@ -123,23 +127,27 @@ class Thread(Handle):
         checkpoint `at`, or through the turn that holds the message `through`."""
         source, transcript = self.existing(), self.transcript(at=at)
         if transcript.damage:
-            raise StorageError(transcript.damage)
+            raise DamageError(transcript.damage)
         if through is not None:
             transcript = transcript.through(through)
         fork = Thread(self.services, self.memories, thread_id)
-        target = fork.create(source.options, source.title)
-        if transcript.messages:
-            self.services.loop.call(copy_chat(self.services, source, transcript, target))
+        with building(fork, source.options, source.title) as target:
+            if transcript.messages:
+                self.services.loop.call(copy_chat(self.services, source, transcript, target))
+            self.services.catalogue.reveal(target)
         return fork
+
+    def clear(self) -> None:
+        """Remove every message and checkpoint. The thread_id and its settings stay."""
+        if record := self.record():
+            with self.services.scrubber.erasing():
+                self.services.runner.stop(record)
+                self.services.loop.call(self.services.guard.clear(record))
 
     def delete(self, *, undo_memories: bool = False) -> None:
         """Remove it and all its checkpoints. Its changes to the store stay, unless undone."""
-        if (record := self.record()) is None:
-            return
-        self.services.catalogue.change(record, pending="delete")
-        # A run that went on would write the thread back.
-        for run in self.services.runner.active(record):
-            run.stop()
-        self.services.loop.call(self.services.guard.repair(record, wait=True))
-        if undo_memories:  # only now can nothing more be written
-            self.memories.take_back(written_in(self.memories, record))
+        if record := self.record():
+            with self.services.scrubber.erasing():
+                self.services.delete(record)
+                if undo_memories:  # only now can nothing more be written
+                    self.memories.take_back(written_in(self.memories, record))

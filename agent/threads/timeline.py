@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import BaseMessage
-from sqlalchemy import delete, insert, select
+from sqlalchemy import select
 
 from ..errors import InputError
 from ..identity import clean_name
@@ -93,15 +93,8 @@ class Timeline:
         return {step: found[step.id] for step in rows if step.id in found}
 
     def set_tags(self, at: str, names: Iterable[str]) -> None:
-        record, step, wanted = (
-            self._thread.existing(),
-            self._thread.checkpoint(at),
-            clean_tags(names),
-        )
-        with self._engine.begin() as db:
-            db.execute(delete(tags).where(tags.c.thread == record.id, tags.c.checkpoint == step.id))
-            for tag in wanted:
-                db.execute(insert(tags), {"thread": record.id, "checkpoint": step.id, "tag": tag})
+        step = self._thread.checkpoint(at)
+        self._services.steps.set_tags(self._thread.existing(), step.id, clean_tags(names))
 
     def tags_of(self, at: str) -> list[str]:
         step = self._thread.checkpoint(at)

@@ -1,6 +1,6 @@
 """The bottom of the chat page: the message box, and the thread's controls under it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -10,6 +10,7 @@ from agent.models.registry import short_name
 from agent.options import ThreadOptions
 from agent.threads.run import Run
 
+from ..server.relay import message_taken
 from .model_choice import ModelChoice, model_label, pick_model
 from .session import Visit, bound
 from .text import plain
@@ -25,11 +26,7 @@ def draw_composer(
         reason, st.session_state[box] = refusal
         notice.error(plain(reason), icon=":material/error:")
     # Outside any container, it pins itself to the bottom and makes the page follow the reply.
-    st.chat_input(
-        f"Message in {thread.id}",
-        key=box,
-        on_submit=lambda: send(visit, choice.name, st.session_state[box]),
-    )
+    message_box(f"Message in {thread.id}", box, lambda text: send(visit, choice.name, text))
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             "Model",
@@ -54,9 +51,18 @@ def draw_composer(
             st.button("Stop", type="primary", on_click=runs[0].stop)
 
 
-def send(visit: Visit, model: str, text: str | None) -> None:
-    if not text:
-        return
+def message_box(placeholder: str, key: str, on_message: Callable[[str], None]) -> None:
+    def submit() -> None:
+        try:
+            if text := st.session_state[key]:
+                on_message(text)
+        finally:
+            message_taken()
+
+    st.chat_input(placeholder, key=key, on_submit=submit)
+
+
+def send(visit: Visit, model: str, text: str) -> None:
     thread, past = visit.thread, st.query_params.get("checkpoint") or None
     try:
         if past:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from agent.errors import StorageError
+from agent.errors import DamageError
 from agent.memory.record import Memory
 from agent.threads.checkpoint import Checkpoint
 from agent.threads.files.export import to_markdown
@@ -78,7 +78,7 @@ def draw_left_behind(visit: Visit) -> None:
             st.button("Keep them", on_click=attempt, args=(visit.thread.traces.keep,))
 
 
-def draw_recovery(visit: Visit, error: StorageError) -> None:
+def draw_recovery(visit: Visit, error: DamageError) -> None:
     st.error(f"{plain(str(error))} Nothing has been cleared, and other threads are not affected.")
     with st.container(horizontal=True, gap="xsmall"):
         if good := visit.thread.branches.last_good():

@@ -1,7 +1,7 @@
 """Runs the isolation check in the background."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -10,6 +10,7 @@ from agent.isolation.check import check_app
 from agent.isolation.leaks import LEAKS
 from agent.isolation.report import Report
 from agent.isolation.scenario import Scenario, read_scenario
+from agent.job import Job
 from agent.settings import Settings
 from agent.workspace import Workspace
 
@@ -18,25 +19,19 @@ from .model_choice import pick_scratch_model
 from .session import Visit
 from .text import plain
 
+Check = Job[tuple[float, str], Report]
+# A whole class may press the button at once, and chats must go on meanwhile.
+_one_at_a_time = threading.Lock()
 
-class CheckJob:
-    """On a thread of its own, so that a click does not end it."""
 
-    def __init__(self, settings: Settings, leak: str | None, scenarios: Sequence[Scenario]) -> None:
-        self.leak = leak
-        self.progress = (0.0, "Starting")
-        self.report: Report | None = None
-        self.cancelled = False
-        self.thread = threading.Thread(target=self._run, args=(settings, scenarios), daemon=True)
-        self.thread.start()
+def _start(settings: Settings, leak: str, scenarios: Sequence[Scenario]) -> None:
+    def work(report: Callable[[tuple[float, str]], None]) -> Report:
+        wiring = LEAKS[leak].wiring if leak else Workspace
+        with _one_at_a_time:
+            return check_app(settings, wiring, scenarios, lambda *stage: report(stage))
 
-    def _run(self, settings: Settings, scenarios: Sequence[Scenario]) -> None:
-        wiring = LEAKS[self.leak].wiring if self.leak else Workspace
-        self.report = check_app(settings, wiring, scenarios, self._watch)
-
-    def _watch(self, done: float, check: str) -> bool:
-        self.progress = (done, check)
-        return self.cancelled
+    first = "Waiting for someone else's check" if _one_at_a_time.locked() else "Starting"
+    st.session_state["check"] = (Job(work, (0.0, first)), leak or None)
 
 
 def draw_check(visit: Visit) -> None:
@@ -44,8 +39,8 @@ def draw_check(visit: Visit) -> None:
         "Random markers are planted and asked for through the real graph, on scratch data. The "
         "verdict rests on what was sent to the model and what storage returns."
     )
-    job: CheckJob | None = st.session_state.get("check")
-    running = bool(job and job.thread.is_alive())
+    job, checked_leak = st.session_state.get("check", (None, None))
+    running = bool(job and job.running)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         leak = st.selectbox(
             "Set-up",
@@ -62,23 +57,25 @@ def draw_check(visit: Visit) -> None:
             scenarios, fault = [read_scenario(file.name, file.getvalue()) for file in files], None
         except ThreadglassError as error:
             scenarios, fault = [], str(error)
-
-        def start() -> None:
-            st.session_state["check"] = CheckJob(settings, leak or None, scenarios)
-
-        st.button("Run the check", type="primary", disabled=running or bool(fault), on_click=start)
-    if fault:
+        st.button(
+            "Run the check",
+            type="primary",
+            disabled=running or bool(fault),
+            on_click=_start,
+            args=(settings, leak, scenarios),
+        )
+    if fault := fault or (job and job.problem):
         st.error(plain(fault))
     if job and running:
         _draw_progress(job)
-    elif job and job.report:
-        draw_report(job.report, job.leak)
+    elif job and job.result:
+        draw_report(job.result, checked_leak)
 
 
 @st.fragment(run_every=0.4)
-def _draw_progress(job: CheckJob) -> None:
-    if not job.thread.is_alive():
+def _draw_progress(job: Check) -> None:
+    if not job.running:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.progress[0], plain(job.progress[1]))
-        st.button("Cancel", disabled=job.cancelled, on_click=setattr, args=(job, "cancelled", True))
+        st.button("Cancel", disabled=job.cancelled, on_click=job.cancel)

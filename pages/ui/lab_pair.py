@@ -14,10 +14,14 @@ from agent.threads.names import readable_id
 from agent.threads.run import Run
 
 from .approval import draw_approval
+from .composer import message_box
+from .dialogs import dialog
+from .lab_trace import draw_trace
 from .live import follow
 from .memory_notes import draw_recalled
 from .messages import draw_byline, draw_question, draw_reply, reply_box
 from .model_choice import choose_model, model_label
+from .sandboxes import lab_of
 from .session import LAB_PAGE, Visit, attempt, bound
 from .text import plain
 
@@ -63,7 +67,7 @@ def draw_pair(visit: Visit) -> None:
     if diff.open and len(chats) == 2:
         with diff:
             _draw_diff(*(_last_prompt(chat) for chat, _ in chats.values()))
-    st.chat_input("Say something", key="pair message", on_submit=_send, args=(visit, chats))
+    message_box("Say something", "pair message", lambda text: _send(visit, chats, text))
     st.bottom.radio(
         "Send to",
         ["Left", "Both", "Right"],
@@ -75,8 +79,8 @@ def draw_pair(visit: Visit) -> None:
 
     for run, slot in filter(None, running):
         with slot:
-            follow(run, to_the_end=True)
-    if any(running):
+            follow(run, to_the_end=not visit.in_dialog)
+    if any(running) and not visit.in_dialog:
         st.rerun()
 
 
@@ -93,8 +97,10 @@ def _draw_seat(visit: Visit, side: str) -> tuple[Visit, str]:
         tenant, name, thread_id = (
             st.text_input(field, key=f"{side} {field}", persist_state="session") for field in FIELDS
         )
-    user = visit.workspace.user(name, tenant)
-    chat = replace(visit, user=user, thread=user.thread(thread_id))
+    # A student can type any name here, so theirs is a workspace with nobody else in it.
+    workspace = lab_of(visit).workspace if visit.student else visit.workspace
+    user = workspace.user(name, tenant)
+    chat = replace(visit, workspace=workspace, user=user, thread=user.thread(thread_id))
     thread, record = chat.thread, chat.thread.record()
     choice = choose_model(chat, thread.options, started=bool(record and record.head))
     memory = record.options.memory if record else st.session_state[f"{side} starts with memory"]
@@ -126,9 +132,17 @@ def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
     off = "" if chat.thread.options.memory else ", memory off"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
-        st.page_link(
-            LAB_PAGE, label=":small[Trace a fact]", query_params=chat.address(view="trace")
-        )
+        if chat.student:
+            st.button(
+                ":small[Trace a fact]",
+                f"{side} trace",
+                type="tertiary",
+                on_click=_trace,
+                args=(chat,),
+            )
+        else:
+            address = chat.address(view="trace")
+            st.page_link(LAB_PAGE, label=":small[Trace a fact]", query_params=address)
     with history:
         for turn in split_turns(chat.thread.transcript(TURNS_SHOWN, at=at).messages if at else []):
             draw_question(turn[0])
@@ -154,12 +168,17 @@ def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
     return None
 
 
-def _send(visit: Visit, chats: dict[str, tuple[Visit, str]]) -> None:
+@dialog("Trace a fact", width="large")
+def _trace(chat: Visit) -> None:
+    draw_trace(chat, links=False)
+
+
+def _send(visit: Visit, chats: dict[str, tuple[Visit, str]], text: str) -> None:
     def send(side: str, chat: Visit, model: str) -> None:
         if chat.thread.record() is None:
             chat.thread.configure(memory=st.session_state[f"{side} starts with memory"])
         chat.thread.configure(model=model)
-        chat.thread.start(st.session_state["pair message"])
+        chat.thread.start(text)
 
     # If both sides show one thread, it gets the message once.
     chosen = {

@@ -12,7 +12,7 @@ PLACES_SHOWN = 60
 THREADS_SHOWN = 30
 
 
-def draw_trace(visit: Visit) -> None:
+def draw_trace(visit: Visit, *, links: bool = True) -> None:
     name = plain(visit.user.name)
     st.caption(
         f"Searches all that {name}, of the tenant {plain(visit.user.tenant)}, may see: every "
@@ -40,7 +40,7 @@ def draw_trace(visit: Visit) -> None:
     with held:
         st.subheader("Where it is held", anchor=False)
         for place in found.places[:PLACES_SHOWN]:
-            _draw_place(visit, place)
+            _draw_place(visit, place, links)
         if len(found.places) > PLACES_SHOWN:
             st.caption(
                 f"and {len(found.places) - PLACES_SHOWN:,} more. A longer phrase finds fewer."
@@ -61,10 +61,10 @@ def draw_trace(visit: Visit) -> None:
                 st.caption(f"and {len(threads) - THREADS_SHOWN:,} more")
 
 
-def _draw_place(visit: Visit, place: Place) -> None:
+def _draw_place(visit: Visit, place: Place, links: bool) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         heading = f":blue-badge[{place.kind}] :small[:gray[{plain(place.where)}]]"
         st.markdown(f"{heading}  \n{plain(place.excerpt)}", width="stretch")
-        if place.thread_id:
+        if place.thread_id and links:
             address = visit.address(thread=place.thread_id, checkpoint=place.checkpoint)
             st.page_link(CHAT_PAGE, label="Open", query_params=address)

@@ -6,22 +6,12 @@ from agent.errors import ThreadglassError
 from agent.lessons.attempt import Attempt, Result
 from agent.lessons.lesson import Step, all_lessons
 from agent.lessons.progress import record_step
-from agent.settings import Settings
 
 from .model_choice import pick_scratch_model
+from .sandboxes import attempt_at
 from .session import Visit
 from .source_code import draw_source_code
 from .text import plain
-
-OPEN_SANDBOXES = 60
-
-
-@st.cache_resource(
-    max_entries=OPEN_SANDBOXES, ttl="3h", on_release=Attempt.close, show_spinner=False
-)
-def _attempt(tenant: str, user: str, name: str, model: str, _settings: Settings) -> Attempt:
-    """Held by the server, so that a refresh keeps the student's place."""
-    return Attempt(all_lessons()[name], _settings)
 
 
 def draw_lesson(visit: Visit, name: str) -> None:
@@ -30,11 +20,8 @@ def draw_lesson(visit: Visit, name: str) -> None:
     st.markdown(lesson.idea)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         settings = pick_scratch_model(visit)
-        whose = (visit.user.tenant.lower(), visit.user.name.lower(), name, settings.ollama_model)
-        st.button(
-            "Reset", icon=":material/restart_alt:", on_click=_attempt.clear, args=(*whose, settings)
-        )
-    attempt = _attempt(*whose, settings)
+        anew = st.button("Reset", icon=":material/restart_alt:")
+    attempt = attempt_at(visit.user, name, settings, anew=anew)
 
     for number, step in enumerate(lesson.steps[: len(attempt.results) + 1]):
         with st.container(border=True):

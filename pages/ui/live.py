@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from agent.events import Event, Step, Thought, Token, ToolAnswered, ToolCalled
+from agent.events import Event, InLine, Step, Thought, Token, ToolAnswered, ToolCalled
 from agent.threads.run import Run
 
 from .messages import draw_tool_step, reply_box, thinking_panel
@@ -71,7 +71,7 @@ def follow(run: Run, *, to_the_end: bool) -> None:
     feed = Feed(run, waits=to_the_end)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()
-    status.caption(":shimmer[Waiting for its turn]" if not run.begun else "")
+    _show_status(status, doing := "Starting")
     with body:
         while event := feed.peek():
             match event:
@@ -90,11 +90,20 @@ def follow(run: Run, *, to_the_end: bool) -> None:
                             draw_tool_step(call, answered.result, running=True)
                 case Step(node):
                     feed.take()
-                    status.caption(f":shimmer[{STEPS.get(node, node)}]")
+                    _show_status(status, doing := STEPS.get(node, node))
+                case InLine(place):
+                    feed.take()
+                    _show_status(
+                        status, f"Waiting for the model: number {place} in line" if place else doing
+                    )
                 case _:
                     feed.take()
     if to_the_end:
         status.empty()
+
+
+def _show_status(slot: DeltaGenerator, text: str) -> None:
+    slot.markdown(f":primary-badge[:material/hourglass_top: {text}]")
 
 
 def _frames(feed: Feed) -> Iterator[str]:

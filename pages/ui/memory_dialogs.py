@@ -11,7 +11,9 @@ from agent.memory.record import DEFAULT_FOLDER, Memory, Value, is_plain_text, te
 from agent.memory.shelf import Shelf
 from agent.memory.transfer import import_entries, new_entries
 from agent.threads.checkpoint import preview
+from agent.upkeep.copies import backups_with_memories
 
+from .copies import draw_copies
 from .dialogs import attempt_in_dialog, dialog
 from .memory_tree import View
 from .session import CHAT_PAGE, Visit
@@ -101,6 +103,7 @@ def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
             )
     if len(ids) > TRACED:
         st.caption(f"Chats were searched for the first {TRACED} only.")
+    draw_copies(visit, lambda settings: backups_with_memories(settings, versions))
     if st.button("Erase for good", type="primary"):
         st.session_state.pop("undo", None)
         attempt_in_dialog(lambda: shelf.erase(*ids))

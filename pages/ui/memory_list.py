@@ -25,7 +25,7 @@ def draw_search_status(visit: Visit) -> None:
     elif embedder.problem:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Search is by keyword only. {plain(embedder.problem)}", width="content")
-            if embedder.name != "none":
+            if embedder.name != "none" and not visit.student:
                 st.button("Try again", size="small", on_click=embedder.start)
 
 
@@ -63,6 +63,7 @@ def draw_memories(visit: Visit, view: View, query: str) -> None:
         memories = view.shelf.list(view.folder, status=view.status, limit=PAGE_SIZE, offset=start)
     if not memories:
         nothing = "Nothing here yet. Add a fact, import a file, or tell the agent about yourself."
+        nothing = nothing if view.may_change else "The teacher has not shared anything yet."
         st.info("No memory bears on that." if query else nothing)
         return
 
@@ -71,7 +72,7 @@ def draw_memories(visit: Visit, view: View, query: str) -> None:
         chosen = [memory.id for memory in memories if _draw_row(visit, view, memory)]
     with toolbar:
         st.caption(f"{total:,} {'memory' if total == 1 else 'memories'}", width="content")
-        if chosen:
+        if chosen and view.may_change:
             everything = found if query else None
             _draw_bulk(visit, view, chosen, total, everything)
     if pages > 1:
@@ -99,7 +100,7 @@ def _draw_bulk(
 def _draw_row(visit: Visit, view: View, memory: Memory) -> bool:
     """Whether it is ticked."""
     # A user's search also finds shared knowledge, which is changed in its own view.
-    is_own = memory.owner == view.shelf.owner()
+    is_own = view.may_change and memory.owner == view.shelf.owner()
     with st.container(
         border=True, horizontal=True, vertical_alignment="center", key=f"memory-{memory.id}"
     ):

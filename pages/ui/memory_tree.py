@@ -21,6 +21,7 @@ class View:
     status: Status
     folder: str  # empty for all
     count: int
+    may_change: bool
 
 
 def draw_tree(visit: Visit) -> View:
@@ -28,16 +29,20 @@ def draw_tree(visit: Visit) -> View:
     views: dict[str, tuple[str, View]] = {}
     for name, shelf in (("All memories", own), ("Shared knowledge", shared)):
         is_shared = shelf is shared
+        may_change = not (is_shared and visit.student)
         for folder, count in list(_with_parents(shelf.namespaces()).items())[:MAX_BRANCHES]:
             indent = "\u2003" * folder.count("/") + "└ "
             label = indent + plain(folder.rpartition("/")[2]) if folder else name
-            views[f"{name}/{folder}"] = (label, View(shelf, is_shared, "live", folder, count))
+            views[f"{name}/{folder}"] = (
+                label,
+                View(shelf, is_shared, "live", folder, count, may_change),
+            )
         asides: dict[Status, str] = {"proposed": "Waiting for your answer", "deleted": "Deleted"}
         for status, label in asides.items():
-            if count := sum(shelf.namespaces(status).values()):
+            if may_change and (count := sum(shelf.namespaces(status).values())):
                 views[f"{name} {status}"] = (
                     f"*{label}*",
-                    View(shelf, is_shared, status, "", count),
+                    View(shelf, is_shared, status, "", count, may_change),
                 )
     chosen = st.radio(
         "Namespaces",

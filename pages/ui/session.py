@@ -1,10 +1,12 @@
-"""Who and what this tab is looking at. The address is the only record of that."""
+"""Who and what this tab is looking at. The address is the only record of that, except that on
+a shared server a student is always who they signed in as.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import streamlit as st
 
@@ -15,11 +17,16 @@ from agent.workspace import DEFAULT_TENANT, Workspace
 
 from .dialogs import dialog_was_opened
 from .resource import shared_workspace
+from .sign_in import signed_in
 from .text import plain
+
+if TYPE_CHECKING:
+    from agent.classroom.students import Student
 
 FOLDER = Path(__file__).parent
 CHAT_PAGE, MEMORY_PAGE = "pages/chat.py", "pages/memory.py"
 LAB_PAGE, LESSONS_PAGE = "pages/isolation.py", "pages/lessons.py"
+STORAGE_PAGE, CLASS_PAGE = "pages/storage.py", "pages/classroom.py"
 ICON, LOGO, STYLE = (
     (FOLDER / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css")
 )
@@ -32,11 +39,18 @@ class Visit:
     thread: Thread
     in_dialog: bool
     opened_as: dict[str, str]
+    student: "Student | None"  # None for the owner of this computer, and for the teacher
 
     def address(self, **changes: str | None) -> dict[str, str]:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
         parts = {"user": self.user.name, "thread": self.thread.id, "tenant": tenant} | changes
+        parts |= {"user": None, "tenant": None} if self.student else {}
         return {name: value for name, value in parts.items() if value is not None}
+
+    def address_of(self, user: User) -> dict[str, str]:
+        """Of another user's latest thread."""
+        latest = next((record.thread_id for record in user.threads(1)), None)
+        return replace(self, user=user).address(thread=latest)
 
     def go(self, **changes: str | None) -> None:
         # Each write adds an entry to the browser's history, even one that changes nothing.
@@ -59,20 +73,27 @@ class Visit:
         return repr((name, self.user.tenant, self.user.name, self.thread.id))
 
 
-def begin_page(layout: Literal["centered", "wide"]) -> Visit:
+def begin_page(layout: Literal["centered", "wide"], *, for_students: bool = True) -> Visit:
     st.set_page_config(page_icon=ICON, layout=layout)
     st.logo(LOGO, size="large", icon_image=ICON)
     st.html(f"<style>{STYLE}</style>")
     workspace = shared_workspace()
+    student = signed_in().student if workspace.settings.share else None
+    if student and not for_students:
+        _turn_back("Only the teacher can open this page.")
     try:
-        user = _user(workspace)
+        user = workspace.user(student.name, student.tenant) if student else _user(workspace)
         named = st.query_params.get("thread")
         thread = user.thread(named) if named else _draft(user)
-        return Visit(workspace, user, thread, dialog_was_opened(), st.query_params.to_dict())
     except InputError as error:
-        st.error(f"This address cannot be opened. {plain(str(error))}")
-        st.page_link(CHAT_PAGE, label="Go to the start page", icon=":material/home:")
-        st.stop()
+        _turn_back(f"This address cannot be opened. {plain(str(error))}")
+    return Visit(workspace, user, thread, dialog_was_opened(), st.query_params.to_dict(), student)
+
+
+def _turn_back(reason: str) -> NoReturn:
+    st.error(reason)
+    st.page_link(CHAT_PAGE, label="Go to the start page", icon=":material/home:")
+    st.stop()
 
 
 def _user(workspace: Workspace) -> User:

@@ -16,6 +16,12 @@ from .text import plain
 def draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
     """Draws nothing once there is a model that works."""
     desk, default = visit.workspace.models, short_name(visit.workspace.settings.ollama_model)
+    if visit.student:
+        if choice.info is None:
+            st.warning(
+                f"{plain(choice.name)} is not answering. Tell the teacher, or choose another model."
+            )
+        return
     job = desk.job
     if job and job.running:
         _draw_progress(visit)
@@ -24,7 +30,7 @@ def draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
         st.error(plain(job.problem), icon=":material/error:")
 
     wanted = default if choice.info else choice.name
-    ready = (job.model if job else None) or default
+    ready = (job.result if job else None) or default
     if choice.name == PRACTICE and choice.survey.find(ready):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"{plain(ready)} is ready.", width="content")

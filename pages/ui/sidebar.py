@@ -1,58 +1,19 @@
-"""The sidebar: pages, user and threads."""
+"""The sidebar's list of threads."""
 
 import streamlit as st
 
-from agent.demo import DEMO_TENANT
 from agent.errors import ConflictError
+from agent.threads.catalogue import ThreadRecord
 from agent.threads.checkpoint import preview
 
-from .demo import draw_demo_controls, show_demo
+from .demo import show_demo
 from .dialogs import attempt_in_dialog, dialog
-from .session import CHAT_PAGE, LAB_PAGE, LESSONS_PAGE, MEMORY_PAGE, Visit, attempt, bound
+from .session import Visit, attempt
 from .text import plain
 from .thread_files import import_thread
 from .thread_menu import delete_thread, rename_thread
 
 PAGE_SIZE = 15
-PAGES = {
-    CHAT_PAGE: ("Chat", "forum"),
-    MEMORY_PAGE: ("Memory", "neurology"),
-    LAB_PAGE: ("Lab", "science"),
-    LESSONS_PAGE: ("Lessons", "school"),
-}
-
-
-def draw_navigation(visit: Visit) -> None:
-    with st.sidebar:
-        address = visit.address()
-        with st.grid(2, min_column_width=100, gap="xsmall"):
-            for page, (label, icon) in PAGES.items():
-                st.page_link(
-                    page,
-                    label=label,
-                    icon=f":material/{icon}:",
-                    query_params=address,
-                    width="stretch",
-                )
-        name, tenant = visit.user.name, visit.user.tenant
-        st.selectbox(
-            "User" if "tenant" not in address else f"User in {plain(tenant)}",
-            sorted({name, *visit.workspace.users(tenant)}, key=str.casefold),
-            accept_new_options=True,
-            help="Type a new name to add a user. Users share no threads and no memories.",
-            **bound(f"user {tenant} {name}", name, lambda chosen: _switch_user(visit, chosen)),
-        )
-        if tenant == DEMO_TENANT:
-            draw_demo_controls(visit)
-        if visit.workspace.settings.database == "memory":
-            st.warning("Nothing is saved: a restart forgets all threads and memories.")
-
-
-def _switch_user(visit: Visit, name: str | None) -> None:
-    if name:
-        user = visit.workspace.user(name, visit.user.tenant)
-        user.create()
-        visit.go(user=user.name, thread=next((t.thread_id for t in user.threads(1)), None))
 
 
 def draw_threads(visit: Visit) -> None:
@@ -71,7 +32,7 @@ def draw_threads(visit: Visit) -> None:
                     "New thread without memory",
                     "New thread with my own thread_id",
                     "Import a thread",
-                    "Open the demo",
+                    *([] if visit.student else ["Open the demo"]),
                 ],
                 key="new thread",
                 on_click=_more,
@@ -96,51 +57,46 @@ def _draw_rows(visit: Visit, query: str) -> None:
         found = [(m.thread, m.excerpt) for m in visit.user.search_threads(query, limit + 1)]
     else:
         found = [(record, "") for record in visit.user.threads(limit + 1)]
-    rows = {
-        r.thread_id: (r.title, r.options.memory, excerpt, r.approval)
-        for r, excerpt in found[:limit]
-    }
-    if not query and visit.thread.id not in rows:
-        rows = {
-            visit.thread.id: (
-                visit.thread.title,
-                visit.thread.options.memory,
-                "",
-                visit.thread.approvals.waiting(),
-            ),
-            **rows,
-        }
-
-    for thread_id, (title, memory, excerpt, approval) in rows.items():
-        detail = plain(thread_id) + ("" if memory else " · no memory")
-        lines = [plain(preview(title, 28)) or "New thread", f":small[:gray[{detail}]]"]
-        lines += [f":small[{plain(excerpt)}]"] if excerpt else []
-        lines += [":orange-badge[needs approval]"] if approval else []
-        is_open = thread_id == visit.thread.id
-        st.button(
-            "  \n".join(lines),
-            key=f"open {thread_id}",
-            type="secondary" if is_open else "tertiary",
-            width="stretch",
-            wrap=True,
-            on_click=visit.go,
-            kwargs={"thread": thread_id},
-        )
-        if is_open and visit.thread.record():
-            with st.container(horizontal=True, horizontal_alignment="right", gap=None):
-                for label, action in (("Rename", rename_thread), ("Delete", delete_thread)):
-                    st.button(
-                        f":small[{label}]",
-                        type="tertiary",
-                        size="small",
-                        on_click=action,
-                        args=(visit,),
-                    )
-    if not rows:
+        if all(record.thread_id != visit.thread.id for record, _ in found[:limit]):
+            _draw_row(visit, visit.thread.id, visit.thread.record())
+    for record, excerpt in found[:limit]:
+        _draw_row(visit, record.thread_id, record, excerpt)
+    if query and not found:
         st.caption("No title or message has these words.")
     if len(found) > limit:
         more = {"threads shown": limit + 2 * PAGE_SIZE}
         st.button("Show more", type="tertiary", on_click=st.session_state.update, args=(more,))
+
+
+def _draw_row(visit: Visit, thread_id: str, record: ThreadRecord | None, excerpt: str = "") -> None:
+    details = [plain(thread_id)]
+    details += ["no memory"] if record and not record.options.memory else []
+    details += ["pinned"] if record and record.pinned else []
+    title = plain(preview(record.title if record else "", 28)) or "New thread"
+    lines = [title, f":small[:gray[{' · '.join(details)}]]"]
+    lines += [f":small[{plain(excerpt)}]"] if excerpt else []
+    lines += [":orange-badge[needs approval]"] if record and record.approval else []
+    is_open = thread_id == visit.thread.id
+    st.button(
+        "  \n".join(lines),
+        key=f"open {thread_id}",
+        type="secondary" if is_open else "tertiary",
+        width="stretch",
+        wrap=True,
+        on_click=visit.go,
+        kwargs={"thread": thread_id},
+    )
+    if is_open and record:
+        actions = {
+            "Unpin" if record.pinned else "Pin": (visit.thread.pin, not record.pinned),
+            "Rename": (rename_thread, visit),
+            "Delete": (delete_thread, visit),
+        }
+        with st.container(horizontal=True, horizontal_alignment="right", gap=None):
+            for label, action in actions.items():
+                st.button(
+                    f":small[{label}]", type="tertiary", size="small", on_click=attempt, args=action
+                )
 
 
 def _more(visit: Visit) -> None:

@@ -4,7 +4,9 @@ import streamlit as st
 
 from agent.options import MAX_SYSTEM_PROMPT_LENGTH, ThreadOptions
 from agent.tools import TOOLS
+from agent.upkeep.copies import backups_with_threads
 
+from .copies import draw_copies
 from .dialogs import attempt_in_dialog, dialog
 from .going_back import list_changes
 from .metadata import metadata_field, parse_metadata
@@ -20,8 +22,10 @@ def draw_thread_menu(visit: Visit) -> None:
         "Tools and approvals": _set_policies,
         "Metadata": _annotate,
         "Export": export_thread,
-        "Add a model": add_model,
+        "Clear": clear_thread,
     }
+    if not visit.student:
+        dialogs["Add a model"] = add_model
     st.menu_button(
         "Thread",
         dialogs,
@@ -85,6 +89,22 @@ def _annotate(visit: Visit) -> None:
             attempt_in_dialog(lambda: visit.thread.annotate(parse_metadata(text)), visit.stay)
 
 
+@dialog("Clear this thread?")
+def clear_thread(visit: Visit) -> None:
+    st.markdown(
+        f"All messages and checkpoints of **{plain(visit.thread.id)}** will be gone for good."
+    )
+    st.caption("Its thread_id and settings stay, and so does long-term memory.")
+    _draw_copies(visit)
+    if st.button("Clear thread", type="primary"):
+        attempt_in_dialog(visit.thread.clear, visit.go)
+
+
+def _draw_copies(visit: Visit) -> None:
+    if record := visit.thread.record():
+        draw_copies(visit, lambda settings: backups_with_threads(settings, [record]))
+
+
 @dialog("Delete this thread?")
 def delete_thread(visit: Visit) -> None:
     thread, undo = visit.thread, False
@@ -93,6 +113,7 @@ def delete_thread(visit: Visit) -> None:
         st.markdown("Its changes to long-term memory stay, unless you undo them:")
         list_changes(changes)
         undo = st.checkbox("Undo these too")
+    _draw_copies(visit)
     with st.container(horizontal=True):
         if st.button("Delete thread", type="primary"):
             attempt_in_dialog(

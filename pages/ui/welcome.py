@@ -26,7 +26,7 @@ def draw_welcome(visit: Visit, model: str, *, memory: bool) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for text in SUGGESTIONS:
             st.button(plain(text), size="medium", on_click=send, args=(visit, model, text))
-    if visit.user.tenant != DEMO_TENANT:
+    if visit.user.tenant != DEMO_TENANT and not visit.student:
         st.button(
             "Or look around a demo with sample data",
             icon=":material/play_circle:",

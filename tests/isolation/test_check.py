@@ -37,10 +37,9 @@ def cells(report, verdict, kind):
     return {(finding.teller, finding.asker) for finding in found}
 
 
-@pytest.mark.parametrize("database", ["sqlite", "memory"])
-def test_the_app_passes_and_leaves_nothing_behind(database, home, tmp_path, monkeypatch):
+def test_the_app_passes_and_leaves_nothing_behind(home, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    report = check_app(practice(database=database))
+    report = check_app(practice())
     assert report.exit_code == 0, report.headline
     assert len(report.cells()) == 9
     assert cells(report, "carried", "said") == {(name, name) for name in NAMES}

@@ -53,7 +53,7 @@ def test_a_download_can_be_cancelled(workspace, ollama):
     job.cancel()
     gate.set()
     eventually(lambda: not job.running)
-    assert (job.model, job.problem) == (None, None)
+    assert (job.result, job.problem) == (None, None)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from agent.approval import Decision
+from agent.classroom.door import Door
 from agent.lessons.progress import progress_of
+from agent.storage.backups import Backups, read_only
 from agent.storage.migrations import FORMATS
 
 from ..support.reading import texts
@@ -19,6 +21,12 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
     (home / "threadglass.db").write_bytes(lzma.decompress(stored.read_bytes()))
     workspace = open_workspace(ollama_model="practice", context=2048)
     alice = workspace.user("alice", "threadglass-demo")
+    # An upgrade leaves the old data behind, in its old format.
+    versions = [
+        read_only(file).execute("SELECT * FROM alembic_version").fetchone()[0]
+        for file in Backups(home).list()
+    ]
+    assert versions == ([] if number == FORMATS[-1] else [number])
 
     assert texts(alice.memories.list()) == [
         "seat: window",
@@ -52,3 +60,12 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
     waiting.answer_all(waiting.waiting(), Decision(action="approve")).result()
     assert "I am vegetarian" not in texts(alice.memories.list())
     assert "your name is Alice" in long.send("What is my name?").text
+
+    if number >= "0002":
+        assert long.record().pinned
+        assert texts(alice.thread("unsent").messages()) == ["Sent just before a crash"]
+        door = Door(workspace)
+        token = door.admit_student(
+            door.classes.current().code, "Sam", "sample passcode", address=""
+        )
+        assert texts(door.students.user(door.who(token).student).memories.list()) == ["I like tea"]

@@ -4,8 +4,9 @@ import json
 import re
 
 from langchain_core.messages import AIMessage, ToolMessage
+from pydantic import BaseModel
 
-from ...errors import StorageError
+from ...errors import DamageError
 from ...state import ENDINGS, ending_of, fold_of, split_summary
 from ..search import all_said
 from ..thread import Thread
@@ -13,6 +14,14 @@ from .document import FORMAT, VERSION, Document, Message, Step
 
 
 def to_json(thread: Thread) -> str:
+    return as_json(to_document(thread))
+
+
+def as_json(document: BaseModel) -> str:
+    return json.dumps(document.model_dump(exclude_defaults=True), ensure_ascii=False) + "\n"
+
+
+def to_document(thread: Thread) -> Document:
     record, services = thread.existing(), thread.services
     rows = services.steps.where(record)[::-1]
     states = services.loop.call(services.history.all_states(record, rows))
@@ -56,7 +65,7 @@ def to_json(thread: Thread) -> str:
             )
         )
     kept = {message.text for step in steps for message in step.write}
-    document = Document.model_validate(
+    return Document.model_validate(
         {
             "format": FORMAT,
             "version": VERSION,
@@ -69,7 +78,6 @@ def to_json(thread: Thread) -> str:
             "unreadable": _remains(thread, kept) if len(states) < len(rows) else [],
         }
     )
-    return json.dumps(document.model_dump(exclude_defaults=True), ensure_ascii=False) + "\n"
 
 
 def to_markdown(thread: Thread) -> str:
@@ -78,7 +86,7 @@ def to_markdown(thread: Thread) -> str:
     try:
         transcript = thread.transcript()
         messages, damage = transcript.messages, transcript.damage
-    except StorageError as error:
+    except DamageError as error:
         good = thread.branches.last_good()
         messages, damage = thread.transcript(at=good.id).messages if good else [], str(error)
     parts = [

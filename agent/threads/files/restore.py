@@ -4,10 +4,11 @@ import asyncio
 import json
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import wait
+from typing import TypeVar
 
 from langchain_core.messages import BaseMessage, HumanMessage, RemoveMessage, SystemMessage
 from langgraph.types import Overwrite
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from ...errors import InputError
 from ...identity import clean_name
@@ -16,38 +17,45 @@ from ..catalogue import ThreadRecord
 from ..checkpoint import Saved
 from ..copying import building, write_state
 from ..metadata import clean_metadata
+from ..services import Services
 from ..thread import Thread
 from ..timeline import clean_tags
-from .document import FORMAT, MAX_BYTES, VERSION, Document, Step
+from .document import MAX_BYTES, VERSION, Document, Step
 
 MAX_STATE_WORK = 20_000_000  # messages held, summed over all checkpoints
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def read_document(data: bytes) -> Document:
-    if len(data) > MAX_BYTES:
-        raise InputError(f"A thread file can have {MAX_BYTES // 10**6} MB.")
+    document = read_file(Document, "thread", data, MAX_BYTES)
+    check(document)
+    return document
+
+
+def read_file(shape: type[Shape], kind: str, data: bytes, limit: int) -> Shape:
+    """One of our own JSON files, whose format is `threadglass-KIND`."""
+    if len(data) > limit:
+        raise InputError(f"A {kind} file can have {limit // 10**6} MB.")
     try:
         # Numbers beyond 64 bits, and half characters, cannot be saved in a checkpoint.
         content = json.loads(data, parse_int=lambda n: int(n) if len(n) < 19 else n)
-        json.dumps(content, ensure_ascii=False, allow_nan=False).encode()
-        if not isinstance(content, dict) or content.get("format") != FORMAT:
-            raise InputError("This is not a thread exported by Threadglass.")
+        if not isinstance(content, dict) or content.get("format") != f"threadglass-{kind}":
+            raise InputError(f"This is not a {kind} exported by Threadglass.")
         if content.get("version") not in (VERSION, str(VERSION)):
             raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
-        document = Document.model_validate_json(json.dumps(content | {"version": VERSION}))
+        plain = json.dumps(content | {"version": VERSION}, ensure_ascii=False, allow_nan=False)
+        return shape.model_validate_json(plain.encode())
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "its top"
-        raise InputError(f"Not a valid thread file, at {place}: {fault['msg']}.") from None
+        raise InputError(f"Not a valid {kind} file, at {place}: {fault['msg']}.") from None
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"This file is not valid JSON: {error}.") from None
-    _check(document)
-    return document
 
 
-def _check(document: Document) -> None:
+def check(document: Document) -> None:
     clean_metadata(document.metadata)
     states: dict[str | None, list[BaseMessage]] = {None: []}
     work = 0
@@ -106,46 +114,52 @@ def _apply(
 
 
 def restore(
-    thread: Thread, document: Document, report: Callable[[float], object] = lambda _: None
+    thread: Thread,
+    document: Document,
+    report: Callable[[float], object] = lambda _: None,
+    **columns: object,
 ) -> None:
-    """`report` is told the share that is done."""
+    """`report` is told the share that is done. `columns` go into the thread's row."""
     title = clean_name(document.title, "A title") if document.title.strip() else ""
-    record = thread.create(document.options, title)
-    done: dict[str, Saved] = {}
-    writing = thread.services.loop.submit(_write(thread, record, document, done))
-    while wait([writing], 0.2).not_done:
-        report(len(done) / max(len(document.checkpoints), 1))
-    writing.result()
+    services, done = thread.services, dict[str, Saved]()
+    with building(thread, document.options, title) as record:
+        writing = services.loop.submit(_write(services, record, document, done))
+        try:
+            while wait([writing], 0.2).not_done:
+                report(len(done) / max(len(document.checkpoints), 1))
+        finally:  # a click on the page ends `report`, and should not end the import
+            writing.result()
+            _label(services, record, document, done)
+            services.catalogue.reveal(record, metadata=clean_metadata(document.metadata), **columns)
 
 
-def _label(thread: Thread, document: Document, ids: Mapping[str, str]) -> None:
-    thread.annotate(document.metadata)
+def _label(
+    services: Services, record: ThreadRecord, document: Document, done: Mapping[str, Saved]
+) -> None:
+    rows = {row.id: row for row in services.steps.where(record)}
     for step in document.checkpoints:
+        row = rows[done[step.id].checkpoint.id]
         if step.tags:
-            thread.timeline.set_tags(ids[step.id], step.tags)
+            services.steps.set_tags(record, row.id, clean_tags(step.tags))
         if step.metadata:
-            thread.timeline.annotate(ids[step.id], step.metadata)
-    if document.head:
-        thread.branches.switch(thread.checkpoint(ids[document.head]).turn)
+            services.tree.annotate(row.turn, clean_metadata(step.metadata))
+    if document.head and (written := services.catalogue.reload(record)):
+        services.tree.switch(written, rows[done[document.head].checkpoint.id].turn)
 
 
 async def _write(
-    thread: Thread, record: ThreadRecord, document: Document, done: dict[str, Saved]
+    services: Services, record: ThreadRecord, document: Document, done: dict[str, Saved]
 ) -> None:
-    services = thread.services
     inputs = {step.parent: step for step in document.checkpoints if step.node == "__start__"}
-    async with building(services, record) as saved:
-        for step in document.checkpoints:
-            parent = done.get(step.parent or "")
-            before = parent.messages if parent else []
-            update, after = _apply(step, before, lambda id_: done[id_].checkpoint.id)
-            written: object = Overwrite(after) if step.node in ("update", "copy") else update
-            if step.node == "input":
-                # It holds the message that its next step adds.
-                asked = inputs[step.id].write if step.id in inputs else []
-                written = [message.restore() for message in asked if message.role != "summary"]
-            done[step.id] = await write_state(services, record, parent, written, after, step.node)
-            saved.append(done[step.id])
-            await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
-    ids = {id_: step.checkpoint.id for id_, step in done.items()}
-    await asyncio.to_thread(_label, thread, document, ids)
+    for step in document.checkpoints:
+        parent = done.get(step.parent or "")
+        before = parent.messages if parent else []
+        update, after = _apply(step, before, lambda id_: done[id_].checkpoint.id)
+        written: object = Overwrite(after) if step.node in ("update", "copy") else update
+        if step.node == "input":
+            # It holds the message that its next step adds.
+            asked = inputs[step.id].write if step.id in inputs else []
+            written = [message.restore() for message in asked if message.role != "summary"]
+        done[step.id] = await write_state(services, record, parent, written, after, step.node)
+        await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
+    await asyncio.to_thread(services.steps.record, record, list(done.values()), copied=True)

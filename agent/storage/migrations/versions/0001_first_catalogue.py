@@ -196,6 +196,8 @@ def upgrade() -> None:
         sa.UniqueConstraint("thread", "message_id"),
         sqlite_autoincrement=True,
     )
+    if op.get_bind().dialect.name != "sqlite":
+        return
     op.execute(
         "CREATE VIRTUAL TABLE said_index "
         "USING fts5(text, content=said, content_rowid=id, columnsize=0)"

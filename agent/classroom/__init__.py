@@ -1,0 +1,1 @@
+"""A class on a shared server: its code, its students, and who is signed in."""

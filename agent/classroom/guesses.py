@@ -1,0 +1,36 @@
+"""Limits wrong guesses at class codes, passcodes and the teacher's secret."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
+
+from ..errors import RateError
+
+MINUTES = 10
+# Many students can share one address, and a class code is often mistyped.
+LIMITS = {"class code": 60, "passcode": 10, "secret": 10}
+
+
+class Guesses:
+    def __init__(self) -> None:
+        self._storage = MemoryStorage()
+        self._limiter = FixedWindowRateLimiter(self._storage)
+        self._limits = {kind: RateLimitItemPerMinute(n, MINUTES) for kind, n in LIMITS.items()}
+
+    @contextmanager
+    def at(self, kind: str, target: str) -> Iterator[None]:
+        """Counts first, so that guesses made at once all count. A right one is taken off again."""
+        limit = self._limits[kind]
+        if not self._limiter.hit(limit, kind, target):
+            wait = self._limiter.get_window_stats(limit, kind, target).reset_time - time.time()
+            raise RateError(f"Too many wrong tries. Wait {math.ceil(wait / 60)} minutes.")
+        yield
+        self._storage.decr(limit.key_for(kind, target))
+
+    def forgive(self, kind: str, target: str) -> None:
+        self._limiter.clear(self._limits[kind], kind, target)

@@ -1,0 +1,116 @@
+"""The students of the open class, and their passcodes."""
+
+import secrets
+import threading
+import time
+import unicodedata
+from dataclasses import dataclass
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+from sqlalchemy import ColumnElement, delete, func, insert, select, update
+
+from ..errors import ConflictError, InputError, NotFoundError
+from ..identity import clean_name, clean_text
+from ..storage.schema import classes, sign_ins, students
+from ..user import User
+from ..workspace import Workspace
+from .classes import Class
+from .codes import LETTERS
+
+MIN_PASSCODE, MAX_PASSCODE = 6, 200
+MAX_STUDENTS = 500
+TAKEN = (
+    "That name is taken, and this is not its passcode. "
+    "If the name is yours, the teacher can reset it. If not, choose another."
+)
+
+# A hash takes 64 MB while it is made, and a whole class joins at once.
+_hashing, _hasher = threading.Semaphore(2), PasswordHasher()
+
+
+@dataclass(frozen=True)
+class Student:
+    id: int
+    name: str
+    tenant: str
+    seen_at: float
+
+
+STUDENTS = select(students.c.id, students.c.name, classes.c.name, students.c.seen_at).join_from(
+    students, classes, classes.c.tenant == students.c.tenant
+)
+
+
+class Students:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._catalogue = workspace.backend.catalogue
+
+    def of(self, group: Class) -> list[Student]:
+        return sorted(self._find(classes.c.id == group.id), key=lambda s: s.name.casefold())
+
+    def user(self, student: Student) -> User:
+        return self._workspace.user(student.name, student.tenant)
+
+    def enter(self, group: Class, name: str, passcode: str) -> Student:
+        """A new name joins, with this as its passcode. A known one must give its own."""
+        name = clean_name(name, "A name")
+        named = (students.c.tenant == group.tenant, students.c.lookup == name.lower())
+        with self._catalogue.connect() as db:
+            known = db.scalar(select(students.c.passcode).where(*named))
+        if known is None:
+            self._join(group, name, _hash(passcode))
+        else:
+            try:
+                with _hashing:
+                    _hasher.verify(known, _as_typed(passcode))
+            except VerifyMismatchError:
+                raise InputError(TAKEN) from None
+        [student] = self._find(*named)
+        self.user(student).create()
+        return student
+
+    def set_passcode(self, student: Student, passcode: str) -> None:
+        """Signs them out everywhere."""
+        this = update(students).where(students.c.id == student.id).values(passcode=_hash(passcode))
+        with self._catalogue.begin() as db:
+            if not db.execute(this).rowcount:
+                raise NotFoundError(f"{student.name} is no longer in this class.")
+            db.execute(delete(sign_ins).where(sign_ins.c.student == student.id))
+
+    def reset_passcode(self, student: Student) -> str:
+        """A made-up one to hand over. With none at all, anybody could take the name."""
+        self.set_passcode(
+            student, passcode := "".join(secrets.choice(LETTERS.lower()) for _ in range(8))
+        )
+        return passcode
+
+    def _join(self, group: Class, name: str, hashed: str) -> None:
+        row = {"tenant": group.tenant, "lookup": name.lower(), "name": name, "passcode": hashed}
+        with self._workspace.alone("joining"):
+            names = [*self._workspace.users(group.name), *(s.name for s in self.of(group))]
+            # That includes a profile which the teacher made in this tenant.
+            if name.lower() in {"teacher", *map(str.lower, names)}:
+                raise ConflictError(f"The name {name} is taken. Choose another.")
+            size = select(func.count()).where(students.c.tenant == group.tenant)
+            with self._catalogue.begin() as db:
+                if (db.scalar(size) or 0) >= MAX_STUDENTS:
+                    raise InputError(f"This class is full: it has {MAX_STUDENTS} students.")
+                db.execute(insert(students), row | {"seen_at": time.time()})
+
+    def _find(self, *conditions: ColumnElement[bool]) -> list[Student]:
+        with self._catalogue.connect() as db:
+            return [Student(*row) for row in db.execute(STUDENTS.where(*conditions))]
+
+
+def _as_typed(passcode: str) -> str:
+    """The same from any keyboard."""
+    return unicodedata.normalize("NFKC", clean_text(passcode, "A passcode", MAX_PASSCODE)).strip()
+
+
+def _hash(passcode: str) -> str:
+    if len(passcode := _as_typed(passcode)) < MIN_PASSCODE:
+        raise InputError(f"A passcode needs at least {MIN_PASSCODE} characters.")
+    with _hashing:
+        return _hasher.hash(passcode)

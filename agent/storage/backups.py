@@ -1,0 +1,124 @@
+"""Copies of a SQLite database, each a whole database in one file. Postgres has its own tools."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from ..errors import ConflictError, InputError, StorageError
+from . import folder
+from .faults import explained
+from .migrations import refuse_newer
+
+DAY = 24 * 3600
+FOR_POSTGRES = (
+    "Postgres has its own tools. Back up with: pg_dump --format=custom --file=FILE ADDRESS. "
+    "Restore into an empty database with: pg_restore --single-transaction --dbname=ADDRESS FILE."
+)
+
+
+class Backups:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._database = home / folder.DATABASE
+        self.folder = home / "backups"
+
+    def write(self, target: Path) -> None:
+        """The database as it was at one moment, even while turns go on."""
+        if not self._database.is_file():
+            raise InputError(f"There is no database in {self._home} yet.")
+        if target.exists():
+            raise InputError(f"{target} exists already. Choose another name.")
+        if not target.parent.is_dir():
+            raise InputError(f"There is no folder {target.parent}.")
+        with explained(), _becoming(target) as draft, closing(folder.connect(self._database)) as db:
+            db.execute("VACUUM INTO ?", [str(draft)])
+
+    def take(self, kind: str) -> Path:
+        """A backup in the backups folder, named by its kind and time."""
+        self.write(target := self._new_name(kind))
+        return target
+
+    def take_daily(self, keep: int) -> None:
+        """Does nothing if the last one is less than a day old."""
+        with explained(), folder.lock(self._home, "daily backup"):
+            newest = self.list("daily")[:1]
+            if not newest or abs(time.time() - newest[0].stat().st_mtime) >= DAY:
+                self.take("daily")
+            for file in self.list("daily")[keep:]:
+                file.unlink()
+
+    def list(self, kind: str = "") -> list[Path]:
+        """Newest first."""
+        files = self.folder.glob(f"{kind}*.db")
+        return sorted(files, key=lambda file: file.stat().st_mtime, reverse=True)
+
+    def restore(self, source: Path) -> Path | None:
+        """Returns where the database that it replaced is kept."""
+        with explained():
+            existed = folder.prepare(self._home).stat().st_size > 0
+            with folder.lock(self._home, "set-up"):
+                if folder.is_in_use(self._home):
+                    raise ConflictError("The database is in use. Stop the app, and try again.")
+                with _becoming(self._database) as draft:
+                    _copy_verified(source, draft)
+                    return self._set_aside() if existed else None
+
+    def _set_aside(self) -> Path:
+        """Byte for byte, since it may be damaged. Its WAL must not meet the new file."""
+        with suppress(sqlite3.Error), closing(folder.connect(self._database)) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        kept = self._new_name("replaced")
+        with _becoming(kept) as draft:
+            shutil.copyfile(self._database, draft)
+        for side in ("-wal", "-shm"):
+            with suppress(FileNotFoundError):
+                Path(f"{self._database}{side}").replace(f"{kept}{side}")
+        return kept
+
+    def _new_name(self, kind: str) -> Path:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        while (file := self.folder / f"{kind}-{time.strftime('%Y-%m-%d-%H%M%S')}.db").exists():
+            time.sleep(0.2)
+        return file
+
+
+def read_only(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)
+
+
+def _copy_verified(source: Path, draft: Path) -> None:
+    if not source.is_file():
+        raise InputError(f"There is no file {source}.")
+    try:
+        # Not a plain copy: the file may have a WAL beside it.
+        with closing(read_only(source)) as original, closing(sqlite3.connect(draft)) as copy:
+            original.backup(copy)
+            verdict = copy.execute("PRAGMA integrity_check(1)").fetchone()[0]
+            if verdict == "ok":
+                copy.execute("SELECT 1 FROM threads, checkpoints, store LIMIT 1")
+                refuse_newer(
+                    copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
+                )
+                return
+    except sqlite3.Error as error:
+        verdict = str(error)
+    cause = verdict.splitlines()[-1]
+    raise StorageError(
+        f"{source} is not a sound Threadglass backup ({cause}). Nothing was changed."
+    )
+
+
+@contextmanager
+def _becoming(target: Path) -> Iterator[Path]:
+    """A private file that takes the target's name only once it is whole and on the disk."""
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as drafts:
+        (draft := Path(drafts) / "draft").touch(mode=0o600)
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)

@@ -1,0 +1,61 @@
+"""The data folder: the database file, and the locks by which processes take turns with it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock
+
+DATABASE = "threadglass.db"
+BUSY_SECONDS = 20
+PRESENT = "open-"
+
+
+def prepare(home: Path) -> Path:
+    """The database file, which only its owner can read."""
+    path = home / DATABASE
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (home / "locks").mkdir(mode=0o700, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)  # SQLite gives its side files the same mode
+    return path
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    # A transaction that began by reading would fail at once, instead of waiting its turn.
+    connection = sqlite3.connect(
+        path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
+    )
+    connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;")
+    return connection
+
+
+def lock(home: Path, name: str) -> FileLock:
+    # A thread's key can hold any character, and says whose the thread is.
+    file = name if name.startswith(PRESENT) and "/" not in name else _digest(name)
+    return FileLock(home / "locks" / file, thread_local=False, mode=0o600, poll_interval=0.005)
+
+
+@contextmanager
+def present(home: Path, id_: str) -> Iterator[str]:
+    """Holds a lock of this process's own, and yields its name."""
+    with lock(home, PRESENT + id_):
+        yield PRESENT + id_
+    with suppress(OSError):
+        (home / "locks" / (PRESENT + id_)).unlink()
+
+
+def is_in_use(home: Path) -> bool:
+    for file in (home / "locks").glob(f"{PRESENT}*"):
+        try:
+            with lock(home, file.name).acquire(blocking=False):
+                continue  # its process was killed
+        except TimeoutError:
+            return True
+    return False
+
+
+def _digest(name: str) -> str:
+    return sha256(name.encode()).hexdigest()[:32]

@@ -1,0 +1,76 @@
+"""A message is stored when it is sent, not only when its turn begins, so no crash can lose it."""
+
+import threading
+from contextlib import suppress
+
+from langchain_core.messages import HumanMessage
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from ..errors import ConflictError, NotFoundError
+from ..storage.backend import Backend
+from ..storage.schema import outbox
+from .catalogue import ThreadRecord
+from .run import Run
+
+
+class Outbox:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._engine = backend.catalogue
+        self._lock = threading.Lock()
+        self._in_hand: set[str | None] = set()  # ids of messages that a run of ours has
+
+    def put(self, record: ThreadRecord, run: Run, question: HumanMessage) -> None:
+        content = {"text": question.text, "notes": question.response_metadata}
+        row = {"thread": record.id, "message_id": question.id, "sender": self._backend.presence}
+        self._in_hand.add(question.id)
+        try:
+            with self._engine.begin() as db:
+                where = {"at": run.at, "metadata": run.metadata}
+                db.execute(insert(outbox), row | {"content": content | where})
+        except IntegrityError:
+            raise NotFoundError(f"The thread {record.thread_id} has been deleted.") from None
+
+    def check(self, record: ThreadRecord, question: HumanMessage) -> None:
+        """While Postgres restarts we look dead, and another process may step in."""
+        query = select(outbox.c.sender).where(outbox.c.thread == record.id)
+        with self._engine.connect() as db:
+            sender = db.scalar(query.where(outbox.c.message_id == question.id))
+        if sender != self._backend.presence:
+            raise ConflictError("Another program took this message over. Look at the thread.")
+
+    def withdraw(self, question: HumanMessage) -> None:
+        with self._engine.begin() as db:
+            db.execute(delete(outbox).where(outbox.c.message_id == question.id))
+
+    def let_go(self, question: HumanMessage) -> None:
+        self._in_hand.discard(question.id)
+
+    def adopt(self, record: ThreadRecord) -> list[Run]:
+        """Runs for the messages that nobody is going to answer, which are ours from now on."""
+        runs = []
+        with self._lock:
+            with self._engine.connect() as db:
+                query = select(outbox).where(outbox.c.thread == record.id).order_by(outbox.c.id)
+                rows = db.execute(query).all()
+            for row in rows:
+                if row.message_id not in self._in_hand and self._claim(row.message_id, row.sender):
+                    self._in_hand.add(row.message_id)
+                    kept = row.content
+                    question = HumanMessage(
+                        kept["text"], id=row.message_id, response_metadata=kept["notes"]
+                    )
+                    runs.append(Run(question, kept["at"], metadata=kept["metadata"], adopted=True))
+        return runs
+
+    def _claim(self, message_id: str, sender: str) -> bool:
+        with suppress(TimeoutError):  # the sender is alive
+            if sender != self._backend.presence:
+                (lock := self._backend.lock(sender)).acquire(blocking=False)
+                lock.release()
+            with self._engine.begin() as db:
+                unclaimed = (outbox.c.message_id == message_id, outbox.c.sender == sender)
+                ours = update(outbox).where(*unclaimed).values(sender=self._backend.presence)
+                return db.execute(ours).rowcount > 0
+        return False

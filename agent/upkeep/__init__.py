@@ -1,0 +1,1 @@
+"""Looking after the stored data: its size, backups, cleanup, and moving a user."""

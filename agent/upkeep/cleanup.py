@@ -1,0 +1,57 @@
+"""Removes threads that nobody has used for a long time. Pinned threads and memories stay."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from ..identity import clean_name
+from ..settings import seconds_in
+from ..storage.schema import profiles, tenants, threads
+from ..threads.catalogue import ThreadRecord, to_record
+from ..workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Idle:
+    tenant: str
+    user: str
+    record: ThreadRecord
+
+
+class Cleanup:
+    """Making one only looks: `idle` is the preview, oldest first."""
+
+    def __init__(
+        self, workspace: Workspace, age: str, *, tenant: str | None = None, user: str | None = None
+    ) -> None:
+        self._workspace = workspace
+        self._is_idle = (
+            threads.c.updated_at < time.time() - seconds_in(age),
+            threads.c.pinned.is_not(True),
+            threads.c.pending.is_(None),
+        )
+        whose = [
+            table.c.lookup == clean_name(name, "A name").lower()
+            for table, name in ((tenants, tenant), (profiles, user))
+            if name is not None
+        ]
+        people = select(profiles.c.id, tenants.c.lookup, profiles.c.name).join(tenants)
+        with workspace.backend.catalogue.connect() as db:
+            names = {id_: (of, name) for id_, of, name in db.execute(people.where(*whose))}
+            rows = db.execute(select(threads).where(*self._is_idle).order_by(threads.c.updated_at))
+            self.idle = [
+                Idle(*names[row.profile], to_record(row)) for row in rows if row.profile in names
+            ]
+
+    def run(self, report: Callable[[float], object] = lambda _: None) -> list[Idle]:
+        """What it removed. A thread that was used or pinned since the preview stays."""
+        removed: list[Idle] = []
+        if self.idle:
+            with self._workspace.scrubber.erasing():
+                for done, idle in enumerate(self.idle):
+                    report(done / len(self.idle))
+                    if self._workspace.services.delete(idle.record, *self._is_idle):
+                        removed.append(idle)
+        return removed

@@ -1,0 +1,174 @@
+"""All of one user in one JSON file: threads, memories with their history, and lessons done."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ..errors import ConflictError, InputError, NotFoundError
+from ..identity import Namespace, clean_name, clean_text
+from ..lessons.progress import progress_of, record_step
+from ..memory.record import Action, Author, Memory, Source, Status, clean_folder, clean_value
+from ..profiles import LearningMode
+from ..threads.files.document import Document, Part
+from ..threads.files.export import as_json, to_document
+from ..threads.files.restore import check, read_file, restore
+from ..user import User
+
+MAX_BYTES = 500_000_000
+LAST_MOMENT = 2**36  # beyond this, a time cannot be shown as a date
+
+
+class Kept(Part):
+    thread: Document
+    pinned: bool = False
+    created_at: float = Field(ge=0, le=LAST_MOMENT)
+    updated_at: float = Field(ge=0, le=LAST_MOMENT)
+
+
+class Version(Part):
+    namespace: str
+    key: str = Field(min_length=1, max_length=500)
+    value: dict[str, Any] | None  # None once erased
+    action: Action
+    pinned: bool = False
+    author: Author = "user"
+    thread_id: str | None = Field(default=None, max_length=100)
+    message_id: str | None = Field(default=None, max_length=100)
+    quote: str | None = None
+    saved_at: float = Field(ge=0, le=LAST_MOMENT)
+
+
+class History(Part):
+    id: str = Field(min_length=1, max_length=100)
+    status: Status | None  # None for a proposal that went into another memory
+    replaces: str | None = None
+    versions: list[Version] = Field(min_length=1)  # oldest first
+
+
+class UserFile(Part):
+    format: Literal["threadglass-user"]
+    version: Literal[1]
+    name: str
+    tenant: str
+    learning: LearningMode = "automatic"
+    threads: list[Kept]
+    memories: list[History]
+    lessons: dict[str, list[bool]]
+
+
+def export_user(user: User) -> str:
+    if (owner := user.memories.owner()) is None:
+        raise NotFoundError(f"Nothing is stored for {user.name}.")
+    histories: dict[str, list[Memory]] = {}
+    for memory in user.memories.store.ledger.everything(owner):
+        histories.setdefault(memory.id, []).append(memory)
+    threads = [
+        Kept(
+            thread=to_document(user.thread(record.thread_id)),
+            pinned=record.pinned,
+            created_at=record.created_at,
+            updated_at=record.updated_at,
+        )
+        for record in user.threads()
+    ]
+    return as_json(
+        UserFile(
+            format="threadglass-user",
+            version=1,
+            name=user.name,
+            tenant=user.tenant,
+            learning=user.learning,
+            threads=threads,
+            memories=[_history(versions) for versions in histories.values()],
+            lessons=progress_of(user),
+        )
+    )
+
+
+def read_user(data: bytes) -> UserFile:
+    """The whole file is checked here, before anything is written."""
+    file = read_file(UserFile, "user", data, MAX_BYTES)
+    names = [clean_name(kept.thread.thread_id, "A thread_id") for kept in file.threads]
+    ids = [clean_text(history.id, "A memory's id", 100) for history in file.memories]
+    if len({*names}) < len(names) or len({*ids}) < len(ids):
+        raise InputError("It has two threads with one thread_id, or two memories with one id.")
+    for name, kept in zip(names, file.threads, strict=True):
+        try:
+            check(kept.thread)
+        except InputError as error:
+            raise InputError(f"The thread {name}: {error}") from None
+    for history in file.memories:
+        if history.status in ("live", "proposed") and history.versions[-1].value is None:
+            raise InputError(f"The memory {history.id} has no value.")
+        _versions(history, ())
+    for lesson, steps in file.lessons.items():
+        if len(steps) > 100 or len(file.lessons) > 1000 or not clean_name(lesson, "A lesson"):
+            raise InputError("It has more lessons or steps than any course.")
+    return file
+
+
+def import_user(
+    user: User, file: UserFile, report: Callable[[float], object] = lambda _: None
+) -> None:
+    """Adds what is not there yet, so an import that was cut short can simply be run again."""
+    threads = [(user.thread(kept.thread.thread_id), kept) for kept in file.threads]
+    for thread, kept in threads:
+        if (record := thread.record()) and record.created_at != kept.created_at:
+            raise ConflictError(
+                f"{user.name} already has another thread called {thread.id}. Nothing was imported."
+            )
+    memories = user.memories
+    with memories.store.changing():
+        owner = memories.ensure_owner()
+        held = {memory.id for memory in memories.store.ledger.everything(owner)}
+        new = [m for each in file.memories if each.id not in held for m in _versions(each, owner)]
+        memories.save(sorted(new, key=lambda memory: memory.updated_at))
+    user.learning = file.learning
+    for lesson, steps in file.lessons.items():
+        for step, foresaw in enumerate(steps):
+            record_step(user, lesson, step, foresaw=foresaw)
+    for done, (thread, kept) in enumerate(threads):
+        report(done / len(threads))
+        if thread.record() is None:
+            restore(thread, kept.thread, **kept.model_dump(exclude={"thread"}))
+
+
+def _history(memories: list[Memory]) -> History:
+    versions = [
+        Version(
+            namespace=memory.folder,
+            key=memory.key,
+            value=memory.value,
+            action=memory.action,
+            pinned=memory.pinned,
+            saved_at=memory.updated_at,
+            **vars(memory.source),
+        )
+        for memory in memories
+    ]
+    last = memories[-1]
+    return History(id=last.id, status=last.status, replaces=last.replaces, versions=versions)
+
+
+def _versions(history: History, owner: Namespace) -> list[Memory]:
+    memories: list[Memory] = []
+    for number, version in enumerate(history.versions, 1):
+        folder = clean_folder(version.namespace) if version.namespace else ()
+        memory = Memory(
+            id=history.id,
+            namespace=(*owner, *folder),
+            key=version.key,
+            value=None if version.value is None else clean_value(version.value),
+            source=Source(version.author, version.thread_id, version.message_id, version.quote),
+            created_at=history.versions[0].saved_at,
+            updated_at=max([version.saved_at, *(last.updated_at for last in memories[-1:])]),
+            version=number,
+            action=version.action,
+            status=None,
+            pinned=version.pinned,
+            replaces=history.replaces,
+        )
+        memories.append(memory)
+    return [*memories[:-1], replace(memories[-1], status=history.status)]

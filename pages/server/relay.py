@@ -1,0 +1,62 @@
+"""Keeps Streamlit from losing a chat message.
+
+Any click, a second message or a closed tab ends the script that is running, even if that has not
+yet passed on the message which started it. So after a message, all else from that tab waits here.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+
+import streamlit as st
+from google.protobuf.message import DecodeError
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.proto.BackMsg_pb2 import BackMsg
+
+HEADER = "x-threadglass-socket"
+PATIENCE_SECONDS = 15
+
+_releases: dict[str, Callable[[], object]] = {}
+
+
+def message_taken() -> None:
+    """Every callback of a chat_input ends with this."""
+    if release := _releases.get(st.context.headers.get(HEADER, "")):
+        release()
+
+
+def read_request(message: Message) -> BackMsg:
+    """What a tab asks of Streamlit. Empty if it is something else."""
+    with suppress(DecodeError):
+        return BackMsg.FromString(message.get("bytes") or b"")
+    return BackMsg()
+
+
+class Relay:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket":
+            return await self._app(scope, receive, send)
+        loop, taken, holding = asyncio.get_running_loop(), asyncio.Event(), False
+
+        async def receive_in_turn() -> Message:
+            nonlocal holding
+            if holding:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(taken.wait(), PATIENCE_SECONDS)
+            message = await receive()
+            widgets = read_request(message).rerun_script.widget_states.widgets
+            holding = any(widget.chat_input_value.data for widget in widgets)
+            taken.clear()
+            return message
+
+        id_ = MutableHeaders(scope=scope)[HEADER] = secrets.token_hex(8)
+        _releases[id_] = lambda: loop.call_soon_threadsafe(taken.set)
+        try:
+            return await self._app(scope, receive_in_turn, send)
+        finally:
+            del _releases[id_]

@@ -1,0 +1,52 @@
+"""The open class: its invitation, and starting another."""
+
+import streamlit as st
+
+from agent.classroom.classes import Class
+
+from ..server.invitation import addresses, qr_code
+from .dialogs import attempt_in_dialog, dialog
+from .resource import shared_door
+from .roster import draw_roster
+from .session import Visit, attempt
+from .text import plain
+
+
+def draw_class(visit: Visit) -> None:
+    classes = shared_door().classes
+    group, (address, *others) = classes.current(), addresses(st.context.url)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        picture = qr_code(address, group.code).svg_data_uri(scale=6, border=3, light="white")
+        st.image(picture, width=200, alt="A QR code of the address, with the class code")
+        with st.container(gap="xsmall"):
+            st.title(f"Join {plain(group.name)}", anchor=False)
+            st.header(f"`{address}`", anchor=False)
+            st.header(f"Class code `{group.code}`", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Start a new class", on_click=_start, args=(group,))
+        st.button(
+            "Change the code",
+            help="Whoever is signed in stays so.",
+            on_click=attempt,
+            args=(classes.renew_code,),
+        )
+        if others:
+            st.caption(
+                f"If that address fails, try {' or '.join(f'`{other}`' for other in others)}."
+            )
+    draw_roster(visit, group)
+
+
+@dialog("Start a new class")
+def _start(group: Class) -> None:
+    classes = shared_door().classes
+    st.markdown(f"The students of **{plain(group.name)}** are signed out. All their data stays.")
+    with st.form("new class", border=False):
+        name = st.text_input("Name of the new class", classes.free_name())
+        if st.form_submit_button("Start it", type="primary"):
+            attempt_in_dialog(lambda: classes.start(name))
+    if earlier := {each.name: each for each in classes.all()[1:]}:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.selectbox("Or go back to an earlier one", earlier)
+            if st.button("Reopen"):
+                attempt_in_dialog(lambda: classes.reopen(earlier[chosen]))

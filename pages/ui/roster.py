@@ -1,0 +1,110 @@
+"""The students of a class, and what the teacher can do for each."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from agent.classroom.classes import Class
+from agent.classroom.roster import Standing, roster, roster_csv
+from agent.classroom.students import Student
+from agent.errors import ThreadglassError
+from agent.lessons.lesson import all_lessons
+from agent.lessons.progress import forget_progress
+from agent.upkeep.copies import backups_with_user
+
+from .copies import draw_copies
+from .dialogs import attempt_in_dialog, dialog
+from .resource import shared_door
+from .sandboxes import close_sandboxes
+from .session import CHAT_PAGE, Visit, local_time
+from .storage_users import erase_user
+from .text import plain
+
+
+def draw_roster(visit: Visit, group: Class) -> None:
+    students = shared_door().students
+    standings = roster(students, group)
+    here = sum(each.is_here for each in standings)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"Students: {here} here, of {len(standings)}", anchor=False)
+        st.download_button(
+            "Progress as CSV",
+            lambda: roster_csv(roster(students, group)),
+            "progress.csv",
+            icon=":material/download:",
+            on_click="ignore",
+            disabled=not standings,
+        )
+    if not standings:
+        st.info("Nobody has joined yet. Students appear here as they do.")
+    with st.container(gap="xxsmall"):
+        for standing in standings:
+            _draw_student(visit, standing)
+    if not visit.in_dialog:
+        _watch(visit, group, _fingerprint(standings))
+
+
+def _fingerprint(standings: list[Standing]) -> object:
+    return [(each.student.id, each.is_here, each.steps) for each in standings]
+
+
+@st.fragment(run_every=3)
+def _watch(visit: Visit, group: Class, seen: object) -> None:
+    if _fingerprint(roster(shared_door().students, group)) != seen:
+        visit.redraw()
+
+
+def _draw_student(visit: Visit, standing: Standing) -> None:
+    student, lessons, key = standing.student, len(all_lessons()), f"student {standing.student.id}"
+    user = shared_door().students.user(student)
+    actions: dict[str, Callable[[], None]] = {
+        "Reset the passcode": lambda: _reset_passcode(student),
+        "Reset the student": lambda: _reset(visit, student),
+        "Erase the student": lambda: erase_user(visit, user),
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        seen = (
+            ":green-badge[here]"
+            if standing.is_here
+            else f":gray[left {local_time(student.seen_at)}]"
+        )
+        st.markdown(f"**{plain(student.name)}** {seen}", width="stretch")
+        right = f" · {sum(standing.predictions)} of {len(standing.predictions)} predictions right"
+        label = f"{standing.finished} of {lessons} lessons{right if standing.predictions else ''}"
+        st.progress(standing.finished / lessons, label, width=320)
+        st.page_link(CHAT_PAGE, label="Chats", query_params=visit.address_of(user))
+        st.menu_button(
+            "Manage",
+            actions,
+            key=key,
+            type="tertiary",
+            on_click=lambda: actions[st.session_state[key]](),
+        )
+
+
+@dialog("Reset the passcode")
+def _reset_passcode(student: Student) -> None:
+    st.markdown(
+        f"**{plain(student.name)}** is signed out, and gets a new passcode. Their data stays."
+    )
+    st.caption("It will be shown here, so mind the projector.")
+    if st.button("Make a new passcode", type="primary"):
+        try:
+            st.code(shared_door().reset_passcode(student), None)
+        except ThreadglassError as error:
+            st.error(plain(str(error)))
+
+
+@dialog("Reset this student?")
+def _reset(visit: Visit, student: Student) -> None:
+    user = shared_door().students.user(student)
+    st.markdown(
+        f"All threads, memories and lessons of **{plain(student.name)}** will be gone for good. "
+        "They stay signed in, and keep their passcode."
+    )
+    draw_copies(visit, lambda settings: backups_with_user(settings, user))
+    if st.button("Reset for good", type="primary"):
+        with st.spinner("Erasing"):
+            attempt_in_dialog(
+                lambda: close_sandboxes(visit, user), user.clear, lambda: forget_progress(user)
+            )

@@ -1,0 +1,44 @@
+"""Each person's scratch workspaces. The server holds them, so a refresh keeps their place."""
+
+import streamlit as st
+
+from agent.identity import Namespace
+from agent.lessons.attempt import Attempt
+from agent.lessons.lesson import all_lessons
+from agent.models.practice import PRACTICE
+from agent.scratch import Scratch
+from agent.settings import Settings
+from agent.user import User
+
+from .session import Visit
+
+OPEN_AT_ONCE = 60  # of each kind; beyond that, the one used longest ago is closed
+
+
+def attempt_at(user: User, lesson: str, settings: Settings, *, anew: bool = False) -> Attempt:
+    whose = (user.tenant.lower(), user.name.lower(), lesson, settings.ollama_model)
+    if anew:
+        _attempt.clear(*whose, settings)
+    return _attempt(*whose, settings)
+
+
+def lab_of(visit: Visit) -> Scratch:
+    return _lab(visit.user.memories.ensure_owner(), visit.workspace.settings)
+
+
+def close_sandboxes(visit: Visit, user: User) -> None:
+    whose, settings = (user.tenant.lower(), user.name.lower()), visit.workspace.settings
+    _lab.clear(user.memories.owner(), settings)
+    for lesson in all_lessons():
+        for model in [PRACTICE, *(model.name for model in visit.workspace.models.survey().models)]:
+            _attempt.clear(*whose, lesson, model, settings)
+
+
+@st.cache_resource(max_entries=OPEN_AT_ONCE, ttl="3h", on_release=Attempt.close, show_spinner=False)
+def _attempt(tenant: str, user: str, lesson: str, model: str, _settings: Settings) -> Attempt:
+    return Attempt(all_lessons()[lesson], _settings)
+
+
+@st.cache_resource(max_entries=OPEN_AT_ONCE, ttl="3h", on_release=Scratch.close, show_spinner=False)
+def _lab(owner: Namespace, _settings: Settings) -> Scratch:
+    return Scratch(_settings.model_copy(update={"database": "memory"}))

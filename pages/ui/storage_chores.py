@@ -1,0 +1,95 @@
+"""The storage page's cleanup and backups."""
+
+import streamlit as st
+
+from agent.storage.backups import FOR_POSTGRES, Backups
+from agent.threads.checkpoint import preview
+from agent.upkeep.cleanup import Cleanup
+from agent.upkeep.copies import backups_with_threads
+from agent.upkeep.usage import in_units
+
+from .copies import draw_copies
+from .dialogs import attempt_in_dialog, dialog
+from .session import Visit, attempt, local_time
+from .table import draw_table
+from .text import plain
+
+LISTED = 30
+
+
+def draw_cleanup(visit: Visit) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        days = st.number_input("Threads idle for more days than", 0, 100_000, 30, width=260)
+        plan = Cleanup(visit.workspace, f"{days}d")
+        st.button(
+            f"Remove {len(plan.idle):,}",
+            type="primary",
+            disabled=not plan.idle,
+            on_click=_confirm,
+            args=(visit, plan),
+        )
+    age = visit.workspace.settings.retention
+    st.caption(
+        "Pinned threads and all memories stay. "
+        + (
+            f"Threads idle for {plain(age)} are removed by themselves."
+            if age
+            else "Nothing is removed unless you ask."
+        )
+    )
+    if not plan.idle:
+        st.info("No thread has been idle for that long.")
+        return
+    draw_table(
+        ["Tenant", "User", "thread_id", "Title", "Last used"],
+        [
+            (
+                idle.tenant,
+                idle.user,
+                idle.record.thread_id,
+                preview(idle.record.title, 40),
+                local_time(idle.record.updated_at),
+            )
+            for idle in plan.idle[:LISTED]
+        ],
+        words=5,
+    )
+    if len(plan.idle) > LISTED:
+        st.caption(f"The oldest {LISTED}. The command `cleanup` lists them all.")
+
+
+@dialog("Remove these threads?")
+def _confirm(visit: Visit, plan: Cleanup) -> None:
+    st.markdown(
+        f"Threads that will be gone for good, with their checkpoints: **{len(plan.idle):,}**"
+    )
+    records = [idle.record for idle in plan.idle]
+    draw_copies(visit, lambda settings: backups_with_threads(settings, records))
+    if st.button("Remove for good", type="primary"):
+        bar = st.progress(0)
+        attempt_in_dialog(lambda: plan.run(bar.progress))
+
+
+def draw_backups(visit: Visit) -> None:
+    settings = visit.workspace.settings
+    if settings.storage == "memory":
+        st.info("There is no database on disk to back up. To keep a user's data, export the user.")
+        return
+    if settings.storage == "postgres":
+        st.info(plain(FOR_POSTGRES))
+        return
+    backups = Backups(settings.home)
+    if st.button("Back up now", type="primary"):
+        with st.spinner("Copying"):
+            attempt(backups.take, "manual")
+    daily = f"One is made each day that the app runs, and the last {settings.backups} are kept."
+    st.caption(
+        f"{daily if settings.backups else 'Daily backups are off.'} They are in "
+        f"{plain(str(backups.folder))}. To go back to one, stop the app and run the command "
+        "`restore FILE`."
+    )
+    if files := [(file.name, file.stat()) for file in backups.list()]:
+        rows = [
+            (name, local_time(about.st_mtime), in_units(about.st_size)) for name, about in files
+        ]
+        draw_table(["File", "Made", "Size"], rows, words=2)

@@ -1,0 +1,125 @@
+"""Sizes by user and thread, and exporting, importing or erasing all of one user."""
+
+import re
+from collections.abc import Sequence
+
+import streamlit as st
+
+from agent.errors import ThreadglassError
+from agent.threads.checkpoint import preview
+from agent.upkeep.copies import backups_with_user
+from agent.upkeep.usage import UserUsage, in_units
+from agent.upkeep.user_file import export_user, import_user, read_user
+from agent.user import User
+from agent.workspace import DEFAULT_TENANT
+
+from .copies import draw_copies
+from .dialogs import attempt_in_dialog, dialog
+from .sandboxes import close_sandboxes
+from .session import CHAT_PAGE, Visit, local_time
+from .table import draw_table
+from .text import plain
+
+USERS_SHOWN = 40
+THREADS_SHOWN = 20
+
+
+def draw_users(visit: Visit, users: Sequence[UserUsage]) -> None:
+    by_name = {_name(user): user for user in users}
+    with st.container(horizontal=True):
+        name = st.selectbox(
+            "Look at one user",
+            by_name,
+            None,
+            placeholder="Choose a user, to see their threads, export or erase",
+            label_visibility="collapsed",
+            disabled=not users,
+        )
+        st.button("Import a user", icon=":material/upload:", on_click=_import, args=(visit,))
+    if name:
+        _draw_user(visit, by_name[name])
+    elif users:
+        draw_table(
+            ["User", "Threads", "Checkpoints", "Memories", "Size"],
+            [
+                (
+                    _name(user),
+                    len(user.threads),
+                    user.checkpoints,
+                    user.memories,
+                    in_units(user.size),
+                )
+                for user in users[:USERS_SHOWN]
+            ],
+        )
+        if len(users) > USERS_SHOWN:
+            st.caption(f"The largest {USERS_SHOWN} of {len(users):,} users.")
+    else:
+        st.info("Nothing is stored yet. Users appear here with their first message.")
+
+
+def _name(user: UserUsage) -> str:
+    return user.name if user.tenant == DEFAULT_TENANT else f"{user.name}  (in {user.tenant})"
+
+
+def _draw_user(visit: Visit, usage: UserUsage) -> None:
+    user = visit.workspace.user(usage.name, usage.tenant)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        file = re.sub(r"[^\w-]+", "-", user.name) + ".json"
+        st.download_button(
+            "Export", lambda: export_user(user), file, icon=":material/download:", on_click="ignore"
+        )
+        st.button("Erase", icon=":material/delete:", on_click=erase_user, args=(visit, user))
+        st.page_link(CHAT_PAGE, label="Open their chats", query_params=visit.address_of(user))
+    if not usage.threads:
+        st.caption(f"{plain(user.name)} has no threads.")
+        return
+    draw_table(
+        ["thread_id", "Title", "Last used", "Checkpoints", "Size"],
+        [
+            (
+                each.record.thread_id + (" (pinned)" if each.record.pinned else ""),
+                preview(each.record.title, 40),
+                local_time(each.record.updated_at),
+                each.checkpoints,
+                in_units(each.size),
+            )
+            for each in usage.threads[:THREADS_SHOWN]
+        ],
+        words=3,
+    )
+    if len(usage.threads) > THREADS_SHOWN:
+        st.caption(f"The largest {THREADS_SHOWN} of {len(usage.threads):,} threads.")
+
+
+@dialog("Erase this user?")
+def erase_user(visit: Visit, user: User) -> None:
+    st.markdown(
+        f"All threads, memories and lessons of **{plain(user.name)}** will be gone for good, "
+        "with any sign-in. The name is then free for anyone."
+    )
+    draw_copies(visit, lambda settings: backups_with_user(settings, user))
+    if st.button("Erase for good", type="primary"):
+        with st.spinner("Erasing"):
+            attempt_in_dialog(lambda: close_sandboxes(visit, user), user.erase)
+
+
+@dialog("Import a user")
+def _import(visit: Visit) -> None:
+    upload = st.file_uploader("A user exported as JSON", ["json"])
+    st.caption("For a larger file, use the command `users import`.")
+    if upload is None:
+        return
+    try:
+        file = read_user(upload.getvalue())
+    except ThreadglassError as error:
+        st.error(f"{plain(str(error))} Nothing was imported.")
+        return
+    live = sum(memory.status == "live" for memory in file.memories)
+    st.markdown(f"Threads: **{len(file.threads):,}** · memories: **{live:,}**")
+    name, tenant = st.text_input("Name", file.name), st.text_input("Tenant", file.tenant)
+    if st.button("Import", type="primary"):
+        bar = st.progress(0)
+        attempt_in_dialog(
+            lambda: import_user(visit.workspace.user(name, tenant), file, bar.progress)
+        )

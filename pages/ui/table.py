@@ -1,0 +1,21 @@
+"""A small table as real text. A dataframe would load pandas, and draw on a canvas."""
+
+from collections.abc import Iterable, Sequence
+
+import streamlit as st
+
+from .text import plain
+
+
+def draw_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, words: int = 1) -> None:
+    """The first `words` columns are text, and the others figures."""
+    lines = [
+        "|".join(header),
+        "|".join(":--" if column < words else "--:" for column in range(len(header))),
+        *(
+            "|".join(plain(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row)
+            for row in rows
+        ),
+    ]
+    with st.container(key=f"table-{header[0]}-{len(header)}"):
+        st.markdown("\n".join(f"|{line}|" for line in lines))

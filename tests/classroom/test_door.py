@@ -1,0 +1,122 @@
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from agent.classroom.door import Door
+from agent.classroom.roster import roster, roster_csv
+from agent.errors import ConflictError, InputError, RateError, ThreadglassError
+from agent.lessons.progress import record_step
+
+from ..support.backends import SHARED
+
+pytestmark = SHARED
+
+
+@pytest.fixture
+def door(workspace):
+    return Door(workspace)
+
+
+def join(door, name="Sam", passcode="correct horse", code=None, address="a"):
+    return door.admit_student(code or door.classes.current().code, name, passcode, address=address)
+
+
+def test_a_name_belongs_to_its_passcode_and_neither_secret_is_stored(door, open_workspace):
+    token = join(door, passcode="crème brûlée")
+    typed = f" {door.classes.current().code.lower().replace('-', ' ')} "
+    again = join(door, " sam ", "cre\u0300me bru\u0302le\u0301e", code=typed)
+    assert door.who(token) == Door(open_workspace()).who(again)
+    with pytest.raises(InputError, match="not its passcode"):
+        join(door)
+    with pytest.raises(InputError, match="at least 6"):
+        join(door, "Kim", "short")
+    with door._catalogue.connect() as db:
+        stored = str(
+            [db.exec_driver_sql(f"SELECT * FROM {t}").all() for t in ("students", "sign_ins")]
+        )
+    assert "$argon2id$" in stored
+    assert not any(secret in stored for secret in ("brûlée", token, again))
+    door.sign_out(token)
+    assert (door.who(token), door.who(""), door.who(again).student.name) == (None, None, "Sam")
+
+
+def test_no_student_gets_a_profile_that_was_there_before(workspace, door):
+    workspace.user("owner", "class-1").memories.add("private")
+    workspace.user("owner").memories.add("private")
+    group = door.classes.current()
+    student = door.who(join(door, "owner")).student
+    assert (group.name, door.students.user(student).memories.list()) == ("class-2", [])
+    workspace.user("notes", group.name).create()
+    for name in ("Notes", "teacher"):
+        with pytest.raises(ConflictError, match="taken"):
+            join(door, name)
+    for name in ("Class-1", "default", "threadglass-demo"):
+        with pytest.raises(ConflictError, match="taken"):
+            door.classes.start(name)
+
+
+def test_of_two_who_take_one_name_at_once_one_gets_it(door):
+    def attempt(passcode):
+        try:
+            return join(door, passcode=passcode)
+        except ThreadglassError:
+            return None
+
+    with ThreadPoolExecutor(3) as pool:
+        assert sum(map(bool, pool.map(attempt, ["first one", "second one", "third one"]))) == 1
+    assert len(door.classes.all()) == 1
+
+
+def test_guesses_are_limited_and_a_reset_lets_the_student_back_in(door):
+    token = join(door)
+    guesses = {
+        lambda n: join(door, passcode=f"guess {n}", address=str(n)): 10,
+        lambda n: join(door, f"Kim {n}", code="WRONG", address="b"): 60,
+        lambda n: door.admit_teacher(f"guess {n}", address="b"): 10,
+    }
+    for guess, allowed in guesses.items():
+        for number in range(allowed + 1):
+            with pytest.raises(InputError) as refusal:
+                guess(number)
+            assert isinstance(refusal.value, RateError) == (number == allowed)
+    with pytest.raises(RateError):
+        join(door)
+    assert all(door.admit_teacher(door.secret, address="a") for _ in range(12))
+
+    passcode = door.reset_passcode(door.who(token).student)
+    assert door.who(token) is None
+    with pytest.raises(InputError, match="not its passcode"):
+        join(door)
+    assert door.who(join(door, passcode=passcode)).student.name == "Sam"
+
+
+def test_a_new_class_a_new_secret_and_erasing_sign_people_out(door, open_workspace):
+    first, sam = door.classes.current(), join(door)
+    teacher = door.admit_teacher(door.secret.lower(), address="a")
+    door.students.user(door.who(sam).student).memories.add("I keep bees")
+    door.classes.start("Tuesday")
+    assert (door.who(sam), door.who(teacher).student) == (None, None)
+    with pytest.raises(InputError, match="class code"):
+        join(door, code=first.code)
+    namesake = door.who(join(door, passcode="another one")).student
+    assert (namesake.tenant, door.students.user(namesake).memories.list()) == ("Tuesday", [])
+    door.classes.reopen(first)
+    door.students.user(door.who(sam).student).erase()
+    assert door.who(sam) is None
+    assert Door(open_workspace(teacher_secret="a different secret")).who(teacher) is None
+
+
+def test_the_roster_and_its_csv(door):
+    student = door.who(join(door, "=HYPERLINK(1)")).student
+    record_step(door.students.user(student), "reducers", 0, foresaw=True)
+    join(door, "Kim")
+    standings = roster(door.students, door.classes.current())
+    assert [(each.is_here, each.predictions) for each in standings] == [(True, [True]), (True, [])]
+    header, first, _ = csv.reader(io.StringIO(roster_csv(standings)))
+    assert (first[0], first[2:6], header[5][:8]) == (
+        "'=HYPERLINK(1)",
+        ["0", "1", "1", "1"],
+        "reducers",
+    )

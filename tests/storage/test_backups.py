@@ -1,0 +1,96 @@
+import os
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+
+from agent.errors import ConflictError, InputError, StorageError
+from agent.storage.backups import Backups
+from agent.upkeep.janitor import Janitor
+
+from ..support.fake_ollama import Gate
+from ..support.reading import texts, wait_for_words
+
+
+def said(open_workspace, **overrides):
+    with open_workspace(**overrides) as workspace:
+        return texts(workspace.user("alice").thread("user-session-1").messages())
+
+
+def test_a_backup_in_mid_turn_restores_and_what_it_replaced_is_kept(
+    workspace, alice, thread, ollama, home, tmp_path, open_workspace
+):
+    thread.send("one")
+    ollama.will("half", gate := Gate())
+    wait_for_words(thread.start("two"), 1)
+    thread.start("three")
+    backups, file = Backups(home), tmp_path / "my backup?.db"
+    backups.write(file)
+    assert file.stat().st_mode & 0o077 == 0
+    with pytest.raises(InputError, match="exists already"):
+        backups.write(file)
+    with pytest.raises(ConflictError, match="in use"):
+        backups.restore(file)
+    gate.set()
+    thread.send("four")
+    workspace.close()
+
+    replaced = backups.restore(file)
+    assert said(open_workspace) == ["one", "You said: one", "two", "three"]
+    backups.restore(replaced)
+    assert said(open_workspace)[::2] == ["one", "two", "three", "four"]
+    Backups(tmp_path / "elsewhere").restore(file)
+    assert said(open_workspace, home=tmp_path / "elsewhere")[0] == "one"
+
+
+def test_a_bad_backup_changes_nothing_and_a_good_one_mends_damage(
+    workspace, thread, home, tmp_path, open_workspace
+):
+    thread.send("one")
+    workspace.close()
+    backups, database = Backups(home), home / "threadglass.db"
+    good, before = backups.take("manual").read_bytes(), database.read_bytes()
+
+    def changed(statement):
+        (file := tmp_path / "changed.db").write_bytes(good)
+        with closing(sqlite3.connect(file)) as db, db:
+            db.execute(statement)
+        return file.read_bytes()
+
+    for content, cause in [
+        (b"", "not a sound"),
+        (b"some text" * 200, "not a database"),
+        (good[: len(good) // 2], "not a sound"),
+        (good[:-4096] + b"\xff" * 4096, "not a sound"),
+        (changed("DROP TABLE checkpoints"), "no such table"),
+        (changed("UPDATE alembic_version SET version_num = '9999'"), "newer"),
+    ]:
+        (tmp_path / "bad.db").write_bytes(content)
+        with pytest.raises(StorageError, match=cause):
+            backups.restore(tmp_path / "bad.db")
+        assert (database.read_bytes(), len(backups.list())) == (before, 1)
+
+    database.write_bytes(b"ruined" * 999)
+    assert backups.restore(backups.list()[0]).read_bytes() == b"ruined" * 999
+    assert said(open_workspace)[0] == "one"
+
+
+def test_daily_backups_rotate_and_retention_is_opt_in(open_workspace, home):
+    workspace, backups = open_workspace(backups=2), Backups(home)
+    Janitor(workspace).do_chores()
+    assert backups.list() == []  # there was nothing to keep
+    thread = workspace.user("alice").thread("t")
+    thread.send("hi")
+    workspace.services.catalogue.change(thread.record(), updated_at=1)
+    manual, made = backups.take("manual"), []
+    for day in (3, 2, 1):
+        for _ in range(2):
+            Janitor(workspace).do_chores()
+        made.append(backups.list("daily")[0].rename(backups.folder / f"daily-{day}.db"))
+        os.utime(made[-1], (time.time() - day * 86_401,) * 2)
+    assert backups.list() == [manual, made[2], made[1]]
+    assert thread.record()
+
+    Janitor(open_workspace(retention="90d", backups=0)).do_chores()
+    assert (thread.record(), len(backups.list())) == (None, 3)

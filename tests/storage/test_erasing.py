@@ -1,0 +1,92 @@
+"""Erased words are gone from every file in the data folder, while the app still runs."""
+
+import random
+
+import pytest
+
+from agent.errors import StorageError
+from agent.storage.backups import Backups
+from agent.upkeep.cleanup import Cleanup
+from agent.upkeep.copies import backups_with_memories, backups_with_threads, backups_with_user
+
+WORD = "zqmarzipanx"
+
+
+def files_with(home, word):
+    # The search index shortens a word that begins like its neighbour, so look for its end.
+    return [f.name for f in home.glob("threadglass.db*") if word[3:].encode() in f.read_bytes()]
+
+
+def fill(workspace):
+    rng = random.Random(3)
+    for number in range(12):
+        filler = " ".join(f"w{rng.randrange(10**6)}" for _ in range(150))
+        workspace.user("alice").thread("t").send(f"{WORD} {filler}")
+        workspace.user("bob").thread("t").send(f"kept {number}")
+    workspace.user("bob").thread("t").pin()
+    workspace.wait()
+
+
+@pytest.mark.parametrize(
+    "erase",
+    [
+        lambda workspace: workspace.user("alice").thread("t").delete(),
+        lambda workspace: workspace.user("alice").thread("t").clear(),
+        lambda workspace: workspace.user("alice").erase(),
+        lambda workspace: Cleanup(workspace, "0d").run(),
+    ],
+    ids=["delete", "clear", "user", "cleanup"],
+)
+def test_the_words_go_and_the_space_comes_back(workspace, home, erase):
+    fill(workspace)
+    workspace.backend.compact()
+    before = workspace.backend.size()
+    workspace.user("alice").thread("t").send(f"{WORD} in the WAL")
+    workspace.wait()
+    assert len(files_with(home, WORD)) == 2
+    erase(workspace)
+    assert files_with(home, WORD) == []
+    assert workspace.backend.size() < before - 50_000
+    assert len(workspace.user("bob").thread("t").messages()) == 24
+    assert len(workspace.user("bob").search_threads("kept")) == 1
+
+
+def test_an_erased_memory_and_an_erased_name(workspace, alice, home):
+    memory = alice.memories.add(f"My word is {WORD}")
+    alice.memories.edit(memory.key, f"My word is still {WORD}")
+    alice.memories.erase(memory.key)
+    assert files_with(home, WORD) == []
+    workspace.user(WORD).memories.add("I keep bees")
+    workspace.user(WORD).thread("t").send("hello")
+    workspace.user(WORD).erase()
+    assert files_with(home, WORD) == []
+
+
+def test_a_scrub_that_failed_says_so_and_is_made_up_for(open_workspace, home, monkeypatch):
+    monkeypatch.setattr("agent.storage.folder.BUSY_SECONDS", 0.2)
+    workspace = open_workspace()
+    thread = workspace.user("alice").thread("t")
+    thread.send(WORD)
+    workspace.wait()
+    with workspace.backend.catalogue.connect() as reader:
+        reader.exec_driver_sql("BEGIN")
+        reader.exec_driver_sql("SELECT * FROM said").all()
+        with pytest.raises(StorageError, match="It is deleted, but its words stay"):
+            thread.delete()
+    assert (thread.record(), bool(files_with(home, WORD))) == (None, True)
+    open_workspace()
+    assert files_with(home, WORD) == []
+
+
+def test_it_is_known_which_backups_hold_it(workspace, alice, thread, home):
+    backups, settings = Backups(home), workspace.settings
+    backups.take("before")
+    thread.send(WORD)
+    memory, record = alice.memories.add(WORD), thread.record()
+    during = backups.take("during")
+    alice.erase()
+    backups.take("after")
+    assert (
+        backups_with_user(settings, alice) == backups_with_threads(settings, [record]) == [during]
+    )
+    assert backups_with_memories(settings, [memory]) == [during]
