@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 
@@ -146,3 +147,32 @@ def test_doctor_says_how_to_mend(run, monkeypatch, name, value, advice):
     code, out, _ = run("doctor")
     assert code == 1
     assert advice in out
+
+
+def test_backup_restore_cleanup_and_users(run, tmp_path, home, monkeypatch):
+    assert "no database" in run("backup", tmp_path / "none.db")[2]
+    for name in ("kept", "idle"):
+        run("chat", "hello", "--user", "bo", "--thread", name)
+    run("threads", "pin", "kept", "--user", "bo")
+    assert run("storage")[1].split("\t")[3:5] == ["2 threads", "6 checkpoints"]
+    assert (
+        run("backup", tmp_path / "b.db")[0]
+        == run("users", "export", "bo", tmp_path / "bo.json")[0]
+        == 0
+    )
+
+    assert "An age looks like" in run("cleanup", "--older-than", "soon")[2]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
+    code, preview, _ = run("cleanup", "--older-than", "0d")
+    assert (code, "idle" in preview, "kept" in preview) == (1, True, False)
+    assert "Removed 1." in run("cleanup", "--older-than", "0d", "--yes")[1]
+    assert "is kept as" in run("restore", tmp_path / "b.db")[1]
+    assert "replaced-" in run("threads", "clear", "kept", "--user", "bo", "--yes")[2]
+    assert run("threads", "show", "kept", "--user", "bo")[1] == ""
+    assert "replaced-" in run("users", "erase", "bo", "--yes")[1]
+    assert run("users", "list")[1] == ""
+    assert "2 threads" in run("users", "import", tmp_path / "bo.json", "--tenant", "school")[1]
+    assert run("users", "list")[1] == "school\tbo\n"
+
+    monkeypatch.setenv("THREADGLASS_DATABASE", "postgresql://127.0.0.1:1/none")
+    assert "pg_dump" in run("backup", tmp_path / "c.db")[2]

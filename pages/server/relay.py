@@ -54,9 +54,13 @@ class Relay:
             taken.clear()
             return message
 
+        async def send_if_open(message: Message) -> None:
+            with suppress(OSError):  # a tab that has closed may still have messages waiting
+                await send(message)
+
         id_ = MutableHeaders(scope=scope)[HEADER] = secrets.token_hex(8)
         _releases[id_] = lambda: loop.call_soon_threadsafe(taken.set)
         try:
-            return await self._app(scope, receive_in_turn, send)
+            return await self._app(scope, receive_in_turn, send_if_open)
         finally:
             del _releases[id_]

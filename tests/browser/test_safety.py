@@ -62,6 +62,7 @@ def test_only_this_computers_own_pages_are_served(app, weather):
             "img-src 'self'" in client.get(f"{app.url}/memory").headers["Content-Security-Policy"]
         )
         assert client.get(app.url, headers={"Host": "rebound.example"}).status_code == 403
+        assert "proxy" in client.get(app.url, headers={"X-Forwarded-Host": "a.example"}).text
     assert {listener.ip for listener in app.listeners()} == {"127.0.0.1"}
     stream = f"ws://127.0.0.1:{app.port}/_stcore/stream"
     with connect(stream, origin=app.url, proxy=None) as connection:

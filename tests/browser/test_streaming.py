@@ -64,12 +64,11 @@ def test_stop_and_retry(app, visit, ollama):
     gate.set()
 
 
-def test_sends_from_two_tabs_during_a_reply_lose_and_double_nothing(app, visit, ollama):
+def test_quick_sends_from_two_tabs_lose_and_double_nothing(app, visit, ollama):
     one, two = visit(app), visit(app)
     ollama.will("slow", gate := Gate())
     two.box.wait_for()
     one.send("m1")
-    one.shows("slow")  # of two sends that reach Streamlit before it reruns, it keeps the later
     one.send("m2")
     one.shows("Waiting for the reply above")
     two.send("m3")

@@ -10,6 +10,7 @@ import pytest
 from ollama import Client
 from playwright.sync_api import expect
 
+from agent.errors import ModelError
 from agent.isolation.check import check_app
 from agent.isolation.scenario import read_scenario
 from agent.lessons.attempt import Attempt
@@ -132,3 +133,20 @@ def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
         client.delete("my-model")
     assert report.returncode == 0
     assert "my-model (tools: no, thinking: no" in report.stdout
+
+
+def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):
+    thread, server = real.user("alice").thread("t"), real.models.registry.server
+    thread.configure(memory=False, temperature=0)
+    wait_for_words(run := thread.start("Write a long story about a lighthouse."), 3)
+    keeper = psutil.Process(server._keeper.pid)
+    for process in keeper.children(recursive=True):
+        process.kill()
+    with pytest.raises(ModelError, match="broke off"):
+        run.result()
+    assert len(thread.messages()[-1].text.split()) >= 3
+    server.stop()
+    server.start()
+    wait_for_words(run := thread.retry(), 3)
+    run.stop()
+    assert run.result().model == MODEL

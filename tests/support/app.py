@@ -25,7 +25,8 @@ def launch_chromium(playwright):
 
 
 class App:
-    def __init__(self, *arguments, environment=(), command=None, folder=ROOT):
+    def __init__(self, *arguments, environment=(), command=None, folder=ROOT, healthy=200):
+        self._healthy = healthy
         self._folder = folder
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -36,7 +37,7 @@ class App:
             str(self.port),
             *arguments,
         ]
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self.process = None
 
     def start(self, seconds=60):
@@ -50,7 +51,8 @@ class App:
     def _answers(self):
         assert self.process.poll() is None, self.log
         try:
-            return httpx.get(f"{self.url}/_stcore/health", trust_env=False, verify=False).is_success
+            reply = httpx.get(f"{self.url}/_stcore/health", trust_env=False, verify=False)
+            return reply.status_code == self._healthy
         except httpx.TransportError:
             return False
 
