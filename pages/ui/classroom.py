@@ -19,9 +19,8 @@ def draw_class(visit: Visit) -> None:
         picture = qr_code(address, group.code).svg_data_uri(scale=6, border=3, light="white")
         st.image(picture, width=200, alt="A QR code of the address, with the class code")
         with st.container(gap="xsmall"):
-            st.title(f"Join {plain(group.name)}", anchor=False)
-            st.header(f"`{address}`", anchor=False)
-            st.header(f"Class code `{group.code}`", anchor=False)
+            st.metric(f"Join {plain(group.name)} at", plain(address))
+            st.metric("Class code", group.code)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Start a new class", on_click=_start, args=(group,))
         st.button(

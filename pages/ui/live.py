@@ -103,7 +103,7 @@ def follow(run: Run, *, to_the_end: bool) -> None:
 
 
 def _show_status(slot: DeltaGenerator, text: str) -> None:
-    slot.markdown(f":primary-badge[:material/hourglass_top: {text}]")
+    slot.markdown(f":blue-badge[:material/hourglass_top: {text}]")
 
 
 def _frames(feed: Feed) -> Iterator[str]:
