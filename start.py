@@ -17,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
+LOCK = "requirements-lock.txt"  # the exact versions that the tests ran with
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = str(SCRIPTS / ("python.exe" if sys.platform == "win32" else "python"))
 
@@ -34,7 +35,7 @@ def install(requirements: str) -> None:
         except (OSError, subprocess.CalledProcessError) as error:
             sys.exit(f"Cannot make .venv ({error}). On Debian or Ubuntu, install python3-venv.")
     pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--progress-bar", "off"]
-    if subprocess.call([*pip, "-r", ROOT / requirements], stdout=sys.stderr):
+    if subprocess.call([*pip, "-r", requirements, "-c", LOCK], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above. Run this again to continue.")
     stamp.write_text(digest)
 

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from pages.server.assembly import lifespan, middleware, show_error
+from agent.errors import ThreadglassError
+from pages.server.assembly import lifespan, middleware
+from pages.ui.failure import show_error
 
 
 def main() -> None:
@@ -15,7 +17,11 @@ def main() -> None:
         st.Page("pages/classroom.py", title="Class · Threadglass", url_path="class"),
     ]
     # The sidebar has its own links, which carry the user and thread along.
-    st.navigation(pages, position="hidden").run()
+    page = st.navigation(pages, position="hidden")
+    try:
+        page.run()
+    except ThreadglassError as error:  # it names its cause, so the log needs no traceback
+        show_error(error)
 
 
 # Given a function, Streamlit ignores its legacy routing for a folder named pages/, which

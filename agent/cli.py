@@ -1,5 +1,6 @@
 """`python -m agent`. Commands import what they need when they run, so `--help` is instant."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -43,8 +44,12 @@ def main() -> None:
     # An old console shows ? for what it cannot print, instead of ending the command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # Loading LangGraph makes many objects that stay, and collecting among them takes long.
+    gc.set_threshold(50_000)
     try:
         app(prog_name="threadglass")
     except Exception as error:
         print(describe(error), file=sys.stderr)
         sys.exit(1)
+    finally:
+        gc.freeze()

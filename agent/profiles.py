@@ -8,9 +8,9 @@ from typing import Literal, cast, get_args
 from sqlalchemy import Engine, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from .errors import InputError
+from .errors import InputError, NotFoundError
 from .identity import Scope, clean_name, new_label
-from .storage.schema import profiles, retired_labels, students, tenants
+from .storage.schema import profiles, retired_labels, students, tenants, threads
 
 LearningMode = Literal["automatic", "ask", "off"]
 RESERVED_LABELS = {"langgraph"}  # the store refuses it as the start of a namespace
@@ -68,9 +68,10 @@ class Account:
         self._catalogue = tenant.catalogue
         self._profile: Profile | None = None
         self._found_at = 0.0
+        self.may_create = True
 
-    def find(self) -> Profile | None:
-        if self._profile is None or time.monotonic() - self._found_at > TRUST_SECONDS:
+    def find(self, *, anew: bool = False) -> Profile | None:
+        if anew or self._profile is None or time.monotonic() - self._found_at > TRUST_SECONDS:
             query = (
                 select(profiles.c.id, profiles.c.name, tenants.c.label, profiles.c.label)
                 .join(tenants)
@@ -84,6 +85,8 @@ class Account:
 
     def ensure(self) -> Profile:
         while (profile := self.find()) is None:
+            if not self.may_create:
+                raise NotFoundError(f"{self.name} is no longer here.")
             try:
                 self._create(self.tenant.ensure())
             except IntegrityError:
@@ -113,7 +116,9 @@ class Account:
         tenant = select(tenants.c.id).where(self.tenant.is_this).scalar_subquery()
         seat = (students.c.tenant == tenant, students.c.lookup == self.name.lower())
         with self._catalogue.begin() as db:
-            if db.execute(delete(profiles).where(profiles.c.id == profile.id)).rowcount:
+            # A thread's checkpoints would not go with its row.
+            is_empty = ~select(threads.c.id).where(threads.c.profile == profile.id).exists()
+            if db.execute(delete(profiles).where(profiles.c.id == profile.id, is_empty)).rowcount:
                 db.execute(delete(students).where(*seat))
                 db.execute(insert(retired_labels), {"digest": _digest(profile.scope)})
         self._profile = None

@@ -74,18 +74,19 @@ class User:
     def clear(self) -> None:
         """Erase every thread and memory. The name, its sign-in and its progress stay."""
         if profile := self._account.find():
-            with self._services.scrubber.erasing():
-                while records := self._services.catalogue.all_of(profile):
-                    for record in records:
-                        self._services.delete(record)
+            with self._services.scrubber.erasing(at_once=True):
+                for record in self._services.catalogue.all_of(profile):
+                    self._services.delete(record)
                 self.memories.store.remove_all(profile.scope.namespace)
 
     def erase(self) -> None:
         """Remove all that is stored about this user. If it is cut short, call it again."""
-        if profile := self._account.find():
-            with self._services.scrubber.erasing():
+        with self._services.scrubber.erasing(at_once=True):
+            while profile := self._account.find(anew=True):  # a tab may start a thread meanwhile
                 self.clear()
-                self._account.remove(profile)
+                with self.memories.store.changing():
+                    self.memories.store.remove_all(profile.scope.namespace)
+                    self._account.remove(profile)
 
     def search_threads(self, query: str, limit: int = 20) -> list[Match]:
         profile, engine = self._account.find(), self._services.catalogue.engine

@@ -3,7 +3,7 @@
 A workspace holds the compiled graph, the storage, the background loop and the running turns.
 """
 
-import atexit
+import concurrent.futures.thread  # noqa: F401
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager
@@ -23,13 +23,23 @@ from .models.registry import Models
 from .profiles import Account, Tenant, tenant_names
 from .settings import Settings, load_settings
 from .storage.backend import Backend
-from .storage.faults import explained
 from .storage.opening import opening
 from .storage.scrubbing import Scrubber
 from .threads.services import Services
 from .user import User
 
 DEFAULT_TENANT = "default"
+
+_open: set["Workspace"] = set()
+
+
+def _close_all() -> None:
+    for workspace in list(_open):
+        workspace.close(wait=False)
+
+
+# Unlike `atexit`, this runs before the thread pools imported above stop, which saving needs.
+threading._register_atexit(_close_all)  # type: ignore[attr-defined]
 
 
 class Workspace:
@@ -54,7 +64,7 @@ class Workspace:
             ledger = Ledger(self.backend.catalogue)
             search = Search(ledger, self.embedder)
             parts.callback(search.close)
-            self.scrubber = Scrubber(self.backend)
+            self.scrubber = Scrubber(self.backend, patient=settings.share)
             self.store = MemoryStore(self.backend, ledger, search, self.scrubber)
             self.checkpointer = self.backend.checkpointer
             self.graph = self.compile()
@@ -62,13 +72,12 @@ class Workspace:
             parts.callback(lambda: loop.call(models.close()))
             self.models = ModelDesk(models, loop)
             self.services = Services(loop, self.backend, self.graph, models, self.scrubber)
-            for record in self.services.catalogue.unsettled():
-                loop.call(self.services.guard.repair(record))
-            self.scrubber.catch_up()
+            self.repair()
+            parts.callback(self.scrubber.catch_up)
             self._backlog = Backlog(self.backend.catalogue)
             self.learner = Learner(self.services, self._backlog, self.user, self.backend.lock)
             self._parts: ExitStack | None = parts.pop_all()
-        atexit.register(self.close, wait=False)
+        _open.add(self)
 
     def _open_backend(self, loop: BackgroundLoop, parts: ExitStack) -> Backend:
         stack = AsyncExitStack()
@@ -102,16 +111,17 @@ class Workspace:
         """Facts that every user of the tenant can recall, and no model can change."""
         return Knowledge(self.store, self.tenant(tenant))
 
+    def repair(self) -> None:
+        """Finish whatever a crash or a fault left half done."""
+        for record in self.services.catalogue.unsettled():
+            self.loop.call(self.services.guard.repair(record))
+        self.scrubber.catch_up()
+
     @contextmanager
     def alone(self, name: str) -> Iterator[None]:
         """Keeps every other thread and process out of a block of the same name."""
-        lock = self.backend.lock(name)
-        with self._alone, explained():
-            lock.acquire(blocking=True)
-            try:
-                yield
-            finally:
-                lock.release()
+        with self._alone, self.backend.holding(name):
+            yield
 
     def wait(self) -> None:
         """Return once every turn has ended and has been learned from."""
@@ -128,7 +138,7 @@ class Workspace:
         if self._parts is None:
             return
         parts, self._parts = self._parts, None
-        atexit.unregister(self.close)
+        _open.discard(self)
         with parts:
             try:
                 if wait:

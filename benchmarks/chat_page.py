@@ -18,10 +18,13 @@ from .setting import instant_model, load_baseline, prose, scratch
 
 # (other threads of 3 turns, turns in the open thread). The baseline takes too long on the last two.
 SIZES = {"small": (0, 3), "large": (200, 200), "wide": (2000, 200), "long": (200, 2000)}
-REPEATS = 7
+COMPARED = ("small", "large")
+COLUMNS = ("Open, s", "First word, s", "Memory, MB", "Disk, MB", "Start, s")
+REPEATS = 11
 
 # Timed inside the page, so that the driver's own delays do not count.
-WAIT_FOR = """word => new Promise(done => {
+WAIT_FOR = """word => new Promise((done, fail) => {
+    setTimeout(() => fail(`${word} never showed`), 40000);
     const seen = () => document.body?.textContent.includes(word);
     const check = () => seen() && (done(performance.now()), true);
     if (!check()) new MutationObserver((_, self) => check() && self.disconnect())
@@ -64,10 +67,20 @@ def measure(app, browser, ollama):
     memory = psutil.Process(app.process.pid).memory_info().rss
     context.close()
     return {
-        "open, s": statistics.median(opens[1:]) / 1000,
-        "first word, s": statistics.median(firsts[1:]) / 1000,
-        "memory, MB": memory / 1e6,
+        "Open, s": statistics.median(opens[1:]) / 1000,
+        "First word, s": statistics.median(firsts[1:]) / 1000,
+        "Memory, MB": memory / 1e6,
     }
+
+
+def seconds_to_start(browser):
+    """From the command until a browser with nothing cached shows the last reply."""
+    with browser.new_context() as context:
+        page, started = context.new_page(), time.perf_counter()
+        with App() as app:
+            page.goto(f"{app.url}/?user=alice&thread=open", wait_until="commit")
+            page.evaluate(WAIT_FOR, "LASTWORD")
+            return time.perf_counter() - started
 
 
 def ours(browser, ollama, folder, size):
@@ -75,8 +88,9 @@ def ours(browser, ollama, folder, size):
         alice = workspace.user("alice")
         fill(lambda thread, text: alice.thread(thread).send(text), ollama, *size)
     disk = (folder / "home/threadglass.db").stat().st_size / 1e6
+    start = statistics.median(seconds_to_start(browser) for _ in range(3))
     with App() as app:
-        return measure(app, browser, ollama) | {"disk, MB": disk}
+        return measure(app, browser, ollama) | {"Disk, MB": disk, "Start, s": start}
 
 
 def theirs(browser, ollama, folder, size, path):
@@ -98,23 +112,25 @@ def theirs(browser, ollama, folder, size, path):
     with App(
         command=["-m", "streamlit", "run", path, *flags, "--server.port"], folder=folder
     ) as app:
-        return measure(app, browser, ollama) | {"disk, MB": disk}
+        return measure(app, browser, ollama) | {"Disk, MB": disk}
 
 
 def main(baseline, *names):
-    print("| Size | Measure | Threadglass | Baseline | Ratio |\n| --- | --- | --- | --- | --- |")
+    print(f"| Other threads, turns in the open one | {' | '.join(COLUMNS)} |")
+    print("| --- " * (len(COLUMNS) + 1) + "|")
     with sync_playwright() as playwright, instant_model() as ollama:
-        browser = launch_chromium(playwright)
+        browser, path = launch_chromium(playwright), str(Path(baseline).resolve())
         for name in names or SIZES:
+            size = SIZES[name]
             with scratch(ollama.url) as folder:
-                mine, other = ours(browser, ollama, folder, SIZES[name]), {}
-                if name in ("small", "large"):
-                    other = theirs(
-                        browser, ollama, folder, SIZES[name], str(Path(baseline).resolve())
-                    )
-            for what, value in mine.items():
-                versus = f"{other[what]:.3g} | {value / other[what]:.2f}" if other else "|"
-                print(f"| {name} | {what} | {value:.3g} | {versus} |", flush=True)
+                mine = ours(browser, ollama, folder, size)
+                other = theirs(browser, ollama, folder, size, path) if name in COMPARED else {}
+            cells = [
+                f"{mine[what]:.3g}"
+                + (f" ({mine[what] / other[what]:.3g})" if what in other else "")
+                for what in COLUMNS
+            ]
+            print(f"| {size[0]:,}, {size[1]:,} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page
 
 visit = begin_page("wide", for_students=False)
-draw_navigation(visit)
+draw_navigation(visit, users=False)
 
 if visit.workspace.settings.share:
     from pages.ui.classroom import draw_class  # its libraries load only on a shared server

@@ -28,7 +28,9 @@ with st.sidebar:
 if view.is_shared:
     st.title("Shared knowledge", anchor=False)
     who = "Only the teacher" if visit.student else "No model"
-    st.caption(f"Every user of this tenant can recall these. {who} can change them.")
+    st.caption(
+        f"Every user of the tenant {plain(user.tenant)} can recall these. {who} can change them."
+    )
 else:
     st.title(f"What is remembered about {plain(user.name)}", anchor=False)
     st.caption(

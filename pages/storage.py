@@ -12,7 +12,7 @@ from pages.ui.text import plain
 
 visit = begin_page("wide", for_students=False)
 workspace = visit.workspace
-draw_navigation(visit)
+draw_navigation(visit, users=False)
 
 st.title("Storage", anchor=False)
 in_memory = workspace.settings.storage == "memory"

@@ -161,6 +161,7 @@ def test_backup_restore_cleanup_and_users(run, tmp_path, home, monkeypatch):
         == 0
     )
 
+    assert "is a database" in run("users", "export", "bo", home / "threadglass.db")[2]
     assert "An age looks like" in run("cleanup", "--older-than", "soon")[2]
     monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
     code, preview, _ = run("cleanup", "--older-than", "0d")

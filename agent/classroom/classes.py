@@ -1,4 +1,4 @@
-"""Each class is a tenant that was new when it began. Only one is open at a time."""
+"""Each class is a tenant of its own. Only one is open at a time."""
 
 import time
 from dataclasses import dataclass
@@ -7,11 +7,13 @@ from itertools import count
 from sqlalchemy import insert, select, update
 
 from ..demo import DEMO_TENANT
-from ..errors import ConflictError
+from ..errors import ConflictError, NotFoundError
+from ..profiles import Tenant
 from ..storage.schema import classes, tenants
 from ..workspace import DEFAULT_TENANT, Workspace
 from .codes import new_code
 
+RESERVED = {DEFAULT_TENANT, DEMO_TENANT}
 _NEWEST_FIRST = select(classes).order_by(classes.c.opened_at.desc())
 OPEN_TENANT = _NEWEST_FIRST.with_only_columns(classes.c.tenant).limit(1).scalar_subquery()
 
@@ -49,27 +51,35 @@ class Classes:
         """Students of the class before can no longer sign in. Their data stays."""
         tenant = self._workspace.tenant(name)
         with self._workspace.alone("classes"):
-            # In a tenant that exists, a student could take the name of someone's own profile.
-            if tenant.label() or tenant.name.lower() in (DEFAULT_TENANT, DEMO_TENANT):
+            if tenant.label() or tenant.name.lower() in RESERVED:
                 raise ConflictError(f"The name {tenant.name} is taken. Choose another.")
-            tenant.ensure()
-            row = {"name": tenant.name, "code": new_code(3, 3), "opened_at": self._next_moment()}
-            with self._catalogue.begin() as db:
-                id_ = db.scalar(select(tenants.c.id).where(tenant.is_this))
-                db.execute(insert(classes), row | {"tenant": id_})
-        return self.all()[0]
+            return self._open(tenant)
 
-    def reopen(self, earlier: Class) -> None:
-        self._change(earlier, opened_at=self._next_moment())
+    def earlier(self) -> list[str]:
+        """What can be reopened: any other tenant, since a class may have come by import."""
+        known = {each.name.lower(): each.name for each in self.all()}
+        others = {*self._workspace.tenants()} - RESERVED - {self.current().name.lower()}
+        return sorted(known.get(name, name) for name in others)
+
+    def reopen(self, name: str) -> Class:
+        with self._workspace.alone("classes"):
+            if name.lower() not in map(str.lower, self.earlier()):
+                raise NotFoundError(f"There is no earlier class called {name}.")
+            return self._open(self._workspace.tenant(name))
 
     def renew_code(self) -> None:
         """Whoever is signed in stays so."""
-        self._change(self.current(), code=new_code(3, 3))
-
-    def _change(self, which: Class, **values: object) -> None:
+        this = update(classes).where(classes.c.id == self.current().id)
         with self._catalogue.begin() as db:
-            db.execute(update(classes).where(classes.c.id == which.id), values)
+            db.execute(this.values(code=new_code(3, 3)))
 
-    def _next_moment(self) -> float:
-        """Later than the open class's, even if a clock is behind."""
-        return max([time.time(), *(each.opened_at + 1 for each in self.all()[:1])])
+    def _open(self, tenant: Tenant) -> Class:
+        tenant.ensure()
+        # Later than the open class's, even if a clock is behind.
+        now = {"opened_at": max([time.time(), *(each.opened_at + 1 for each in self.all())])}
+        with self._catalogue.begin() as db:
+            id_ = db.scalar(select(tenants.c.id).where(tenant.is_this))
+            if not db.execute(update(classes).where(classes.c.tenant == id_), now).rowcount:
+                row = {"tenant": id_, "name": tenant.name, "code": new_code(3, 3)}
+                db.execute(insert(classes), row | now)
+        return self.all()[0]

@@ -9,13 +9,12 @@ from hashlib import sha256
 from sqlalchemy import delete, insert, select, update
 
 from ..errors import InputError, StorageError
-from ..identity import clean_name
 from ..storage.schema import sign_ins, students
 from ..workspace import Workspace
 from .classes import OPEN_TENANT, Classes
 from .codes import is_code, new_code
 from .guesses import Guesses
-from .students import STUDENTS, Student, Students
+from .students import STUDENTS, Student, Students, student_name
 
 STAY_SECONDS = 7 * 24 * 3600
 SEEN_EVERY_SECONDS = 30
@@ -93,4 +92,4 @@ def _digest(*parts: str) -> str:
 
 
 def _seat(tenant: str, name: str) -> str:
-    return _digest(tenant, clean_name(name, "A name").lower())
+    return _digest(tenant, student_name(name).lower())

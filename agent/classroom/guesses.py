@@ -28,7 +28,8 @@ class Guesses:
         limit = self._limits[kind]
         if not self._limiter.hit(limit, kind, target):
             wait = self._limiter.get_window_stats(limit, kind, target).reset_time - time.time()
-            raise RateError(f"Too many wrong tries. Wait {math.ceil(wait / 60)} minutes.")
+            other = ", or ask the teacher for a new passcode" if kind == "passcode" else ""
+            raise RateError(f"Too many wrong tries. Wait {math.ceil(wait / 60)} minutes{other}.")
         yield
         self._storage.decr(limit.key_for(kind, target))
 

@@ -1,6 +1,5 @@
 """The students of the open class, and their passcodes."""
 
-import secrets
 import threading
 import time
 import unicodedata
@@ -16,7 +15,7 @@ from ..storage.schema import classes, sign_ins, students
 from ..user import User
 from ..workspace import Workspace
 from .classes import Class
-from .codes import LETTERS
+from .codes import new_code
 
 MIN_PASSCODE, MAX_PASSCODE = 6, 200
 MAX_STUDENTS = 500
@@ -51,16 +50,30 @@ class Students:
         return sorted(self._find(classes.c.id == group.id), key=lambda s: s.name.casefold())
 
     def user(self, student: Student) -> User:
-        return self._workspace.user(student.name, student.tenant)
+        """If the student is erased, a tab that still has this cannot bring them back."""
+        user = self._workspace.user(student.name, student.tenant)
+        user.memories.account.may_create = False
+        return user
+
+    def without_passcode(self, group: Class) -> list[str]:
+        """Users of the class's tenant who did not join it, such as imported ones."""
+        seated = {student.name.lower() for student in self.of(group)}
+        return sorted(
+            name for name in self._workspace.users(group.name) if name.lower() not in seated
+        )
+
+    def give_passcode(self, group: Class, name: str) -> str:
+        self._seat(group, name, _hash(passcode := _made_up()), existing=True)
+        return passcode
 
     def enter(self, group: Class, name: str, passcode: str) -> Student:
         """A new name joins, with this as its passcode. A known one must give its own."""
-        name = clean_name(name, "A name")
+        name = student_name(name)
         named = (students.c.tenant == group.tenant, students.c.lookup == name.lower())
         with self._catalogue.connect() as db:
             known = db.scalar(select(students.c.passcode).where(*named))
         if known is None:
-            self._join(group, name, _hash(passcode))
+            self._seat(group, name, _hash(passcode), existing=False)
         else:
             try:
                 with _hashing:
@@ -68,7 +81,7 @@ class Students:
             except VerifyMismatchError:
                 raise InputError(TAKEN) from None
         [student] = self._find(*named)
-        self.user(student).create()
+        self._workspace.user(name, group.name).create()
         return student
 
     def set_passcode(self, student: Student, passcode: str) -> None:
@@ -81,18 +94,19 @@ class Students:
 
     def reset_passcode(self, student: Student) -> str:
         """A made-up one to hand over. With none at all, anybody could take the name."""
-        self.set_passcode(
-            student, passcode := "".join(secrets.choice(LETTERS.lower()) for _ in range(8))
-        )
+        self.set_passcode(student, passcode := _made_up())
         return passcode
 
-    def _join(self, group: Class, name: str, hashed: str) -> None:
+    def _seat(self, group: Class, name: str, hashed: str, *, existing: bool) -> None:
         row = {"tenant": group.tenant, "lookup": name.lower(), "name": name, "passcode": hashed}
         with self._workspace.alone("joining"):
-            names = [*self._workspace.users(group.name), *(s.name for s in self.of(group))]
-            # That includes a profile which the teacher made in this tenant.
-            if name.lower() in {"teacher", *map(str.lower, names)}:
-                raise ConflictError(f"The name {name} is taken. Choose another.")
+            names = [student.name for student in self.of(group)]
+            # Only the teacher can hand out a profile that is there already.
+            names += [] if existing else ["teacher", *self._workspace.users(group.name)]
+            if name.lower() in map(str.lower, names):
+                raise ConflictError(
+                    f"The name {name} is taken. Choose another, or ask the teacher."
+                )
             size = select(func.count()).where(students.c.tenant == group.tenant)
             with self._catalogue.begin() as db:
                 if (db.scalar(size) or 0) >= MAX_STUDENTS:
@@ -102,6 +116,16 @@ class Students:
     def _find(self, *conditions: ColumnElement[bool]) -> list[Student]:
         with self._catalogue.connect() as db:
             return [Student(*row) for row in db.execute(STUDENTS.where(*conditions))]
+
+
+def student_name(typed: str) -> str:
+    """Without invisible characters, which would put two of one name on the teacher's list."""
+    visible = "".join(sign for sign in typed if unicodedata.category(sign) != "Cf")
+    return clean_name(unicodedata.normalize("NFKC", visible), "A name")
+
+
+def _made_up() -> str:
+    return new_code(8).lower()
 
 
 def _as_typed(passcode: str) -> str:

@@ -78,6 +78,10 @@ def one_line(text: str) -> str:
 def write_privately(file: Path, text: str) -> None:
     """An export is as private as the database that it came from."""
     try:
+        if file.is_file():
+            with file.open("rb") as old:
+                if old.read(15) == b"SQLite format 3" or file.name.endswith(".db-wal"):
+                    raise InputError(f"{file} is a database or a backup. Choose another name.")
         with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as target:
             target.write(text.encode())
     except OSError as error:

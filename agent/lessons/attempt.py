@@ -8,6 +8,7 @@ from langgraph.checkpoint.base import CheckpointTuple
 from ..errors import ConflictError
 from ..settings import Settings
 from ..threads.checkpoint import preview
+from ..workspace import Workspace
 from .lesson import Lesson
 from .sandbox import Sandbox
 
@@ -27,8 +28,9 @@ class Attempt:
         self.lesson = lesson
         self.results: list[Result] = []
         self.failed = False  # a step broke off, so the sandbox is in no known state
-        self._sandbox = Sandbox(settings)
-        self._lock = threading.Lock()
+        self._settings = settings
+        self._sandbox: Sandbox | None = None  # open only from the first step to the last
+        self._lock = threading.RLock()
 
     def run(self, number: int, prediction: str) -> Result:
         """Steps build on each other, so each runs once, in order."""
@@ -37,13 +39,13 @@ class Attempt:
                 return self.results[number]
             if number > len(self.results) or self.failed:
                 raise ConflictError("This lesson has to start again. Press Reset.")
-            box = self._sandbox
+            box = self._sandbox = self._sandbox or Sandbox(self._settings)
             box.log, box.requests = [], []
-            checkpoints, store = self._checkpoints(), self._store()
+            checkpoints, store = _checkpoints(box.workspace), _store(box.workspace)
             self.failed = True
             answer = self.lesson.steps[number].run(box)
             self.failed = False
-            after = self._store()
+            after = _store(box.workspace)
             changes = [f"+ {line}" for line in after if line not in store]
             changes += [f"- {line}" for line in store if line not in after]
             self.results.append(
@@ -52,30 +54,37 @@ class Attempt:
                     answer if isinstance(answer, str) else "Yes" if answer else "No",
                     box.log,
                     box.requests,
-                    [line for id_, line in self._checkpoints().items() if id_ not in checkpoints],
+                    [
+                        line
+                        for id_, line in _checkpoints(box.workspace).items()
+                        if id_ not in checkpoints
+                    ],
                     changes,
                 )
             )
+            if len(self.results) == len(self.lesson.steps):
+                self.close()
             return self.results[number]
 
     def close(self) -> None:
         with self._lock:
-            self._sandbox.close()
+            if self._sandbox:
+                self._sandbox.close()
+            self._sandbox, self.failed = None, True
 
-    def _checkpoints(self) -> dict[str, str]:
-        """Read from the checkpointer itself, so that a lesson's own little graphs show too."""
-        workspace = self._sandbox.workspace
-        users = map(workspace.user, workspace.users())
-        threads = [user.thread(record.thread_id) for user in users for record in user.threads()]
-        known = {
-            step.id: f"{step.node}  {step.added}" for t in threads for step in t.timeline.find()
-        }
-        saved = sorted(workspace.checkpointer.list(None), key=lambda each: each.checkpoint["id"])
-        return {each.checkpoint["id"]: _line(each, known) for each in saved}
 
-    def _store(self) -> list[str]:
-        items = self._sandbox.workspace.store.search((), limit=1000)
-        return [f"{'/'.join(item.namespace)}  {item.value}" for item in items]
+def _checkpoints(workspace: Workspace) -> dict[str, str]:
+    """Read from the checkpointer itself, so that a lesson's own little graphs show too."""
+    users = map(workspace.user, workspace.users())
+    threads = [user.thread(record.thread_id) for user in users for record in user.threads()]
+    known = {step.id: f"{step.node}  {step.added}" for t in threads for step in t.timeline.find()}
+    saved = sorted(workspace.checkpointer.list(None), key=lambda each: each.checkpoint["id"])
+    return {each.checkpoint["id"]: _line(each, known) for each in saved}
+
+
+def _store(workspace: Workspace) -> list[str]:
+    items = workspace.store.search((), limit=1000)
+    return [f"{'/'.join(item.namespace)}  {item.value}" for item in items]
 
 
 def _line(saved: CheckpointTuple, known: dict[str, str]) -> str:

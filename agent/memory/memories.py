@@ -71,6 +71,7 @@ class Memories(Shelf):
         return any(memory.updated_at > since for memory in self.resolve(holders).values())
 
     def save(self, versions: Sequence[Memory]) -> Sequence[Memory]:
+        self.account.find(anew=True)  # nothing may be left in an erased user's namespace
         super().save(versions)
         # A message still waiting to be read would bring a deleted memory back.
         if deleted := [memory for memory in versions if memory.status == "deleted"]:

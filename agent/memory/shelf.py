@@ -184,7 +184,7 @@ class Shelf(ABC):
             return versions
         owner = self.ensure_owner()
         if any(memory.owner != owner for memory in versions):
-            raise InputError("That memory belongs to someone else.")
+            raise InputError("That memory belongs to someone else, or to a user who was erased.")
         live = [memory for memory in versions if memory.status == "live"]
         if pinned := {memory.id: memory for memory in live if memory.pinned}:
             pinned = {memory.id: memory for memory in self._pinned_in(owner)} | pinned

@@ -1,5 +1,6 @@
 """How to talk to Ollama, and what to say when that fails."""
 
+import ssl
 from typing import Any
 
 import httpx
@@ -10,7 +11,10 @@ from ..settings import Settings
 
 
 def client_options(settings: Settings, timeout: float | None) -> dict[str, Any]:
+    is_plain = settings.ollama_is_local and settings.ollama_base_url.startswith("http:")
     return {
+        # Each client would spend 20 ms reading certificates. With none, TLS can only fail.
+        "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
         # Limits each silent gap. Without it the client waits for ever.
         "timeout": httpx.Timeout(timeout, connect=3),
         # HTTP_PROXY would otherwise capture prompts meant for this machine.

@@ -1,6 +1,7 @@
 """What every kind of storage provides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,6 +9,8 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.store.base import BaseStore
 from sqlalchemy import Engine
+
+from .faults import explained
 
 
 class Lock(Protocol):
@@ -30,6 +33,16 @@ class Backend:
     size: Callable[[], int]  # in bytes, of everything
     thread_sizes: Callable[[], dict[str, int]]  # of each thread's checkpoints, by its key
     compact: Callable[[], None]  # gives back the space of what was deleted
+
+    @contextmanager
+    def holding(self, name: str) -> Iterator[None]:
+        lock = self.lock(name)
+        with explained():
+            lock.acquire(blocking=True)
+        try:
+            yield
+        finally:
+            lock.release()
 
 
 def strict_serializer() -> JsonPlusSerializer:

@@ -14,6 +14,7 @@ from . import folder
 from .faults import explained
 from .migrations import refuse_newer
 
+DRAFT = ".unfinished-"
 DAY = 24 * 3600
 FOR_POSTGRES = (
     "Postgres has its own tools. Back up with: pg_dump --format=custom --file=FILE ADDRESS. "
@@ -40,7 +41,8 @@ class Backups:
 
     def take(self, kind: str) -> Path:
         """A backup in the backups folder, named by its kind and time."""
-        self.write(target := self._new_name(kind))
+        with explained(), folder.lock(self._home, "backups"):
+            self.write(target := self._new_name(kind))
         return target
 
     def take_daily(self, keep: int) -> None:
@@ -53,7 +55,11 @@ class Backups:
                 file.unlink()
 
     def list(self, kind: str = "") -> list[Path]:
-        """Newest first."""
+        """Newest first. The half of one that a crash left is removed, since nobody would know."""
+        if drafts := [*self._home.glob(f"{DRAFT}*"), *self.folder.glob(f"{DRAFT}*")]:
+            with suppress(OSError), folder.lock(self._home, "backups").acquire(blocking=False):
+                for draft in drafts:
+                    shutil.rmtree(draft)
         files = self.folder.glob(f"{kind}*.db")
         return sorted(files, key=lambda file: file.stat().st_mtime, reverse=True)
 
@@ -61,7 +67,7 @@ class Backups:
         """Returns where the database that it replaced is kept."""
         with explained():
             existed = folder.prepare(self._home).stat().st_size > 0
-            with folder.lock(self._home, "set-up"):
+            with folder.lock(self._home, "set-up"), folder.lock(self._home, "backups"):
                 if folder.is_in_use(self._home):
                     raise ConflictError("The database is in use. Stop the app, and try again.")
                 with _becoming(self._database) as draft:
@@ -116,7 +122,7 @@ def _copy_verified(source: Path, draft: Path) -> None:
 @contextmanager
 def _becoming(target: Path) -> Iterator[Path]:
     """A private file that takes the target's name only once it is whole and on the disk."""
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as drafts:
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=DRAFT) as drafts:
         (draft := Path(drafts) / "draft").touch(mode=0o600)
         yield draft
         with draft.open("r+b") as file:

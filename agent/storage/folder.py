@@ -28,7 +28,10 @@ def connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(
         path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
     )
-    connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;")
+    # The page size holds for a new file. Rows of about 1 kB would waste a sixth of a 4 kB page.
+    connection.executescript(
+        "PRAGMA page_size=8192; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON"
+    )
     return connection
 
 

@@ -1,4 +1,8 @@
-"""After a deletion, gives the space back and takes the deleted words off the disk."""
+"""After a deletion, gives the space back and takes the deleted words off the disk.
+
+That rewrites the database, and nobody can write meanwhile. So on a shared server, where anyone can
+delete at any time, it is left to the janitor's next round.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -12,38 +16,49 @@ from .schema import scrubs
 
 
 class Scrubber:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, *, patient: bool) -> None:
         self._backend = backend
+        self._patient = patient
         self._within = threading.local()
 
     @contextmanager
-    def erasing(self) -> Iterator[None]:
-        """Scrubs at the end; once, if nested. It is noted first, so a crash cannot skip it."""
+    def erasing(self, *, at_once: bool = False) -> Iterator[None]:
+        """Blocks that are nested count as one."""
         if getattr(self._within, "erasing", False):
             yield
             return
-        with self._backend.catalogue.begin() as db:
-            note = db.execute(insert(scrubs).returning(scrubs.c.id)).scalar_one()
+        self._note()  # in case of a crash
         self._within.erasing = True
         try:
             yield
         finally:
             self._within.erasing = False
-        try:
-            self._backend.compact()
-        except StorageError as error:
-            raise StorageError(
-                f"It is deleted, but its words stay in the file until later. {error}"
-            ) from error
-        with self._backend.catalogue.begin() as db:
-            db.execute(delete(scrubs).where(scrubs.c.id == note))
+        self._note()  # in case a scrub took the first note before we were done
+        if at_once or not self._patient:
+            try:
+                self._scrub()
+            except StorageError as error:
+                raise StorageError(
+                    f"It is deleted, but its words stay in the file until later. {error}"
+                ) from error
 
     def catch_up(self) -> None:
-        """Whatever a crash or a fault left undone."""
-        with self._backend.catalogue.connect() as db:
-            last = db.scalar(select(func.max(scrubs.c.id)))
-        if last is not None:
-            with suppress(StorageError):  # the note stays
+        with suppress(StorageError):  # the notes stay
+            if self._last_note():
+                self._scrub()
+
+    def _scrub(self) -> None:
+        with self._backend.holding("scrub"):
+            if last := self._last_note():  # else whoever we waited for has done it
                 self._backend.compact()
                 with self._backend.catalogue.begin() as db:
                     db.execute(delete(scrubs).where(scrubs.c.id <= last))
+
+    def _note(self) -> None:
+        with self._backend.catalogue.begin() as db:
+            db.execute(insert(scrubs))
+
+    def _last_note(self) -> int | None:
+        with self._backend.catalogue.connect() as db:
+            last: int | None = db.scalar(select(func.max(scrubs.c.id)))
+        return last

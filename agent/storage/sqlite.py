@@ -1,8 +1,8 @@
 """The default backend: checkpoints, store and catalogue in one file that only its owner reads."""
 
-import asyncio
 import secrets
 import sqlite3
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import partial
@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import aiosqlite
-from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.sqlite import SqliteStore
-from sqlalchemy import QueuePool, create_engine
+from sqlalchemy import QueuePool, create_engine, event
 
 from ..errors import StorageError
 from . import folder
-from .backend import Backend, strict_serializer
+from .backend import Backend
 from .backups import Backups
 from .faults import LOCKED, cause_of, explain_faults_of, explained
 from .migrations import migrate
+from .sqlite_saver import Saver
 
 THREAD_SIZES = """
     SELECT thread_id, sum(size) FROM (
@@ -50,14 +50,14 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     with lock("set-up"):
         presence = stack.enter_context(folder.present(home, secrets.token_hex(8)))
         migrate(catalogue, before=lambda old: Backups(home).take(f"format-{old}"))
+        event.listen(catalogue, "checkout", _open_search_index)
         # Each has a connection of its own, since each guards it with a lock of its own.
         connection = await stack.enter_async_context(
             aiosqlite.connect(path, timeout=folder.BUSY_SECONDS)
         )
         # The catalogue's commit at the end of each turn flushes these writes to the disk too.
         await connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;")
-        checkpointer = AsyncSqliteSaver(connection, serde=strict_serializer())
-        checkpointer.lock = _RollingBack(connection)
+        checkpointer = Saver(connection)
         await checkpointer.setup()
         store_connection = stack.enter_context(closing(folder.connect(path)))
         store_connection.isolation_level = None
@@ -81,24 +81,21 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     )
 
 
-class _RollingBack(asyncio.Lock):
-    """The saver leaves a failed write's transaction open, and could then never write again."""
-
-    def __init__(self, connection: aiosqlite.Connection) -> None:
-        super().__init__()
-        self._connection = connection
-
-    async def __aexit__(self, *_: Any) -> None:
-        try:
-            if self._connection.in_transaction:
-                await self._connection.rollback()
-        finally:
-            self.release()
+def _open_search_index(connection: sqlite3.Connection, *_: Any) -> None:
+    """If FTS5 is the first to notice that a VACUUM has run, SQLite says "no such table"."""
+    with explained():
+        connection.executescript(
+            "BEGIN; SELECT 1 FROM said LIMIT 1; SELECT 1 FROM said_index LIMIT 0; COMMIT"
+        )
 
 
 def _compact(path: Path) -> None:
     """Deleted words linger in the search index, in half-used pages and in the WAL."""
     with explained(), closing(folder.connect(path)) as db:
         db.executescript("INSERT INTO said_index(said_index) VALUES ('optimize'); VACUUM;")
-        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise StorageError(LOCKED)
+        deadline = time.monotonic() + folder.BUSY_SECONDS
+        # It does not wait for a checkpoint that another connection has begun.
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise StorageError(LOCKED)
+            time.sleep(0.01)

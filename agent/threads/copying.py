@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
+from copy import copy
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
+from langgraph.checkpoint.base import DeltaChannelHistory
 from langgraph.types import Overwrite
 
 from ..errors import ConflictError
+from ..graph import Graph
 from ..options import ThreadOptions
 from ..state import fold_of
 from .catalogue import ThreadRecord
@@ -37,13 +40,27 @@ async def write_state(
     elif isinstance(last, AIMessage):
         as_node, following = "agent", ["approve"] if last.tool_calls else []
     before = parent.checkpoint if parent else None
-    config = await services.graph.aupdate_state(
+    config = await _knowing(services, parent).aupdate_state(
         config_for(record.key, before.id if before else None), {"messages": update}, as_node
     )
     trail = Trail(before, parent.messages if parent else [])
     step = before.step + 1 if before else -(node == "input")
     trail.follow(config["configurable"]["checkpoint_id"], {"step": step}, following, messages, node)
     return trail.saved[0]
+
+
+def _knowing(services: Services, parent: Snapshot | Saved | None) -> Graph:
+    """The graph, with the parent's state at hand. Else it would rebuild that state from the
+    ancestors, for each of an import's thousands of checkpoints."""
+
+    async def history(**_: Any) -> dict[str, DeltaChannelHistory]:
+        return {"messages": {"seed": list(parent.messages if parent else []), "writes": []}}
+
+    saver: Any = copy(services.checkpointer)
+    saver.aget_delta_channel_history = history
+    graph = copy(services.graph)
+    graph.checkpointer = saver
+    return graph
 
 
 async def rewrite(

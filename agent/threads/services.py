@@ -30,6 +30,7 @@ class Services:
         self.scrubber = scrubber
         self.loop = loop
         self.graph = graph
+        self.checkpointer = backend.checkpointer
         self.models = models
         self.catalogue = Catalogue(backend.catalogue)
         self.steps = Steps(backend.catalogue)

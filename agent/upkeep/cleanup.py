@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
+from ..errors import NotFoundError
 from ..identity import clean_name
 from ..settings import seconds_in
 from ..storage.schema import profiles, tenants, threads
@@ -40,6 +41,8 @@ class Cleanup:
         people = select(profiles.c.id, tenants.c.lookup, profiles.c.name).join(tenants)
         with workspace.backend.catalogue.connect() as db:
             names = {id_: (of, name) for id_, of, name in db.execute(people.where(*whose))}
+            if whose and not names:
+                raise NotFoundError("There is no such user or tenant. `users list` names them.")
             rows = db.execute(select(threads).where(*self._is_idle).order_by(threads.c.updated_at))
             self.idle = [
                 Idle(*names[row.profile], to_record(row)) for row in rows if row.profile in names
@@ -49,7 +52,7 @@ class Cleanup:
         """What it removed. A thread that was used or pinned since the preview stays."""
         removed: list[Idle] = []
         if self.idle:
-            with self._workspace.scrubber.erasing():
+            with self._workspace.scrubber.erasing(at_once=True):
                 for done, idle in enumerate(self.idle):
                     report(done / len(self.idle))
                     if self._workspace.services.delete(idle.record, *self._is_idle):

@@ -1,4 +1,4 @@
-"""The app's chores: a backup a day, retention if it is switched on, and any scrub left undone."""
+"""The app's chores: scrubbing, a backup a day, and retention if it is switched on."""
 
 import logging
 import threading
@@ -10,7 +10,7 @@ from .cleanup import Cleanup
 
 log = logging.getLogger(__name__)
 FIRST_AFTER_SECONDS = 5  # the first page goes first
-EVERY_SECONDS = 600
+EVERY_SECONDS = 60
 
 
 class Janitor:
@@ -30,11 +30,11 @@ class Janitor:
     def do_chores(self) -> None:
         """If the backup fails, nothing is removed."""
         settings = self._workspace.settings
+        self._workspace.repair()
         if settings.storage == "sqlite" and settings.backups and self._workspace.tenants():
             Backups(settings.home).take_daily(settings.backups)
         if settings.retention:
             Cleanup(self._workspace, settings.retention).run()
-        self._workspace.scrubber.catch_up()
 
     def _keep_going(self) -> None:
         pause = FIRST_AFTER_SECONDS
@@ -44,5 +44,7 @@ class Janitor:
                 self.do_chores()
                 self._workspace.trouble = None
             except Exception as error:
-                self._workspace.trouble = f"The daily backup or cleanup failed. {describe(error)}"
-                log.warning(self._workspace.trouble)
+                trouble = f"The daily backup or cleanup failed. {describe(error)}"
+                if trouble != self._workspace.trouble:
+                    log.warning(trouble)
+                self._workspace.trouble = trouble

@@ -60,7 +60,7 @@ class UserFile(Part):
 
 def export_user(user: User) -> str:
     if (owner := user.memories.owner()) is None:
-        raise NotFoundError(f"Nothing is stored for {user.name}.")
+        raise NotFoundError(f"Nothing is stored for {user.name} in the tenant {user.tenant}.")
     histories: dict[str, list[Memory]] = {}
     for memory in user.memories.store.ledger.everything(owner):
         histories.setdefault(memory.id, []).append(memory)
@@ -125,7 +125,8 @@ def import_user(
         held = {memory.id for memory in memories.store.ledger.everything(owner)}
         new = [m for each in file.memories if each.id not in held for m in _versions(each, owner)]
         memories.save(sorted(new, key=lambda memory: memory.updated_at))
-    user.learning = file.learning
+    if user.learning == "automatic":  # a choice that they have made here stands
+        user.learning = file.learning
     for lesson, steps in file.lessons.items():
         for step, foresaw in enumerate(steps):
             record_step(user, lesson, step, foresaw=foresaw)

@@ -8,14 +8,15 @@ from contextlib import asynccontextmanager
 import streamlit as st
 from starlette.middleware import Middleware
 
-from agent.errors import ThreadglassError, describe
+from agent.errors import ThreadglassError
 from agent.settings import load_settings
 
 from ..ui.resource import shared_door, shared_workspace
-from ..ui.text import plain
 from .boundary import Boundary
 from .gate import Gate
 from .relay import Relay
+
+OPEN_FILES = 10_000
 
 
 def middleware() -> list[Middleware]:
@@ -30,11 +31,23 @@ def middleware() -> list[Middleware]:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    _allow_many_files()
     # The browser loads its scripts meanwhile.
     opening = asyncio.create_task(asyncio.to_thread(_open_early))
     yield
     await opening
     await asyncio.to_thread(st.cache_resource.clear)  # closes the workspace, and any sandboxes
+
+
+def _allow_many_files() -> None:
+    """Each sandbox keeps a dozen files open, and macOS allows a process only 256 at first."""
+    if sys.platform != "win32":
+        import resource
+
+        now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if most == resource.RLIM_INFINITY else min(OPEN_FILES, most)
+        if 0 <= now < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _open_early() -> None:
@@ -48,8 +61,3 @@ def _open_early() -> None:
             )
     except ThreadglassError as error:
         print(error, file=sys.stderr)
-
-
-def show_error(error: Exception) -> bool:
-    st.error(plain(describe(error)), icon=":material/error:")
-    return True

@@ -26,6 +26,8 @@ def addresses(opened_at: str | None = None) -> list[str]:
     ]
     # Containers and virtual machines tend to take 172.x, where no classmate can reach.
     hosts.sort(key=lambda host: (host.is_loopback, host.is_link_local, host.packed[0] == 172))
+    if (only := st.get_option("server.address")) in map(str, hosts):
+        hosts = [ip_address(only)]
     urls = [f"{scheme}://{host}:{st.get_option('server.port')}" for host in hosts]
     seen = urlsplit(opened_at or "")
     known = (

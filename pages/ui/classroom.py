@@ -8,7 +8,7 @@ from ..server.invitation import addresses, qr_code
 from .dialogs import attempt_in_dialog, dialog
 from .resource import shared_door
 from .roster import draw_roster
-from .session import Visit, attempt
+from .session import MEMORY_PAGE, Visit, attempt
 from .text import plain
 
 
@@ -29,6 +29,8 @@ def draw_class(visit: Visit) -> None:
             on_click=attempt,
             args=(classes.renew_code,),
         )
+        shared = {"tenant": group.name, "shared": "1"}
+        st.page_link(MEMORY_PAGE, label="The class's shared knowledge", query_params=shared)
         if others:
             st.caption(
                 f"If that address fails, try {' or '.join(f'`{other}`' for other in others)}."
@@ -44,8 +46,8 @@ def _start(group: Class) -> None:
         name = st.text_input("Name of the new class", classes.free_name())
         if st.form_submit_button("Start it", type="primary"):
             attempt_in_dialog(lambda: classes.start(name))
-    if earlier := {each.name: each for each in classes.all()[1:]}:
+    if earlier := classes.earlier():
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = st.selectbox("Or go back to an earlier one", earlier)
+            chosen = st.selectbox("Or open an earlier class or tenant", earlier)
             if st.button("Reopen"):
-                attempt_in_dialog(lambda: classes.reopen(earlier[chosen]))
+                attempt_in_dialog(lambda: classes.reopen(chosen))

@@ -11,6 +11,7 @@ from agent.isolation.leaks import LEAKS
 from agent.isolation.report import Report
 from agent.isolation.scenario import Scenario, read_scenario
 from agent.job import Job
+from agent.models.practice import PRACTICE
 from agent.settings import Settings
 from agent.workspace import Workspace
 
@@ -20,18 +21,23 @@ from .session import Visit
 from .text import plain
 
 Check = Job[tuple[float, str], Report]
-# A whole class may press the button at once, and chats must go on meanwhile.
-_one_at_a_time = threading.Lock()
+# With the practice model a check is all computing. A class that starts it at once takes turns,
+# so that chats go on.
+_turns = threading.Lock()
 
 
 def _start(settings: Settings, leak: str, scenarios: Sequence[Scenario]) -> None:
     def work(report: Callable[[tuple[float, str]], None]) -> Report:
-        wiring = LEAKS[leak].wiring if leak else Workspace
-        with _one_at_a_time:
+        lock = _turns if settings.ollama_model == PRACTICE else threading.Lock()
+        while not lock.acquire(timeout=0.3):
+            report((0, "Waiting for someone else's check"))
+        try:
+            wiring = LEAKS[leak].wiring if leak else Workspace
             return check_app(settings, wiring, scenarios, lambda *stage: report(stage))
+        finally:
+            lock.release()
 
-    first = "Waiting for someone else's check" if _one_at_a_time.locked() else "Starting"
-    st.session_state["check"] = (Job(work, (0.0, first)), leak or None)
+    st.session_state["check"] = (Job(work, (0.0, "Starting")), leak or None)
 
 
 def draw_check(visit: Visit) -> None:

@@ -47,6 +47,7 @@ def draw_tree(visit: Visit) -> View:
     chosen = st.radio(
         "Namespaces",
         views,
+        index=list(views).index("Shared knowledge/") if "shared" in st.query_params else 0,
         format_func=lambda key: views[key][0],
         key=visit.key("namespace"),
     )

@@ -37,7 +37,8 @@ def choose_model(visit: Visit, options: ThreadOptions, *, started: bool) -> Mode
 def pick_model(visit: Visit, name: str) -> None:
     visit.thread.configure(model=name)
     st.session_state["last model"] = name
-    visit.workspace.models.warm(name)
+    if not visit.student:  # loading it could push out the model that the class is using
+        visit.workspace.models.warm(name)
     visit.stay()
 
 

@@ -29,7 +29,7 @@ PAGES = {
 OWNERS_PAGES = {STORAGE_PAGE: ("Storage", "database"), CLASS_PAGE: ("Class", "groups")}
 
 
-def draw_navigation(visit: Visit) -> None:
+def draw_navigation(visit: Visit, *, users: bool = True) -> None:
     workspace, address = visit.workspace, visit.address()
     with st.sidebar:
         with st.grid(2, min_column_width=100, gap="xxsmall"):
@@ -44,7 +44,8 @@ def draw_navigation(visit: Visit) -> None:
         if workspace.settings.share:
             draw_account(visit.student)
         if not visit.student:
-            _draw_user_picker(visit)
+            if users:
+                _draw_user_picker(visit)
             for warning in filter(None, (workspace.trouble, _size_warning(workspace))):
                 st.warning(plain(warning))
         if workspace.settings.storage == "memory":

@@ -1,6 +1,7 @@
 """The students of a class, and what the teacher can do for each."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -40,6 +41,13 @@ def draw_roster(visit: Visit, group: Class) -> None:
     with st.container(gap="xxsmall"):
         for standing in standings:
             _draw_student(visit, standing)
+    for name in students.without_passcode(group):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"**{plain(name)}** :gray[has data here, but cannot sign in]", width="stretch"
+            )
+            give = partial(students.give_passcode, group, name)
+            st.button("Give a passcode", f"give {name}", on_click=_new_passcode, args=(name, give))
     if not visit.in_dialog:
         _watch(visit, group, _fingerprint(standings))
 
@@ -58,7 +66,9 @@ def _draw_student(visit: Visit, standing: Standing) -> None:
     student, lessons, key = standing.student, len(all_lessons()), f"student {standing.student.id}"
     user = shared_door().students.user(student)
     actions: dict[str, Callable[[], None]] = {
-        "Reset the passcode": lambda: _reset_passcode(student),
+        "Reset the passcode": lambda: _new_passcode(
+            student.name, lambda: shared_door().reset_passcode(student)
+        ),
         "Reset the student": lambda: _reset(visit, student),
         "Erase the student": lambda: erase_user(visit, user),
     }
@@ -82,15 +92,13 @@ def _draw_student(visit: Visit, standing: Standing) -> None:
         )
 
 
-@dialog("Reset the passcode")
-def _reset_passcode(student: Student) -> None:
-    st.markdown(
-        f"**{plain(student.name)}** is signed out, and gets a new passcode. Their data stays."
-    )
+@dialog("A new passcode")
+def _new_passcode(name: str, make: Callable[[], str]) -> None:
+    st.markdown(f"**{plain(name)}** will have to sign in with it. Their data stays.")
     st.caption("It will be shown here, so mind the projector.")
     if st.button("Make a new passcode", type="primary"):
         try:
-            st.code(shared_door().reset_passcode(student), None)
+            st.code(make(), None)
         except ThreadglassError as error:
             st.error(plain(str(error)))
 

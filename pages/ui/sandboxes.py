@@ -12,7 +12,7 @@ from agent.user import User
 
 from .session import Visit
 
-OPEN_AT_ONCE = 60  # of each kind; beyond that, the one used longest ago is closed
+OPEN_AT_ONCE = 500  # of each kind; beyond that, the one used longest ago is closed
 
 
 def attempt_at(user: User, lesson: str, settings: Settings, *, anew: bool = False) -> Attempt:
@@ -23,7 +23,12 @@ def attempt_at(user: User, lesson: str, settings: Settings, *, anew: bool = Fals
 
 
 def lab_of(visit: Visit) -> Scratch:
-    return _lab(visit.user.memories.ensure_owner(), visit.workspace.settings)
+    """The student has the same rate in it, and the same place in the line, as in their chats."""
+    profile, workspace = visit.user.memories.account.ensure(), visit.workspace
+    lab = _lab(profile.scope.namespace, workspace.settings)
+    lab.workspace.services.pace = lambda _: workspace.services.pace(profile.id)
+    lab.workspace.models.registry.only_asker = str(profile.id)
+    return lab
 
 
 def close_sandboxes(visit: Visit, user: User) -> None:

@@ -16,7 +16,7 @@ from agent.user import User
 from agent.workspace import DEFAULT_TENANT, Workspace
 
 from .dialogs import dialog_was_opened
-from .resource import shared_workspace
+from .resource import shared_door, shared_workspace
 from .sign_in import signed_in
 from .text import plain
 
@@ -70,7 +70,8 @@ class Visit:
 
     def key(self, name: str) -> str:
         """A widget key that cannot carry a value over to another thread or user."""
-        return repr((name, self.user.tenant, self.user.name, self.thread.id))
+        account = self.user.memories.account
+        return repr((name, account.tenant.name, account.name.lower(), self.thread.id))
 
 
 def begin_page(layout: Literal["centered", "wide"], *, for_students: bool = True) -> Visit:
@@ -82,7 +83,7 @@ def begin_page(layout: Literal["centered", "wide"], *, for_students: bool = True
     if student and not for_students:
         _turn_back("Only the teacher can open this page.")
     try:
-        user = workspace.user(student.name, student.tenant) if student else _user(workspace)
+        user = shared_door().students.user(student) if student else _user(workspace)
         named = st.query_params.get("thread")
         thread = user.thread(named) if named else _draft(user)
     except InputError as error:

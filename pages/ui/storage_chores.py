@@ -3,7 +3,6 @@
 import streamlit as st
 
 from agent.storage.backups import FOR_POSTGRES, Backups
-from agent.threads.checkpoint import preview
 from agent.upkeep.cleanup import Cleanup
 from agent.upkeep.copies import backups_with_threads
 from agent.upkeep.usage import in_units
@@ -47,7 +46,7 @@ def draw_cleanup(visit: Visit) -> None:
                 idle.tenant,
                 idle.user,
                 idle.record.thread_id,
-                preview(idle.record.title, 40),
+                idle.record.title,
                 local_time(idle.record.updated_at),
             )
             for idle in plan.idle[:LISTED]

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import streamlit as st
 
 from agent.errors import ThreadglassError
-from agent.threads.checkpoint import preview
 from agent.upkeep.copies import backups_with_user
 from agent.upkeep.usage import UserUsage, in_units
 from agent.upkeep.user_file import export_user, import_user, read_user
@@ -79,7 +78,7 @@ def _draw_user(visit: Visit, usage: UserUsage) -> None:
         [
             (
                 each.record.thread_id + (" (pinned)" if each.record.pinned else ""),
-                preview(each.record.title, 40),
+                each.record.title,
                 local_time(each.record.updated_at),
                 each.checkpoints,
                 in_units(each.size),

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
+from agent.threads.checkpoint import preview
+
 from .text import plain
 
 
@@ -13,7 +15,10 @@ def draw_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, words
         "|".join(header),
         "|".join(":--" if column < words else "--:" for column in range(len(header))),
         *(
-            "|".join(plain(f"{cell:,}" if isinstance(cell, int) else str(cell)) for cell in row)
+            "|".join(
+                plain(f"{cell:,}" if isinstance(cell, int) else preview(str(cell), 44))
+                for cell in row
+            )
             for row in rows
         ),
     ]

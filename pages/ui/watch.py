@@ -1,6 +1,10 @@
 """Redraws an idle page when another tab, another program or background work changes something."""
 
+from contextlib import suppress
+
 import streamlit as st
+
+from agent.errors import StorageError
 
 from .session import Visit
 
@@ -19,5 +23,6 @@ def fingerprint(visit: Visit) -> object:
 
 @st.fragment(run_every=1)
 def watch(visit: Visit, seen: object) -> None:
-    if fingerprint(visit) != seen:
-        visit.redraw()
+    with suppress(StorageError):  # what is on the page can still be read
+        if fingerprint(visit) != seen:
+            visit.redraw()

@@ -52,3 +52,18 @@ def test_sizes_backups_cleanup_and_moving_a_user(serve, visit, workspace, alice)
     alice = workspace.user("alice")
     assert {record.thread_id for record in alice.threads()} == {"pinned", "cleared"}
     assert texts(alice.thread("pinned").messages())[0] == "said in pinned"
+
+
+def test_the_page_comes_back_after_postgres_with_the_unsent_message(serve, visit, postgres):
+    tab = visit(serve(environment={"THREADGLASS_DATABASE": postgres.new_database()}))
+    tab.ask("before")
+    postgres.stop()
+    try:
+        tab.send("during")
+        tab.shows("This page tries again by itself")
+        tab.shows("Postgres does not answer")
+    finally:
+        postgres.start()
+    expect(tab.box).to_have_value("during")
+    tab.box.press("Enter")
+    tab.chat_is("before", "You said: before", "during", "You said: during")

@@ -6,8 +6,9 @@ import pytest
 
 from agent.classroom.door import Door
 from agent.classroom.roster import roster, roster_csv
-from agent.errors import ConflictError, InputError, RateError, ThreadglassError
+from agent.errors import ConflictError, InputError, NotFoundError, RateError, ThreadglassError
 from agent.lessons.progress import record_step
+from agent.upkeep.user_file import export_user, import_user, read_user
 
 from ..support.backends import SHARED
 
@@ -49,7 +50,7 @@ def test_no_student_gets_a_profile_that_was_there_before(workspace, door):
     student = door.who(join(door, "owner")).student
     assert (group.name, door.students.user(student).memories.list()) == ("class-2", [])
     workspace.user("notes", group.name).create()
-    for name in ("Notes", "teacher"):
+    for name in ("Notes", "teacher", "tea\u200bcher"):
         with pytest.raises(ConflictError, match="taken"):
             join(door, name)
     for name in ("Class-1", "default", "threadglass-demo"):
@@ -102,7 +103,7 @@ def test_a_new_class_a_new_secret_and_erasing_sign_people_out(door, open_workspa
         join(door, code=first.code)
     namesake = door.who(join(door, passcode="another one")).student
     assert (namesake.tenant, door.students.user(namesake).memories.list()) == ("Tuesday", [])
-    door.classes.reopen(first)
+    door.classes.reopen(first.name)
     door.students.user(door.who(sam).student).erase()
     assert door.who(sam) is None
     assert Door(open_workspace(teacher_secret="a different secret")).who(teacher) is None
@@ -120,3 +121,24 @@ def test_the_roster_and_its_csv(door):
         ["0", "1", "1", "1"],
         "reducers",
     )
+
+
+def test_an_erased_student_stays_gone_until_imported_and_given_a_passcode(workspace, door):
+    in_the_tab = door.students.user(door.who(join(door)).student)
+    in_the_tab.thread("t").send("hello")
+    file = read_user(export_user(in_the_tab).encode())
+    workspace.user("Sam", "class-1").erase()
+    for write in (lambda: in_the_tab.memories.add("x"), lambda: in_the_tab.thread("t").send("x")):
+        with pytest.raises(NotFoundError):
+            write()
+    assert workspace.users("class-1") == workspace.store.search(()) == []
+
+    import_user(workspace.user("Sam", "moved"), file)
+    group = door.classes.reopen("moved")
+    with pytest.raises(ConflictError, match="taken"):
+        join(door)
+    assert door.students.without_passcode(group) == ["Sam"]
+    sam = door.who(join(door, passcode=door.students.give_passcode(group, "Sam"))).student
+    assert len(door.students.user(sam).thread("t").messages()) == 2
+    with pytest.raises(NotFoundError):
+        door.classes.reopen("default")

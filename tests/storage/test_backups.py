@@ -62,7 +62,7 @@ def test_a_bad_backup_changes_nothing_and_a_good_one_mends_damage(
         (b"", "not a sound"),
         (b"some text" * 200, "not a database"),
         (good[: len(good) // 2], "not a sound"),
-        (good[:-4096] + b"\xff" * 4096, "not a sound"),
+        (good[:-8192] + b"\xff" * 8192, "not a sound"),
         (changed("DROP TABLE checkpoints"), "no such table"),
         (changed("UPDATE alembic_version SET version_num = '9999'"), "newer"),
     ]:

@@ -1,6 +1,7 @@
 """Erased words are gone from every file in the data folder, while the app still runs."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -8,6 +9,7 @@ from agent.errors import StorageError
 from agent.storage.backups import Backups
 from agent.upkeep.cleanup import Cleanup
 from agent.upkeep.copies import backups_with_memories, backups_with_threads, backups_with_user
+from agent.upkeep.janitor import Janitor
 
 WORD = "zqmarzipanx"
 
@@ -86,7 +88,32 @@ def test_it_is_known_which_backups_hold_it(workspace, alice, thread, home):
     during = backups.take("during")
     alice.erase()
     backups.take("after")
+    (draft := backups.folder / ".unfinished-1").mkdir()
     assert (
         backups_with_user(settings, alice) == backups_with_threads(settings, [record]) == [during]
     )
     assert backups_with_memories(settings, [memory]) == [during]
+    assert not draft.exists()  # as a crash in mid-backup leaves it
+
+
+def test_deleting_searching_and_chatting_at_once(workspace):
+    def churn(name):
+        user = workspace.user(name)
+        for number in range(12):
+            user.thread("t").send(f"word{number}")
+            assert len(user.search_threads(f"word{number}")) == 1
+            user.thread("t").delete()
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(churn, "abcdef"))
+    assert workspace.backend.thread_sizes() == {}
+
+
+def test_on_a_shared_server_the_janitor_scrubs_for_students(open_workspace, home):
+    workspace = open_workspace(share=True, backups=0)
+    workspace.user("a").thread("t").send(WORD)
+    workspace.wait()
+    workspace.user("a").thread("t").delete()
+    assert files_with(home, WORD)
+    Janitor(workspace).do_chores()
+    assert files_with(home, WORD) == []

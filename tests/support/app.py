@@ -25,14 +25,22 @@ def launch_chromium(playwright):
 
 
 class App:
-    def __init__(self, *arguments, environment=(), command=None, folder=ROOT, healthy=200):
+    def __init__(
+        self,
+        *arguments,
+        environment=(),
+        command=None,
+        folder=ROOT,
+        healthy=200,
+        program=sys.executable,
+    ):
         self._healthy = healthy
         self._folder = folder
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._environment = dict(environment)
         self._command = [
-            sys.executable,
+            program,
             *(command or ["-m", "agent", "--no-browser", "--port"]),
             str(self.port),
             *arguments,

@@ -191,3 +191,17 @@ def test_a_proxy_or_tracing_setting_captures_nothing(monkeypatch, weather):
     script += " t = w.user('a').thread('t'); print(t.send('hi').text); t.fork('f')"
     assert python("-c", script).stdout == "You said: hi\n"
     assert caught == []
+
+
+def test_a_script_that_never_closes_its_workspace_still_saves_the_reply_so_far(
+    ollama, open_workspace
+):
+    ollama.will("so far", Gate())
+    script = (
+        "from agent.workspace import Workspace\n"
+        "events = Workspace.open().user('alice').thread('t').stream('hello')\n"
+        "next(event for event in events if getattr(event, 'text', '') == ' far')"
+    )
+    result = python("-c", script)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert texts(open_workspace().user("alice").thread("t").messages()) == ["hello", "so far"]
