@@ -50,7 +50,7 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     with lock("set-up"):
         presence = stack.enter_context(folder.present(home, secrets.token_hex(8)))
         migrate(catalogue, before=lambda old: Backups(home).take(f"format-{old}"))
-        event.listen(catalogue, "checkout", _open_search_index)
+        event.listen(catalogue, "before_cursor_execute", _open_search_index)
         # Each has a connection of its own, since each guards it with a lock of its own.
         connection = await stack.enter_async_context(
             aiosqlite.connect(path, timeout=folder.BUSY_SECONDS)
@@ -81,10 +81,11 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     )
 
 
-def _open_search_index(connection: sqlite3.Connection, *_: Any) -> None:
+def _open_search_index(_: Any, cursor: sqlite3.Cursor, statement: str, *__: Any) -> None:
     """If FTS5 is the first to notice that a VACUUM has run, SQLite says "no such table"."""
-    with explained():
-        connection.executescript(
+    may_reach_it = statement.startswith("DELETE") or "said" in statement
+    if may_reach_it and not cursor.connection.in_transaction:
+        cursor.connection.executescript(
             "BEGIN; SELECT 1 FROM said LIMIT 1; SELECT 1 FROM said_index LIMIT 0; COMMIT"
         )
 

@@ -1,6 +1,7 @@
 """Puts the server together, and starts and stops what it holds."""
 
 import asyncio
+import importlib
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -61,3 +62,4 @@ def _open_early() -> None:
             )
     except ThreadglassError as error:
         print(error, file=sys.stderr)
+    importlib.import_module("pandas")  # or write_stream would, and hold up the first reply

@@ -4,27 +4,67 @@ from collections.abc import Sequence
 
 import streamlit as st
 from langchain_core.messages import BaseMessage
+from streamlit.delta_generator import DeltaGenerator
 
+from agent.errors import DamageError, NotFoundError
 from agent.state import fold_of, replies_in, split_turns
 from agent.threads.catalogue import ThreadRecord
 from agent.threads.history import Transcript
+from agent.threads.run import Run
 from agent.window import usage_of
 
 from .approval import draw_approval
+from .going_back import draw_left_behind, draw_past, draw_recovery
 from .memory_notes import Learned, draw_recalled
 from .messages import draw_byline, draw_question, draw_reply, reply_box
 from .session import Visit, attempt
+from .source import draw_source
 from .text import plain
 from .turn_menu import draw_switcher, draw_turn_menu
 
 TURNS_SHOWN = 6
 
 
-def turns_shown(visit: Visit) -> int:
+def draw_stored(
+    visit: Visit,
+    record: ThreadRecord | None,
+    at: str | None,
+    runs: Sequence[Run],
+    ending: DeltaGenerator,
+) -> None:
+    """The chat up to the checkpoint `at`, unless the address asks for an earlier part of it."""
+    if source := st.query_params.get("message"):
+        draw_source(visit, source)
+        return
+    past = st.query_params.get("checkpoint") or None
+    if not (past or at):
+        return
+    try:
+        transcript = visit.thread.transcript(_turns_shown(visit), at=past or at)
+        is_rerun = bool(runs and runs[0].question is None and not past)
+        _draw_turns(visit, transcript, past, being_answered=is_rerun)
+    except DamageError as error:
+        draw_recovery(visit, error)
+        return
+    except NotFoundError as error:
+        st.error(f"{plain(str(error))} Nothing can be sent from here.")
+        st.button("Back to the present", type="primary", on_click=visit.go)
+        return
+    if past and transcript.checkpoint:
+        with ending.container():
+            draw_past(visit, transcript.checkpoint)
+    elif record and not runs:
+        with ending.container():
+            if record.left_branch:
+                draw_left_behind(visit)
+            _draw_ending(visit, record, transcript)
+
+
+def _turns_shown(visit: Visit) -> int:
     return int(st.session_state.get(visit.key("turns"), TURNS_SHOWN))
 
 
-def draw_turns(
+def _draw_turns(
     visit: Visit, transcript: Transcript, past: str | None, *, being_answered: bool
 ) -> None:
     """`past` is the checkpoint being looked at, if this is not the present."""
@@ -45,7 +85,7 @@ def draw_turns(
             type="tertiary",
             icon=":material/expand_less:",
             on_click=st.session_state.update,
-            args=({visit.key("turns"): turns_shown(visit) * 3},),
+            args=({visit.key("turns"): _turns_shown(visit) * 3},),
         )
     position, summary = transcript.earlier, transcript.summary
     for turn in turns:
@@ -90,7 +130,7 @@ def _draw_fold(summary: BaseMessage) -> None:
             st.text(summary.text)
 
 
-def draw_ending(visit: Visit, record: ThreadRecord, transcript: Transcript) -> None:
+def _draw_ending(visit: Visit, record: ThreadRecord, transcript: Transcript) -> None:
     """Retry or Resume, and how full the window is."""
     last = transcript.checkpoint
     if record.pending or last is None:

@@ -3,7 +3,7 @@
 import re
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -28,8 +28,9 @@ _UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
 class Feed:
     """A run's events from its start, waiting for those still to come."""
 
-    def __init__(self, run: Run, *, waits: bool) -> None:
+    def __init__(self, run: Run, *, waits: bool, meanwhile: Callable[[], None]) -> None:
         self._run = run
+        self._meanwhile: Callable[[], None] | None = meanwhile
         self._waits = waits
         self._ready = deque(run.read(0, timeout=0)[0])
         self._position = len(self._ready)
@@ -37,11 +38,19 @@ class Feed:
     def peek(self) -> Event | None:
         done = not self._waits
         while not self._ready and not done:
-            events, done = self._run.read(self._position, timeout=0.2)
+            events, done = self._run.read(self._position, FRAME_SECONDS if self._meanwhile else 0.2)
+            if not events:
+                self.pause()
             self._position += len(events)
             self._ready += events
             st.session_state.get("alive")  # Streamlit can end this script only inside its own calls
         return self._ready[0] if self._ready else None
+
+    def pause(self) -> None:
+        """The first one goes to whatever else wants drawing."""
+        if meanwhile := self._meanwhile:
+            self._meanwhile = None
+            meanwhile()
 
     def take(self) -> None:
         self._ready.popleft()
@@ -54,6 +63,7 @@ class Feed:
                 text += piece.text
                 self.take()
             yield text
+            self.pause()
             if self._waits and not self._run.done:
                 time.sleep(min(FRAME_SECONDS + len(text) / 100_000, 0.4))
 
@@ -67,8 +77,8 @@ def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
     return [st.empty(), st.empty()][int(side)]
 
 
-def follow(run: Run, *, to_the_end: bool) -> None:
-    feed = Feed(run, waits=to_the_end)
+def follow(run: Run, *, to_the_end: bool, meanwhile: Callable[[], None] = lambda: None) -> None:
+    feed = Feed(run, waits=to_the_end, meanwhile=meanwhile)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()
     _show_status(status, doing := "Starting")
@@ -100,6 +110,7 @@ def follow(run: Run, *, to_the_end: bool) -> None:
                     feed.take()
     if to_the_end:
         status.empty()
+    feed.pause()
 
 
 def _show_status(slot: DeltaGenerator, text: str) -> None:

@@ -13,15 +13,24 @@ from .session import Visit, attempt
 from .text import plain
 
 
-def draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
+def draw_model_notices(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
+    if choice.info and not choice.info.tools:
+        st.caption(f"Tools are off: {plain(choice.name)} cannot call them.")
+    elif choice.name == PRACTICE and not started:
+        st.caption(
+            "You are talking to the practice model. It follows a few rules and is not an AI."
+        )
+    if not visit.student:
+        _draw_setup(visit, choice, started=started)
+    elif choice.info is None:
+        st.warning(
+            f"{plain(choice.name)} is not answering. Tell the teacher, or choose another model."
+        )
+
+
+def _draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
     """Draws nothing once there is a model that works."""
     desk, default = visit.workspace.models, short_name(visit.workspace.settings.ollama_model)
-    if visit.student:
-        if choice.info is None:
-            st.warning(
-                f"{plain(choice.name)} is not answering. Tell the teacher, or choose another model."
-            )
-        return
     job = desk.job
     if job and job.running:
         _draw_progress(visit)
