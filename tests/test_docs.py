@@ -6,6 +6,10 @@ from agent.isolation.scenario import read_scenario
 from agent.lessons.attempt import Attempt
 from agent.memory.files import read_entries
 from agent.settings import APP_FOLDER, Settings, load_settings
+from agent.tools import TOOLS
+
+from .support.fake_ollama import call
+from .support.reading import results, texts
 
 
 def blocks(page, language):
@@ -33,6 +37,15 @@ def test_the_example_lesson_runs():
     exec(blocks("teaching.md", "python")[0], names)
     with closing(Attempt(names["LESSON"], load_settings(ollama_model="practice"))) as attempt:
         assert attempt.run(0, "No").answer == names["LESSON"].steps[0].usual
+
+
+def test_the_example_tool_is_called(thread, ollama, monkeypatch):
+    names = {"__package__": "agent.tools"}
+    exec(blocks("architecture.md", "python")[0], names)
+    monkeypatch.setitem(TOOLS, "count_words", names["count_words"])
+    ollama.will(call("count_words", text="one two three"))
+    thread.send("How many words?")
+    assert texts(results(thread)) == ["The text has 3 words."]
 
 
 def test_links_lead_somewhere():

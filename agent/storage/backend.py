@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
@@ -43,6 +43,12 @@ class Backend:
             yield
         finally:
             lock.release()
+
+
+def ask(catalogue: Engine, query: str) -> list[Any]:
+    """The rows of a query that is written for one kind of database."""
+    with catalogue.connect() as db:
+        return list(db.exec_driver_sql(query))
 
 
 def strict_serializer() -> JsonPlusSerializer:

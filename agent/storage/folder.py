@@ -11,6 +11,17 @@ from filelock import FileLock
 DATABASE = "threadglass.db"
 BUSY_SECONDS = 20
 PRESENT = "open-"
+PRAGMAS = """
+    PRAGMA page_size=8192;  -- for a new file: our rows would waste a sixth of a smaller page
+    PRAGMA wal_autocheckpoint=256;
+    PRAGMA journal_size_limit=2200000;
+    PRAGMA foreign_keys=ON;
+    PRAGMA secure_delete=ON;
+"""
+SIZE = (
+    "SELECT (page_count - freelist_count) * page_size "
+    "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
 
 
 def prepare(home: Path) -> Path:
@@ -28,10 +39,7 @@ def connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(
         path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
     )
-    # The page size holds for a new file. Rows of about 1 kB would waste a sixth of a 4 kB page.
-    connection.executescript(
-        "PRAGMA page_size=8192; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON"
-    )
+    connection.executescript(PRAGMAS)
     return connection
 
 

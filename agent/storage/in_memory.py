@@ -7,15 +7,11 @@ from contextlib import asynccontextmanager, closing
 
 from langgraph.checkpoint.memory import MemorySaver
 from langgraph.store.memory import InMemoryStore
-from sqlalchemy import QueuePool, create_engine, text
+from sqlalchemy import QueuePool, create_engine
 
-from .backend import Backend, strict_serializer
+from .backend import Backend, ask, strict_serializer
+from .folder import SIZE
 from .migrations import migrate
-
-PAGES_IN_USE = (
-    "SELECT (page_count - freelist_count) * page_size "
-    "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-)
 
 
 class _Unshared:
@@ -44,9 +40,7 @@ async def open_in_memory() -> AsyncIterator[Backend]:
         checkpointer = MemorySaver(serde=strict_serializer())
 
         def size() -> int:
-            with catalogue.connect() as db:
-                used = db.scalar(text(PAGES_IN_USE))
-            return int(used + sum(_thread_sizes(checkpointer).values()))
+            return int(ask(catalogue, SIZE)[0][0]) + sum(_thread_sizes(checkpointer).values())
 
         yield Backend(
             checkpointer,

@@ -18,7 +18,7 @@ from sqlalchemy import Connection, Engine, create_engine, event
 
 from ..errors import StorageError
 from .advisory import AdvisoryLocks
-from .backend import Backend, strict_serializer
+from .backend import Backend, ask, strict_serializer
 from .faults import explain_faults_of, explained
 from .migrations import migrate
 
@@ -93,10 +93,6 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         store.setup()
     presence = stack.enter_context(locks.lock(f"open-{secrets.token_hex(8)}")).name
 
-    def ask(query: str) -> list[Any]:
-        with catalogue.connect() as db:
-            return list(db.exec_driver_sql(query))
-
     def compact() -> None:
         with explained(), pool.connection() as connection:
             connection.execute(VACUUM)
@@ -108,8 +104,8 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         lock=locks.lock,
         presence=presence,
         location=location,
-        size=lambda: int(ask(SIZE)[0][0]),
-        thread_sizes=lambda: {key: int(size or 0) for key, size in ask(THREAD_SIZES)},
+        size=lambda: int(ask(catalogue, SIZE)[0][0]),
+        thread_sizes=lambda: {key: int(size or 0) for key, size in ask(catalogue, THREAD_SIZES)},
         compact=compact,
     )
 

@@ -15,7 +15,7 @@ from sqlalchemy import QueuePool, create_engine, event
 
 from ..errors import StorageError
 from . import folder
-from .backend import Backend
+from .backend import Backend, ask
 from .backups import Backups
 from .faults import LOCKED, cause_of, explain_faults_of, explained
 from .migrations import migrate
@@ -56,17 +56,13 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
             aiosqlite.connect(path, timeout=folder.BUSY_SECONDS)
         )
         # The catalogue's commit at the end of each turn flushes these writes to the disk too.
-        await connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON;")
+        await connection.executescript(f"{folder.PRAGMAS} PRAGMA synchronous=NORMAL")
         checkpointer = Saver(connection)
         await checkpointer.setup()
         store_connection = stack.enter_context(closing(folder.connect(path)))
         store_connection.isolation_level = None
         store = SqliteStore(store_connection)
         store.setup()
-
-    def thread_sizes() -> dict[str, int]:
-        with catalogue.connect() as db:
-            return {key: size for key, size in db.exec_driver_sql(THREAD_SIZES)}  # noqa: C416
 
     return Backend(
         checkpointer,
@@ -75,8 +71,8 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
         lock=lock,
         presence=presence,
         location=str(path),
-        size=lambda: sum(file.stat().st_size for file in home.glob(f"{folder.DATABASE}*")),
-        thread_sizes=thread_sizes,
+        size=lambda: int(ask(catalogue, folder.SIZE)[0][0]),
+        thread_sizes=lambda: dict(ask(catalogue, THREAD_SIZES)),
         compact=partial(_compact, path),
     )
 

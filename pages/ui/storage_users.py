@@ -30,7 +30,7 @@ def draw_users(visit: Visit, users: Sequence[UserUsage]) -> None:
             "Look at one user",
             by_name,
             None,
-            placeholder="Choose a user, to see their threads, export or erase",
+            placeholder="Choose a user",
             label_visibility="collapsed",
             disabled=not users,
         )

@@ -16,7 +16,8 @@ from agent.words import UNSPACED
 _BREAK = ":small[]"
 _SHORTCODE = r"(?<=:)[\w+-](?=[\w+/-]*:)"
 _ARROW = r"(?<!\S)(?:<(?=->?(?!\S)|=(?!\S))|-(?=[->](?!\S))|[>~](?==(?!\S)))"
-_PLAIN = re.compile(rf"(?P<split>{_SHORTCODE}|{_ARROW})|[!-/:-@\[-`{{-~]")
+# A hyphen within a word is safe, and a screen reader would read out its backslash.
+_PLAIN = re.compile(rf"(?P<split>{_SHORTCODE}|{_ARROW})|(?!(?<=\w)-\w)[!-/:-@\[-`{{-~]")
 
 _PROSE = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)(?P=ticks)(?!`))"

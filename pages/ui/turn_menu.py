@@ -49,10 +49,11 @@ def draw_turn_menu(visit: Visit, turn: Sequence[BaseMessage], at: str | None) ->
         actions["Fork to a new thread"] = lambda: _fork(visit, question)
     if actions:
         st.menu_button(
-            ":small[Options]",
+            "Options",
             actions,
             key=key,
             type="tertiary",
+            size="small",
             on_click=lambda: actions[st.session_state[key]](),
         )
 

@@ -42,13 +42,13 @@ def fill(workspace):
 def test_the_words_go_and_the_space_comes_back(workspace, home, erase):
     fill(workspace)
     workspace.backend.compact()
-    before = workspace.backend.size()
+    before = (home / "threadglass.db").stat().st_size
     workspace.user("alice").thread("t").send(f"{WORD} in the WAL")
     workspace.wait()
     assert len(files_with(home, WORD)) == 2
     erase(workspace)
     assert files_with(home, WORD) == []
-    assert workspace.backend.size() < before - 50_000
+    assert sum(file.stat().st_size for file in home.glob("threadglass.db*")) < before - 50_000
     assert len(workspace.user("bob").thread("t").messages()) == 24
     assert len(workspace.user("bob").search_threads("kept")) == 1
 

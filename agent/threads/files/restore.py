@@ -57,6 +57,7 @@ def read_file(shape: type[Shape], kind: str, data: bytes, limit: int) -> Shape:
 
 def check(document: Document) -> None:
     clean_metadata(document.metadata)
+    _title(document)
     states: dict[str | None, list[BaseMessage]] = {None: []}
     work = 0
     for number, step in enumerate(document.checkpoints, 1):
@@ -77,6 +78,10 @@ def check(document: Document) -> None:
             raise InputError(f"Checkpoint {number}: {error}") from None
     if document.head not in states or (document.head is None and document.checkpoints):
         raise InputError("Its head is not one of its checkpoints.")
+
+
+def _title(document: Document) -> str:
+    return clean_name(document.title, "A title") if document.title.strip() else ""
 
 
 def _check_fold(fold: Fold | None, states: Mapping[str | None, list[BaseMessage]]) -> None:
@@ -120,9 +125,8 @@ def restore(
     **columns: object,
 ) -> None:
     """`report` is told the share that is done. `columns` go into the thread's row."""
-    title = clean_name(document.title, "A title") if document.title.strip() else ""
     services, done = thread.services, dict[str, Saved]()
-    with building(thread, document.options, title) as record:
+    with building(thread, document.options, _title(document)) as record:
         writing = services.loop.submit(_write(services, record, document, done))
         try:
             while wait([writing], 0.2).not_done:
