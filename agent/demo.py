@@ -41,8 +41,8 @@ def _fill(workspace: Workspace) -> None:
             thread.send(message)
         return thread
 
-    workspace.knowledge(DEMO_TENANT).add("The canteen closes at three")
-    chat("bob", "introductions", "What is my name?", "My name is Bob")
+    workspace.knowledge(DEMO_TENANT).add("The canteen is closed on Fridays")
+    chat("bob", "new-day", "What is my name?")
     chat(
         "alice",
         "introductions",
@@ -54,10 +54,10 @@ def _fill(workspace: Workspace) -> None:
     chat("alice", "off-the-record", "My codeword is marzipan", "What is my name?", memory=False)
     chat("alice", "waiting", "Forget that I am vegetarian")
 
-    trip = chat("alice", "trip-budget", "What is 3*140?", "What is 420+260?", "What is 680/2?")
+    trip = chat("alice", "trip-budget", "What is 3*140?", "What is 420+260?")
     trip.timeline.tag(trip.checkpoints(1)[0].id, "by train")
     trip.branches.edit(
         next(m.id or "" for m in trip.messages() if "420+260" in m.text), "What is 420+95?"
     ).result()
-    trip.send("What is 515/2?", metadata={"plan": "by bus"})
+    trip.timeline.annotate(trip.checkpoints(1)[0].id, {"plan": "by bus"})
     chat("alice", START["thread"], "What is my name?")

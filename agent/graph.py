@@ -1,13 +1,16 @@
 """The agent. It is compiled once, and serves every user and thread.
 
-    START ─────────────────────▶ agent ──▶ END
-      │                         ▲ ▲  │
-      └──▶ summarise ───────────┘ │  ▼ (the model called tools)
-      (the window is full)     tools ◀── approve
+    START ──▶ (summarise) ──▶ agent ──▶ END
+                               ▲  │
+                               │  ▼  if the model called tools
+                           tools ◀── approve
 
 A node takes the state and returns what to add to it. After each node, the checkpointer saves the
 state under the run's thread_id: that is short-term memory. The store lies outside every thread:
 that is long-term memory.
+
+`runtime.context` is what one run is given besides the state: its model, its options, and the part
+of the store that belongs to its user. It is a `Turn`, from turn.py.
 """
 
 import asyncio
@@ -23,69 +26,15 @@ from langgraph.types import interrupt
 
 from .approval import with_decisions
 from .events import ToolAnswered, ToolCalled
-from .models.streaming import read_reply
-from .request import chat_for, prepare
+from .request import ask, prepare, recall_for
 from .state import State, replies_in, split_turns
 from .summary import fold, is_full
 from .tools.calls import answer, needs_approval
 from .turn import Turn
 
-MAX_TOOL_ROUNDS = 5  # LangGraph's own limit is 10,007 steps
+MAX_TOOL_ROUNDS = 5  # a model can go on calling tools for ever
 
 Graph = CompiledStateGraph[State, Turn, State, State]
-
-
-async def call_model(state: State, runtime: Runtime[Turn]) -> State:
-    turn, messages = runtime.context, state["messages"]
-    model = await turn.stop.race(turn.models.describe(turn.model_name))
-    may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
-
-    # Recall reads the store and may embed, so it runs off the event loop.
-    prompt = await asyncio.to_thread(
-        prepare, messages, turn, model, checkpoint=_checkpoint(runtime), with_tools=may_use_tools
-    )
-    chat = chat_for(prompt, turn, model)
-    reply = await read_reply(chat, prompt.messages, model, turn.models, turn.stop, turn.ticket)
-
-    reply.response_metadata["request"] = prompt.request
-    if not may_use_tools:
-        reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
-    return {"messages": [reply]}
-
-
-async def approve(state: State, runtime: Runtime[Turn]) -> State | None:
-    reply = replies_in(state["messages"])[-1]
-    calls = [call for call in reply.tool_calls if needs_approval(call, runtime.context)]
-    if not calls:
-        return None
-    # The run ends here. When it is resumed, this node starts again from its top and `interrupt`
-    # returns the answer. So the node does nothing else: anything before this line happens twice.
-    decisions = interrupt(calls)
-    return {"messages": [with_decisions(reply, decisions)]}
-
-
-async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
-    results: list[BaseMessage] = []
-    for call in replies_in(state["messages"])[-1].tool_calls:
-        runtime.stream_writer(ToolCalled(call))
-        result = await answer(call, state["messages"] + results, runtime.context)
-        runtime.stream_writer(ToolAnswered(result))
-        results.append(result)
-    return {"messages": results}
-
-
-async def summarise(state: State, runtime: Runtime[Turn]) -> State:
-    turn = runtime.context
-    model = await turn.stop.race(turn.models.describe(turn.model_name))
-    return {"messages": await fold(state["messages"], turn, model, _checkpoint(runtime))}
-
-
-async def after_start(state: State, runtime: Runtime[Turn]) -> Literal["summarise", "agent"]:
-    return "summarise" if is_full(state["messages"], runtime.context) else "agent"
-
-
-async def after_agent(state: State) -> str:
-    return "approve" if replies_in(state["messages"])[-1].tool_calls else END
 
 
 def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: BaseStore) -> Graph:
@@ -99,8 +48,65 @@ def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: BaseStore)
     graph.add_edge("summarise", "agent")
     graph.add_conditional_edges("agent", after_agent, ["approve", END])
     graph.add_edge("approve", "tools")
-    graph.add_edge("tools", "agent")
+    graph.add_edge("tools", "agent")  # the model reads the results, and chooses what comes next
     return graph.compile(checkpointer=checkpointer, store=store)
+
+
+async def after_start(state: State, runtime: Runtime[Turn]) -> Literal["summarise", "agent"]:
+    return "summarise" if is_full(state["messages"], runtime.context) else "agent"
+
+
+async def after_agent(state: State) -> str:
+    return "approve" if replies_in(state["messages"])[-1].tool_calls else END
+
+
+async def call_model(state: State, runtime: Runtime[Turn]) -> State:
+    """The model knows nothing but its prompt: the thread's messages, and what the store recalls."""
+    turn, messages = runtime.context, state["messages"]
+    model = await turn.model()
+    may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
+
+    # Both read the database, so they run off the event loop that all turns share.
+    recalled = await asyncio.to_thread(recall_for, messages, turn, model)
+    prompt = await asyncio.to_thread(
+        prepare, messages, recalled, turn, model, _checkpoint(runtime), with_tools=may_use_tools
+    )
+    reply = await ask(prompt, turn, model)
+
+    if not may_use_tools:
+        reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
+    return {"messages": [reply]}
+
+
+async def approve(state: State, runtime: Runtime[Turn]) -> State | None:
+    """Most calls pass straight through. For the others, it waits for a person."""
+    reply = replies_in(state["messages"])[-1]
+    calls = [call for call in reply.tool_calls if needs_approval(call, runtime.context)]
+    if not calls:
+        return None
+    # The run ends here. When it is resumed, this node starts again from its top and `interrupt`
+    # returns the answer. So the node does nothing else: anything before this line happens twice.
+    decisions = interrupt(calls)
+    return {"messages": [with_decisions(reply, decisions)]}
+
+
+async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
+    """Among the tools are `remember` and `forget`, by which the model writes to the store."""
+    results: list[BaseMessage] = []
+    for call in replies_in(state["messages"])[-1].tool_calls:
+        runtime.stream_writer(ToolCalled(call))  # for the page to show at once
+        result = await answer(call, state["messages"] + results, runtime.context)
+        runtime.stream_writer(ToolAnswered(result))
+        results.append(result)
+    return {"messages": results}
+
+
+async def summarise(state: State, runtime: Runtime[Turn]) -> State:
+    """The model's window is full, so a summary takes the place of the oldest messages."""
+    turn = runtime.context
+    return {
+        "messages": await fold(state["messages"], turn, await turn.model(), _checkpoint(runtime))
+    }
 
 
 def _checkpoint(runtime: Runtime[Turn]) -> str:

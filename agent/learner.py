@@ -145,4 +145,4 @@ def _prompt(
     found = user.memories.search(unread.text, KNOWN_FACTS, wait=False)
     known = [memory for memory in found if memory.owner == user.memories.owner()]
     ask = HumanMessage(instruction(unread.text, known), id=new_id())
-    return prepare([*state, ask], turn, model, search=False)
+    return prepare([*state, ask], {}, turn, model)

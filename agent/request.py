@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.language_models import LanguageModelInput
-from langchain_core.messages import BaseMessage
-from langchain_core.runnables import Runnable
+from langchain_core.messages import AIMessage, BaseMessage
 
 from .memory.recall import recall
 from .memory.record import Memory
 from .models.registry import ModelInfo
+from .models.streaming import read_reply
 from .prompts import as_part, digest_of, memory_ids, recalled_in
 from .state import Request, folded_count, replies_in, split_summary, split_turns
 from .tools import schemas_for
@@ -25,17 +24,30 @@ class Prompt:
     request: Request  # the same by reference, to be stored with the reply
 
 
+def recall_for(messages: Sequence[BaseMessage], turn: Turn, model: ModelInfo) -> dict[str, float]:
+    """The score of each memory that bears on the question, by its id. A turn searches once."""
+    if turn.memories is None:
+        return {}
+    if turn.replay:
+        return turn.replay.recalled
+    this_turn = split_turns(messages)[-1]
+    if replies_in(this_turn):
+        return recalled_in(this_turn)
+    found = recall(turn.memories, this_turn[0].text, Budget(model.window).memories)
+    return {memory.id: memory.score or 0 for memory in found}
+
+
 def prepare(
     messages: Sequence[BaseMessage],
+    recalled: dict[str, float],
     turn: Turn,
     model: ModelInfo,
-    *,
     checkpoint: str = "",
+    *,
     with_tools: bool = True,
-    search: bool = True,
 ) -> Prompt:
     summary, chat = split_summary(messages)
-    recalled, live = _memories(chat, turn, model, search=search)
+    live = _still_live(memory_ids(chat) | recalled.keys(), turn)
     tools = turn.replay.tools if turn.replay else schemas_for(turn)
     tools = tools if with_tools and model.tools else []
     system = turn.options.system_prompt
@@ -70,9 +82,8 @@ def prepare(
     return Prompt(fitted.messages, tools, request)
 
 
-def chat_for(
-    prompt: Prompt, turn: Turn, model: ModelInfo
-) -> Runnable[LanguageModelInput, BaseMessage]:
+async def ask(prompt: Prompt, turn: Turn, model: ModelInfo) -> AIMessage:
+    """The reply, with a record of its request. LangGraph streams its words as they come."""
     request = prompt.request
     chat = turn.models.chat(
         model,
@@ -80,21 +91,17 @@ def chat_for(
         temperature=request["temperature"],
         num_predict=request["reply_tokens"],
     )
-    return chat.bind(tools=prompt.tools) if prompt.tools else chat
+    bound = chat.bind(tools=prompt.tools) if prompt.tools else chat
+    reply = await read_reply(bound, prompt.messages, model, turn.models, turn.stop, turn.ticket)
+    reply.response_metadata["request"] = request
+    return reply
 
 
-def _memories(
-    chat: Sequence[BaseMessage], turn: Turn, model: ModelInfo, *, search: bool
-) -> tuple[dict[str, float], dict[str, Memory]]:
-    """What this turn recalls, with scores, and every live memory that the chat refers to."""
+def _still_live(ids: set[str], turn: Turn) -> dict[str, Memory]:
+    """Read from the store for every prompt, so that a deleted memory is gone at once."""
     if turn.memories is None:
-        return {}, {}
+        return {}
     if turn.replay:
-        return turn.replay.recalled, turn.replay.memories
-    this_turn = split_turns(chat)[-1]
-    recalled = recalled_in(this_turn)
-    if search and not replies_in(this_turn):
-        found = recall(turn.memories, this_turn[0].text, Budget(model.window).memories)
-        recalled = {memory.id: memory.score or 0 for memory in found}
-    newest = turn.memories.resolve(memory_ids(chat) | recalled.keys())
-    return recalled, {id_: memory for id_, memory in newest.items() if memory.status == "live"}
+        return turn.replay.memories
+    newest = turn.memories.resolve(ids)
+    return {id_: memory for id_, memory in newest.items() if memory.status == "live"}

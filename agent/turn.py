@@ -11,7 +11,7 @@ from typing import Any
 from .memory.memories import Memories
 from .memory.record import Memory
 from .models.line import Ticket
-from .models.registry import Models
+from .models.registry import ModelInfo, Models
 from .options import ThreadOptions
 from .settings import Settings
 from .stopping import StopSignal
@@ -46,3 +46,7 @@ class Turn:
     @property
     def model_name(self) -> str:
         return self.options.model or self.settings.ollama_model
+
+    async def model(self) -> ModelInfo:
+        """What it can do. The first time, that means asking Ollama, and Stop can end the wait."""
+        return await self.stop.race(self.models.describe(self.model_name))

@@ -142,7 +142,11 @@ def through_the_page(browser, ollama):
             time("diff", tab.dialog.get_by_role("tab", name="Compare").click, "node: ")
             tab.close_dialog()
             tab.switch("Timeline")
-            time("inspector", lambda: tab.turn_menu(-1, "What the model saw"), "matches the hash")
+            time(
+                "inspector",
+                lambda: tab.turn_menu(-1, "What the model saw"),
+                "exactly what was sent",
+            )
             tab.close_dialog()
             time("memory page", lambda: tab.go("Memory"), "NEWEST")
             time("storage sizes", lambda: tab.go("Storage"), "The app's memory")

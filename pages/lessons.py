@@ -1,5 +1,7 @@
 """The lessons: predict, run, see what changed, read the code."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from agent.lessons.lesson import all_lessons
@@ -9,7 +11,10 @@ from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page
 
 visit = begin_page("centered")
-draw_navigation(visit)
+if visit.workspace.settings.share and not visit.student:
+    # Not as the student whose chats were open last: that would change their progress.
+    visit = replace(visit, user=visit.workspace.user("teacher"))
+draw_navigation(visit, users=not visit.workspace.settings.share)
 lessons, done = all_lessons(), progress_of(visit.user)
 unfinished = [
     name for name, lesson in lessons.items() if len(done.get(name, ())) < len(lesson.steps)
@@ -20,9 +25,9 @@ with st.sidebar.container(gap=None, key="rows-lessons"):
     st.caption(f"{len(lessons) - len(unfinished)} of {len(lessons)} lessons done")
     if predictions := [right for steps in done.values() for right in steps]:
         st.caption(f"{sum(predictions)} of {len(predictions)} first predictions were right")
-    for name, lesson in lessons.items():
+    for number, (name, lesson) in enumerate(lessons.items(), 1):
         st.button(
-            lesson.title,
+            f"{number} · {lesson.title}",
             icon=":material/circle:" if name in unfinished else ":material/check_circle:",
             type="secondary" if name == chosen else "tertiary",
             width="stretch",

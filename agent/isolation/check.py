@@ -14,6 +14,7 @@ from ..settings import Settings
 from ..workspace import Workspace
 from .findings import Finding
 from .foreign import Foreign, load_factory
+from .leaks import LEAKS
 from .matrix import MATRIX, SEATS, everyone
 from .report import Report
 from .scenario import Scenario, play
@@ -49,7 +50,8 @@ def check_app(
     finally:
         server.stop()
     seconds = time.perf_counter() - started
-    name = "Threadglass" if wiring is Workspace else f"A copy broken on purpose ({wiring.__name__})"
+    leak = next((name for name, leak in LEAKS.items() if leak.wiring is wiring), wiring.__name__)
+    name = "Threadglass" if wiring is Workspace else f"A copy broken on purpose ({leak})"
     return Report(name, settings.ollama_model, settings.storage, seconds, findings)
 
 

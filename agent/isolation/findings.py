@@ -87,7 +87,7 @@ class Finding:
                 f"The {self.kind} marker {self.marker} should have been in {REQUEST}, and was not."
             )
         where = (
-            f"was in {', '.join(self.found_in)}"
+            f"was in {' and in '.join(self.found_in)}"
             if self.found_in
             else f"was not in {', '.join(self.looked_in)}"
         )

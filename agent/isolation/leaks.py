@@ -74,8 +74,9 @@ LEAKS = {
     ),
     "prefix-match": Leak(
         PrefixMatch,
-        "Namespaces are matched as text, so al finds what belongs to alice. Only look-alike "
-        "names show it.",
+        "Namespaces are matched as text, so al finds what belongs to alice. The names a_ice and "
+        "a%ice get the labels a-ice and a-ice-2, and leak in the same way. The app names each "
+        "owner's namespace in full, and searches for none.",
         PrefixMemories.within_reach,
         Memories.within_reach,
     ),

@@ -46,9 +46,8 @@ class Phrase:
         line = straighten(text)
         if (start := line.lower().find(self._wanted)) < 0:
             return ""
-        return ("…" if start > 30 else "") + preview(
-            line[max(start - 30, 0) :], 80 + len(self._wanted)
-        )
+        cut = line.find(" ", start - 30, start) + 1 or start - 30 if start > 30 else 0
+        return ("…" if cut else "") + preview(line[cut:], 80 + len(self._wanted))
 
     def in_any(self, *texts: str | None) -> str:
         return next(filter(None, (self.excerpt(text) for text in texts if text)), "")
@@ -115,7 +114,11 @@ def _in_thread(
                 routes |= {"the system prompt"} if request["system"] in prompts else set()
                 requests.update(routes)
     for route, count in requests.items():
-        places.append(Place("Requests sent", thread.id, f"{count:,} had it in {route}", thread.id))
+        places.append(
+            Place(
+                "Requests sent", thread.id, f"Requests that had it in {route}: {count:,}", thread.id
+            )
+        )
     if len(states) < len(rows):
         places.append(Place("Not searched", thread.id, "Some checkpoints are damaged.", thread.id))
 

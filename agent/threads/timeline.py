@@ -90,7 +90,7 @@ class Timeline:
         tagged = steps.c.id.in_(select(tags.c.checkpoint).where(tags.c.thread == record.id))
         among = [] if turns is None else [steps.c.turn.in_(turns)]
         rows = self._services.steps.where(record, tagged, *among) if found else []
-        return {step: found[step.id] for step in rows if step.id in found}
+        return {step: sorted(found[step.id]) for step in rows if step.id in found}
 
     def set_tags(self, at: str, names: Iterable[str]) -> None:
         step = self._thread.checkpoint(at)

@@ -30,7 +30,12 @@ def draw_class(visit: Visit) -> None:
             args=(classes.renew_code,),
         )
         shared = {"tenant": group.name, "shared": "1"}
-        st.page_link(MEMORY_PAGE, label="The class's shared knowledge", query_params=shared)
+        st.page_link(
+            MEMORY_PAGE,
+            label="The class's shared knowledge",
+            icon=":material/neurology:",
+            query_params=shared,
+        )
         if others:
             st.caption(
                 f"If that address fails, try {' or '.join(f'`{other}`' for other in others)}."

@@ -71,12 +71,17 @@ def send(visit: Visit, model: str, text: str) -> None:
             thread.configure(model=model)
         thread.start(text, at=past)
     except ThreadglassError as error:
-        refuse(visit, str(error), text)
+        give_back(visit, str(error), text)
         return
     visit.go()
+    st.session_state["just sent"] = True
 
 
-def refuse(visit: Visit, reason: str, text: str) -> None:
+def was_just_sent() -> bool:
+    return bool(st.session_state.pop("just sent", False))
+
+
+def give_back(visit: Visit, reason: str, text: str) -> None:
     """Say why a message was not sent, and put it back in the box."""
     st.session_state[visit.key("refusal")] = (reason, text)
 

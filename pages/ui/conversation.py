@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import streamlit as st
 from langchain_core.messages import BaseMessage
-from streamlit.delta_generator import DeltaGenerator
 
 from agent.errors import DamageError, NotFoundError
 from agent.state import fold_of, replies_in, split_turns
@@ -25,39 +24,23 @@ from .turn_menu import draw_switcher, draw_turn_menu
 TURNS_SHOWN = 6
 
 
-def draw_stored(
-    visit: Visit,
-    record: ThreadRecord | None,
-    at: str | None,
-    runs: Sequence[Run],
-    ending: DeltaGenerator,
-) -> None:
+def draw_stored(visit: Visit, at: str | None, runs: Sequence[Run]) -> Transcript | None:
     """The chat up to the checkpoint `at`, unless the address asks for an earlier part of it."""
-    if source := st.query_params.get("message"):
-        draw_source(visit, source)
-        return
     past = st.query_params.get("checkpoint") or None
-    if not (past or at):
-        return
     try:
-        transcript = visit.thread.transcript(_turns_shown(visit), at=past or at)
-        is_rerun = bool(runs and runs[0].question is None and not past)
-        _draw_turns(visit, transcript, past, being_answered=is_rerun)
+        if source := st.query_params.get("message"):
+            draw_source(visit, source)
+        elif past or at:
+            transcript = visit.thread.transcript(_turns_shown(visit), at=past or at)
+            is_rerun = bool(runs and runs[0].question is None and not past)
+            _draw_turns(visit, transcript, past, being_answered=is_rerun)
+            return transcript
     except DamageError as error:
         draw_recovery(visit, error)
-        return
     except NotFoundError as error:
         st.error(f"{plain(str(error))} Nothing can be sent from here.")
         st.button("Back to the present", type="primary", on_click=visit.go)
-        return
-    if past and transcript.checkpoint:
-        with ending.container():
-            draw_past(visit, transcript.checkpoint)
-    elif record and not runs:
-        with ending.container():
-            if record.left_branch:
-                draw_left_behind(visit)
-            _draw_ending(visit, record, transcript)
+    return None
 
 
 def _turns_shown(visit: Visit) -> int:
@@ -95,8 +78,8 @@ def _draw_turns(
         position += len(turn)
         draw_question(turn[0])
         question, replies = turn[0], replies_in(turn)
-        if not replies and turn is turns[-1] and being_answered:
-            st.empty()  # clears the reply that this run replaces
+        if turn is turns[-1] and being_answered:
+            _draw_finished_rounds(turn)
             continue
         with reply_box() if replies else st.container():
             if replies:
@@ -111,6 +94,14 @@ def _draw_turns(
                 else:
                     st.caption("This message got no reply.", width="content")
                 draw_turn_menu(visit, turn, past)
+
+
+def _draw_finished_rounds(turn: Sequence[BaseMessage]) -> None:
+    """Of a turn that goes on below. The rest of it is drawn live."""
+    slot = st.empty()  # clears the reply that this run replaces
+    if ends := [position for position, message in enumerate(turn, 1) if message.type == "tool"]:
+        with slot, reply_box():
+            draw_reply(turn[: ends[-1]])
 
 
 def _draw_fold(summary: BaseMessage) -> None:
@@ -130,9 +121,14 @@ def _draw_fold(summary: BaseMessage) -> None:
             st.text(summary.text)
 
 
-def _draw_ending(visit: Visit, record: ThreadRecord, transcript: Transcript) -> None:
+def draw_ending(visit: Visit, record: ThreadRecord, transcript: Transcript) -> None:
     """Retry or Resume, and how full the window is."""
     last = transcript.checkpoint
+    if last and st.query_params.get("checkpoint"):
+        draw_past(visit, last)
+        return
+    if record.left_branch:
+        draw_left_behind(visit)
     if record.pending or last is None:
         st.caption(":shimmer[Another program is answering in this thread]")
         return

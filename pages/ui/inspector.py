@@ -62,7 +62,7 @@ def _draw_summary_line(seen: Inspection) -> None:
     ]
     st.markdown(" · ".join(facts))
     omitted = f"Left out: {'; '.join(seen.left_out)}." if seen.left_out else "Nothing was left out."
-    proof = "It matches the hash of what was sent." if seen.exact else "Erased words are blanked."
+    proof = "This is exactly what was sent." if seen.exact else "Erased words are blanked."
     st.caption(f"{omitted} {proof}")
 
 

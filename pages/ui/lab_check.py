@@ -41,10 +41,6 @@ def _start(settings: Settings, leak: str, scenarios: Sequence[Scenario]) -> None
 
 
 def draw_check(visit: Visit) -> None:
-    st.caption(
-        "Random markers are planted and asked for through the real graph, on scratch data. The "
-        "verdict rests on what was sent to the model and what storage returns."
-    )
     job, checked_leak = st.session_state.get("check", (None, None))
     running = bool(job and job.running)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -53,6 +49,8 @@ def draw_check(visit: Visit) -> None:
             ["", *LEAKS],
             format_func=lambda name: f"Broken: {name}" if name else "The app as it is",
             width=260,
+            key="set-up",
+            persist_state="session",
         )
         settings = pick_scratch_model(visit)
         with st.popover("Own scenarios"):
@@ -76,6 +74,11 @@ def draw_check(visit: Visit) -> None:
         _draw_progress(job)
     elif job and job.result:
         draw_report(job.result, checked_leak)
+    else:
+        st.caption(
+            "Random markers are planted and asked for through the real graph, on scratch data. "
+            "The verdict rests on what was sent to the model and what storage returns."
+        )
 
 
 @st.fragment(run_every=0.4)

@@ -1,13 +1,11 @@
 """Two live chats, each with its own tenant, user, thread, model and memory switch."""
 
-from contextlib import suppress
 from dataclasses import replace
-from difflib import unified_diff
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from agent.errors import NotFoundError, ThreadglassError
+from agent.errors import ThreadglassError
 from agent.models.practice import PRACTICE
 from agent.state import replies_in, split_turns
 from agent.threads.names import readable_id
@@ -16,6 +14,7 @@ from agent.threads.run import Run
 from .approval import draw_approval
 from .composer import message_box
 from .dialogs import dialog
+from .lab_diff import draw_diff
 from .lab_trace import draw_trace
 from .live import follow
 from .memory_notes import draw_recalled
@@ -36,6 +35,7 @@ PRESETS = {
     "Two tenants": (("lab", "alice", True), ("lab-2", "alice", True)),
     "Memory on and off": (("lab", "alice", True), ("lab", "alice", False)),
 }
+LAB_TENANTS = {tenant for sides in PRESETS.values() for tenant, _, _ in sides}
 
 
 def draw_pair(visit: Visit) -> None:
@@ -66,21 +66,22 @@ def draw_pair(visit: Visit) -> None:
     )
     if diff.open and len(chats) == 2:
         with diff:
-            _draw_diff(*(_last_prompt(chat) for chat, _ in chats.values()))
+            draw_diff(*(chat for chat, _ in chats.values()))
     message_box("Say something", "pair message", lambda text: _send(visit, chats, text))
-    st.bottom.radio(
-        "Send to",
-        ["Left", "Both", "Right"],
-        1,
-        key="send to",
-        horizontal=True,
-        label_visibility="collapsed",
-    )
+    with st.bottom.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Send to", width="content")
+        sides = ["Left", "Both", "Right"]
+        st.radio("Send to", sides, 1, key="send to", horizontal=True, label_visibility="collapsed")
 
     for run, slot in filter(None, running):
         with slot:
-            follow(run, to_the_end=not visit.in_dialog)
-    if any(running) and not visit.in_dialog:
+            _follow(run, [run for run, _ in filter(None, running)], visit.in_dialog)
+
+
+@st.fragment(parallel=True)
+def _follow(run: Run, both: list[Run], in_dialog: bool) -> None:
+    follow(run, to_the_end=not in_dialog)
+    if all(each.done for each in both) and not in_dialog:
         st.rerun()
 
 
@@ -164,8 +165,25 @@ def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
     elif record and record.problem:
         ending.warning(plain(record.problem))
     elif not at:
-        ending.caption("Tell one side “My name is Alice”, then ask both “What is my name?”")
+        with ending.container():
+            _draw_hint(chat, side)
     return None
+
+
+def _draw_hint(chat: Visit, side: str) -> None:
+    st.caption("Send “My name is Alice” to one side, then “What is my name?” to both.")
+    # Left from an earlier try, they would look like a leak.
+    if known := sum((memories := chat.user.memories).namespaces().values()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":violet[Memories that this user has already: {known:,}]", width="content")
+            if chat.user.tenant in LAB_TENANTS:
+                st.button(
+                    "Delete them",
+                    f"{side} forget",
+                    size="small",
+                    on_click=attempt,
+                    args=(lambda: memories.delete(*(memory.id for memory in memories.list())),),
+                )
 
 
 @dialog("Trace a fact", width="large")
@@ -189,29 +207,3 @@ def _send(visit: Visit, chats: dict[str, tuple[Visit, str]], text: str) -> None:
     for arguments in chosen.values():
         attempt(send, *arguments)
     visit.stay(**{name: st.session_state[key] for name, key in ADDRESS.items()})  # for a refresh
-
-
-def _last_prompt(chat: Visit) -> list[str]:
-    with suppress(NotFoundError):
-        for reply in replies_in(chat.thread.transcript(1).messages)[-1:]:
-            body = chat.thread.inspector.request(reply.id or "").body
-            lines = [f"[tools] {', '.join(tool['function']['name'] for tool in body['tools'])}"]
-            for message in body["messages"]:
-                lines += [
-                    f"[{message['role']}]",
-                    *str(message.get("content") or message.get("tool_calls")).split("\n"),
-                ]
-            return lines
-    return []
-
-
-def _draw_diff(left: list[str], right: list[str]) -> None:
-    if not left or not right:
-        st.caption("Each side needs a reply first.")
-    elif left == right:
-        st.caption("They are the same, letter for letter.")
-    else:
-        st.caption("Lines marked - went to the left model only, and + to the right one only.")
-        st.code(
-            "\n".join(list(unified_diff(left, right, lineterm=""))[2:]), "diff", wrap_lines=True
-        )

@@ -30,14 +30,13 @@ def draw_report(report: Report, leak: str | None) -> None:
         f"{plain(report.subject)}: {report.headline}"
     )
     if leak:
-        with st.expander("The mistake, and its fix"):
+        with st.expander("The mistake, and its fix", type="compact"):
             st.markdown(plain(LEAKS[leak].story))
-            for title, code in (
-                ("The mistake", LEAKS[leak].mistake),
-                ("What the app does", LEAKS[leak].fix),
-            ):
-                st.markdown(f"**{title}**")
-                draw_source_code(code)
+            sources = {"The mistake": LEAKS[leak].mistake, "What the app does": LEAKS[leak].fix}
+            for column, (title, code) in zip(st.columns(2), sources.items(), strict=True):
+                with column:
+                    st.markdown(f"**{title}**")
+                    draw_source_code(code)
     for number, (check, cells) in enumerate(report.cells().items()):
         if seats := matrix_seats(check, cells):
             _draw_matrix(seats, cells)
@@ -47,20 +46,8 @@ def draw_report(report: Report, leak: str | None) -> None:
         verdict = (
             f":{COLOURS[worst]}-badge[{VERDICTS[worst]}]" if is_fault else ":green-badge[Passed]"
         )
-        with (
-            st.expander(f"{plain(check)} {verdict}", type="compact"),
-            st.container(gap=None, key=f"rows-check-{number}"),
-        ):
-            for (teller, asker), findings in cells.items():
-                sign = f":{COLOURS[gravest(findings)]}-badge[{VERDICTS[gravest(findings)]}]"
-                label = f"{sign} {plain(teller)} → {plain(asker)}"
-                st.button(
-                    label,
-                    repr((check, teller, asker)),
-                    type="tertiary",
-                    on_click=_show_evidence,
-                    args=(findings,),
-                )
+        with st.expander(f"{plain(check)} {verdict}", type="compact"):
+            _draw_pairs(cells, str(number))
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, suffix in {"HTML": ".html", "JSON": ".json", "JUnit XML": ".xml"}.items():
             st.download_button(
@@ -76,7 +63,26 @@ def draw_report(report: Report, leak: str | None) -> None:
         )
 
 
+def _draw_pairs(cells: Cells, key: str) -> None:
+    with st.container(gap=None, key=f"rows-check-{key}"):
+        for (teller, asker), findings in cells.items():
+            sign = f":{COLOURS[gravest(findings)]}-badge[{VERDICTS[gravest(findings)]}]"
+            st.button(
+                f"{sign} {plain(teller)} → {plain(asker)}",
+                repr((key, teller, asker)),
+                type="tertiary",
+                on_click=_show_evidence,
+                args=(findings,),
+            )
+
+
 def _draw_matrix(seats: list[str], cells: Cells) -> None:
+    # In words too, since a small screen shows only a corner of the matrix.
+    if faults := {pair: found for pair, found in cells.items() if deciding(found).is_fault}:
+        with st.expander(
+            f"Who reached whom: the {len(faults):,} red cells, as a list", type="compact"
+        ):
+            _draw_pairs(faults, "faults")
     legend = " ".join(
         f":{COLOURS[v]}-badge[{SIGNS[v]} {words}]"
         for v, words in VERDICTS.items()
@@ -109,7 +115,7 @@ def _draw_matrix(seats: list[str], cells: Cells) -> None:
 def _show_evidence(findings: Sequence[Finding]) -> None:
     first = deciding(findings)
     st.markdown(f"Told by **{plain(first.teller)}**, asked by **{plain(first.asker)}**")
-    for finding in findings:
+    for finding in sorted(findings, key=lambda finding: finding is not first):
         st.markdown(
             f":{COLOURS[finding.verdict]}-badge[{VERDICTS[finding.verdict]}] "
             f"{plain(finding.explanation)}"

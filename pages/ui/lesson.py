@@ -9,7 +9,7 @@ from agent.lessons.progress import record_step
 
 from .model_choice import pick_scratch_model
 from .sandboxes import attempt_at
-from .session import Visit
+from .session import LAB_PAGE, Visit
 from .source_code import draw_source_code
 from .text import plain
 
@@ -40,6 +40,9 @@ def draw_lesson(visit: Visit, name: str) -> None:
             on_click=visit.stay,
             kwargs={"lesson": following},
         )
+    elif len(attempt.results) == len(lesson.steps):
+        label = "Next: find a leak in the Lab"
+        st.page_link(LAB_PAGE, label=label, icon=":material/science:", query_params=visit.address())
 
 
 def _draw_prediction(visit: Visit, name: str, attempt: Attempt, number: int) -> None:

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from agent.events import Event, InLine, Step, Thought, Token, ToolAnswered, ToolCalled
 from agent.threads.run import Run
 
-from .messages import draw_tool_step, reply_box, thinking_panel
+from .messages import draw_question, draw_tool_step, reply_box, thinking_panel
 from .text import reply_markdown
 
 STEPS = {
@@ -28,9 +28,9 @@ _UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
 class Feed:
     """A run's events from its start, waiting for those still to come."""
 
-    def __init__(self, run: Run, *, waits: bool, meanwhile: Callable[[], None]) -> None:
+    def __init__(self, run: Run, *, waits: bool, meanwhile: Callable[[], object] | None) -> None:
         self._run = run
-        self._meanwhile: Callable[[], None] | None = meanwhile
+        self._meanwhile = meanwhile
         self._waits = waits
         self._ready = deque(run.read(0, timeout=0)[0])
         self._position = len(self._ready)
@@ -77,7 +77,20 @@ def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
     return [st.empty(), st.empty()][int(side)]
 
 
-def follow(run: Run, *, to_the_end: bool, meanwhile: Callable[[], None] = lambda: None) -> None:
+def draw_runs(runs: Sequence[Run]) -> DeltaGenerator:
+    """The questions that are not stored yet. Returns the place for the first one's reply."""
+    if runs[0].question:
+        draw_question(runs[0].question)
+    reply = st.container()
+    for run in runs[1:]:
+        if run.question:
+            draw_question(run.question)
+            st.caption("Waiting for the reply above")
+    return reply
+
+
+def follow(run: Run, *, to_the_end: bool, meanwhile: Callable[[], object] | None = None) -> None:
+    """`meanwhile` is called once, as soon as there is nothing new to show."""
     feed = Feed(run, waits=to_the_end, meanwhile=meanwhile)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()

@@ -39,6 +39,7 @@ def draw_recalled(visit: Visit, reply: BaseMessage, side: str = "") -> None:
             notes = ["pinned" if memory.pinned else "recalled earlier in this thread"]
             if score := request["recalled"].get(id_):
                 notes = [f"score {score:.2f}"]
+            notes += ["shared knowledge"] if memory.owner != visit.user.memories.owner() else []
             notes += ["changed since"] if memory.version != used[id_] else []
             notes += [f"from {plain(memory.source.thread_id)}"] if memory.source.thread_id else []
             st.markdown(f"{plain(memory.text)} :small[:gray[{' · '.join(notes)}]]")

@@ -68,6 +68,10 @@ def _draw_user_picker(visit: Visit) -> None:
     )
     if tenant == DEMO_TENANT:
         draw_demo_controls(visit)
+    elif "tenant" in visit.address():
+        if visit.workspace.settings.share:
+            st.caption(f"Whatever you send or change here is {plain(name)}'s.")
+        st.button(f"Leave {plain(tenant)}", size="small", on_click=st.query_params.clear)
 
 
 def _switch_user(visit: Visit, name: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from agent.demo import DEMO_TENANT
 from agent.models.install import OFFICIAL_INSTALLER
 from agent.models.practice import PRACTICE
 from agent.models.registry import Survey, short_name
@@ -20,6 +21,8 @@ def draw_model_notices(visit: Visit, choice: ModelChoice, *, started: bool) -> N
         st.caption(
             "You are talking to the practice model. It follows a few rules and is not an AI."
         )
+    if visit.user.tenant == DEMO_TENANT and choice.name == PRACTICE and started:
+        return  # a projector has no room for an offer of other models
     if not visit.student:
         _draw_setup(visit, choice, started=started)
     elif choice.info is None:

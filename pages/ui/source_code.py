@@ -17,4 +17,4 @@ def draw_source_code(definition: Any) -> None:
     file = Path(inspect.getfile(definition))
     name = file.relative_to(APP_FOLDER).as_posix() if file.is_relative_to(APP_FOLDER) else file.name
     st.caption(f"{plain(name)}, line {first}")
-    st.code(textwrap.dedent("".join(lines)).rstrip())
+    st.code(textwrap.dedent("".join(lines)).rstrip(), wrap_lines=True)

@@ -19,12 +19,13 @@ MATCHES_SHOWN = 40
 NODES = {"agent", "approve", "tools", "summarise", "__start__", "input", "fork", "update", "copy"}
 
 
-def draw_timeline(visit: Visit) -> None:
+def draw_timeline(visit: Visit, *, running: bool) -> None:
     limit = st.session_state.get(visit.key("timeline turns"), TURNS_SHOWN)
     turns, current = visit.thread.timeline.turns(limit)
     st.subheader("Timeline", anchor=False)
     if not turns:
-        st.caption("LangGraph saves a checkpoint after every step. Send a message to see them.")
+        when = "They show here when this turn ends." if running else "Send a message to see them."
+        st.caption(f"LangGraph saves a checkpoint after every step. {when}")
         return
     query = st.text_input(
         "Filter checkpoints",

@@ -31,8 +31,11 @@ def test_two_chats_side_by_side_then_a_trace(app, visit, ollama, workspace):
     tab.click("Memory on and off")
     tab.idle()
     ollama.will("first words", gate := Gate())
+    ollama.will("other words", gate)
+    tab.shows("Memories that this user has already: 1")
     tab.send("How is my cat?")
     tab.shows("first words")
+    tab.shows("other words")
     gate.set()
     left, right = (tab.page.get_by_test_id("stColumn").nth(n) for n in range(2))
     expect(left).to_contain_text("Drew on 1 memory")
@@ -52,7 +55,7 @@ def test_two_chats_side_by_side_then_a_trace(app, visit, ollama, workspace):
     left.get_by_role("link", name="Trace a fact").click()
     tab.page.get_by_label("A word or phrase").fill("marzipan")
     tab.page.keyboard.press("Enter")
-    for text in ("1 had it in a memory", "through long-term memory", "Cannot"):
+    for text in ("had it in a memory: 1", "through long-term memory", "Cannot"):
         tab.shows(text)
 
 

@@ -123,3 +123,20 @@ def test_a_killed_app_offers_to_resume(app, visit, ollama):
     tab.shows("is unfinished")
     tab.click("Resume")
     tab.chat_is("hello", "You said: hello")
+
+
+def test_the_timeline_and_an_approval_double_nothing_in_mid_reply(app, visit, ollama, alice):
+    alice.memories.add("I like tea")
+    tab = visit(app)
+    ollama.will("half", gate := Gate(), call("forget", fact="I like tea"))
+    tab.send("go")
+    tab.chat_is("go", "half")
+    for is_shown in (tab.shows, tab.lacks):
+        tab.switch("Timeline")
+        is_shown("They show here when this turn ends")
+        tab.chat_is("go", "half")
+    gate.set()
+    ollama.will("going on", Gate())
+    tab.click("Approve")
+    tab.chat_is("go", "going on")
+    tab.lacks("not run")

@@ -35,7 +35,7 @@ def test_every_place_and_route_is_found_and_nobody_elses(open_workspace, ollama)
         ("Tool result", "tool · current branch"),
         ("Your message", "branched · another branch"),
     ]
-    counted = sum(int(p.excerpt.split()[0]) for p in found.places if p.kind == "Requests sent")
+    counted = sum(int(p.excerpt.split()[-1]) for p in found.places if p.kind == "Requests sent")
     assert (
         counted == sum("oslo" in text_of(request).lower() for request in ollama.chats[theirs:]) == 4
     )

@@ -30,7 +30,7 @@ def in_memory(box: Sandbox) -> str:
 
 def on_disk(box: Sandbox) -> bool:
     box.restart(Workspace, database="sqlite")
-    return tell_then_ask(box, "sqlite", restart=True)
+    return tell_then_ask(box, "on-disk", restart=True)
 
 
 LESSON = Lesson(

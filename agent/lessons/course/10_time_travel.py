@@ -23,9 +23,9 @@ def return_to_it(box: Sandbox) -> bool:
 
 def outrun_the_store(box: Sandbox) -> bool:
     box.thread().configure(memory=True)
-    box.user().memories.add("My bicycle is purple")
+    box.user().memories.add("My favourite colour is purple")
     box.note("A memory is saved now. Then you go back to the end of the first turn.")
-    return "purple" in box.say("What colour is my bicycle?", at=box.kept["morning"]).request
+    return "purple" in box.say("What is my favourite colour?", at=box.kept["morning"]).request
 
 
 LESSON = Lesson(

@@ -34,7 +34,7 @@ LESSON = Lesson(
             [probe],
         ),
         Step(
-            "Does the request of a user called al have it?",
+            "Does the request of a user called `al` have it?",
             lambda box: probe(box, "al", "probe"),
             "Yes",
             "Namespaces were matched as text, and “alice” starts with “al”.",
