@@ -72,8 +72,8 @@ def home(tmp_path, monkeypatch, ollama, weather):
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    with Postgres() as server:
+def postgres(downloads):
+    with Postgres(downloads) as server:
         yield server
 
 

@@ -13,6 +13,7 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from agent.errors import ThreadglassError
@@ -26,7 +27,7 @@ SESSION_HEADER = "x-threadglass-sign-in"
 RECHECK_SECONDS = 2
 DOWNLOADS_KEPT = 5000
 # Not `clear_cache`, for one, which would close the workspace under the whole class.
-ALLOWED = {None, "rerun_script", "file_urls_request", "app_heartbeat", "backend_operation_request"}
+ALLOWED = {None, "rerun_script", "file_urls_request", "app_heartbeat"}
 
 
 class Gate:
@@ -91,7 +92,7 @@ class Gate:
                 await send({"type": "websocket.send", "bytes": leave})
 
         async def receive_allowed() -> Message:
-            while read_request(message := await receive()).WhichOneof("type") not in ALLOWED:
+            while not _is_allowed(read_request(message := await receive())):
                 pass
             return message if signed_in else {"type": "websocket.disconnect", "code": 1008}
 
@@ -110,6 +111,11 @@ class Gate:
             return await self._app(scope, receive_allowed, send_noting_downloads)
         finally:
             watching.cancel()
+
+
+def _is_allowed(request: BackMsg) -> bool:
+    is_download = request.backend_operation_request.HasField("deferred_file")
+    return is_download or request.WhichOneof("type") in ALLOWED
 
 
 def _is_public(path: str) -> bool:

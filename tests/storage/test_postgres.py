@@ -10,7 +10,7 @@ from agent.storage import postgres as backend
 from ..support.backends import on
 from ..support.fake_ollama import Gate
 from ..support.http import eventually
-from ..support.postgres import PASSWORD, programs
+from ..support.postgres import PASSWORD
 from ..support.reading import texts
 
 pytestmark = on("postgres")
@@ -80,9 +80,9 @@ def test_its_own_tools_back_it_up(database, postgres, open_workspace, tmp_path):
     open_workspace().user("alice").thread("t").send("hello")
     file, empty = tmp_path / "dump", postgres.new_database()
     subprocess.run(
-        [programs() / "pg_dump", "--format=custom", f"--file={file}", database], check=True
+        [postgres.programs / "pg_dump", "--format=custom", f"--file={file}", database], check=True
     )
-    restore = [programs() / "pg_restore", "--single-transaction", f"--dbname={empty}", file]
+    restore = [postgres.programs / "pg_restore", "--single-transaction", f"--dbname={empty}", file]
     subprocess.run(restore, check=True)
     thread = open_workspace(database=empty).user("alice").thread("t")
     thread.send("on")

@@ -1,32 +1,51 @@
 """A real Postgres in a temporary folder, on a free loopback port."""
 
+import asyncio
 import os
 import secrets
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
+import rattler
 
 from .http import free_port
 
 PASSWORD = "never-on-a-page"
 
 
-def programs():
-    """Debian keeps them off the PATH."""
+def installed():
+    """Debian keeps the programs off the PATH."""
     found = [
         shutil.which("initdb"),
         *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))[::-1],
     ]
-    assert any(found), "The tests need Postgres' programs. Install it, and put initdb on the PATH."
-    return Path(next(filter(None, found))).resolve().parent
+    return next((Path(initdb).resolve().parent for initdb in found if initdb), None)
+
+
+def from_conda_forge(prefix, cache):
+    async def install():
+        here = rattler.VirtualPackage.detect()
+        gateway = rattler.Gateway(cache_dir=cache)
+        found = await rattler.solve(
+            ["conda-forge"], ["postgresql"], gateway=gateway, virtual_packages=here
+        )
+        await rattler.install(found, prefix, cache_dir=cache, show_progress=False)
+
+    with ThreadPoolExecutor() as pool:  # Playwright may have a loop running on this thread
+        pool.submit(asyncio.run, install()).result()
+    return prefix / "bin"
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, downloads):
         self._folder, self._port = Path(tempfile.mkdtemp(prefix="postgres-")), free_port()
+        self.programs = installed() or from_conda_forge(
+            self._folder / "program", downloads / "packages"
+        )
         # It refuses to run as root.
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
         (self._folder / "password").write_text(PASSWORD)
@@ -56,7 +75,7 @@ class Postgres:
         self._run("pg_ctl", "stop", "--mode=immediate")
 
     def _run(self, program, *arguments):
-        command = [programs() / program, "--pgdata=data", *arguments]
+        command = [self.programs / program, "--pgdata=data", *arguments]
         subprocess.run(
             command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL
         )
