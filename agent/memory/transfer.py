@@ -1,6 +1,7 @@
 """Import and export for one owner's memories."""
 
 import json
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
@@ -40,4 +41,6 @@ def import_entries(shelf: Shelf, entries: Sequence[Entry]) -> Sequence[Memory]:
 
 
 def _identity(folder: Namespace, value: Value) -> tuple[Namespace, str]:
-    return folder, json.dumps(value, sort_keys=True)
+    """The same however an editor saved its accents and spaces."""
+    text = json.dumps(value, sort_keys=True, ensure_ascii=False)
+    return folder, unicodedata.normalize("NFC", text).replace("\xa0", " ")

@@ -63,7 +63,8 @@ def draw_memories(visit: Visit, view: View, query: str) -> None:
         memories = view.shelf.list(view.folder, status=view.status, limit=PAGE_SIZE, offset=start)
     if not memories:
         nothing = "Nothing here yet. Add a fact, import a file, or tell the agent about yourself."
-        nothing = nothing if view.may_change else "The teacher has not shared anything yet."
+        if view.is_shared:
+            nothing = "Nothing is shared yet." + " Add a fact, or import a file." * view.may_change
         st.info("No memory bears on that." if query else nothing)
         return
 

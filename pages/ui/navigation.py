@@ -70,7 +70,7 @@ def _draw_user_picker(visit: Visit) -> None:
         draw_demo_controls(visit)
     elif "tenant" in visit.address():
         if visit.workspace.settings.share:
-            st.caption(f"Whatever you send or change here is {plain(name)}'s.")
+            st.caption(f"You are acting as {plain(name)}.")
         st.button(f"Leave {plain(tenant)}", size="small", on_click=st.query_params.clear)
 
 

@@ -101,3 +101,9 @@ def test_an_import_is_all_or_nothing_and_never_doubles(workspace, alice):
     bob = workspace.user("bob").memories
     import_entries(bob, read_entries("a.json", export_memories(alice.memories, "json").encode()))
     assert export_memories(bob, "csv") == export_memories(alice.memories, "csv")
+
+
+def test_a_fact_saved_with_other_accents_or_spaces_is_already_there(alice):
+    alice.memories.add("I live in Zürich")
+    file = json.dumps([{"value": {"text": "I\xa0live in Zu\u0308rich"}}]).encode()
+    assert import_entries(alice.memories, read_entries("m.json", file)) == []
