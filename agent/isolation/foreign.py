@@ -50,7 +50,8 @@ class Foreign:
     def __init__(self, factory: Factory) -> None:
         self._factory = factory
         self._checkpointer, self._store = MemorySaver(), InMemoryStore()
-        self._loop = asyncio.new_event_loop()  # one for all turns, as async model clients need
+        # One loop for all turns, as async model clients need.
+        self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self.restart()
 
     def close(self) -> None:
@@ -67,13 +68,13 @@ class Foreign:
             raise InputError("The factory must return a compiled graph.")
 
     def say(self, seat: Seat, text: str, at: str | None = None) -> Exchange:
-        return self._loop.run_until_complete(self._turn(seat, text, at))
+        return self._loop.run(self._turn(seat, text, at))
 
     def say_at_once(self, turns: Sequence[tuple[Seat, str]]) -> list[Exchange]:
         async def together() -> list[Exchange]:
             return await asyncio.gather(*(self._turn(seat, text, None) for seat, text in turns))
 
-        return self._loop.run_until_complete(together())
+        return self._loop.run(together())
 
     def remember(self, seat: Seat, text: str) -> bool:
         """Its namespaces are its own business, so it is asked, in a thread of no other use."""

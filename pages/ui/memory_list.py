@@ -64,7 +64,8 @@ def draw_memories(visit: Visit, view: View, query: str) -> None:
     if not memories:
         nothing = "Nothing here yet. Add a fact, import a file, or tell the agent about yourself."
         if view.is_shared:
-            nothing = "Nothing is shared yet." + " Add a fact, or import a file." * view.may_change
+            advice = "Add a fact, or import a file." if view.may_change else ""
+            nothing = f"Nothing is shared yet. {advice}"
         st.info("No memory bears on that." if query else nothing)
         return
 
