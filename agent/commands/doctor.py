@@ -50,7 +50,7 @@ def _database(settings: "Settings") -> Finding:
     try:
         with Workspace(settings) as workspace:
             location = workspace.location
-        if settings.database == "memory":
+        if settings.storage == "memory":
             return Finding("Database", "In memory: a restart forgets everything.")
         if settings.storage == "postgres":
             return Finding("Database", location)

@@ -46,7 +46,7 @@ class Phrase:
         line = straighten(text)
         if (start := line.lower().find(self._wanted)) < 0:
             return ""
-        cut = line.find(" ", start - 30, start) + 1 or start - 30 if start > 30 else 0
+        cut = (line.find(" ", start - 30, start) + 1 or start - 30) if start > 30 else 0
         return ("…" if cut else "") + preview(line[cut:], 80 + len(self._wanted))
 
     def in_any(self, *texts: str | None) -> str:

@@ -41,6 +41,10 @@ class Survey:
     problem: str | None = None
     taken_at: float = 0
 
+    @property
+    def names(self) -> list[str]:
+        return [model.name for model in self.models]
+
     def find(self, name: str) -> ModelInfo | None:
         return next((model for model in self.models if model.name == short_name(name)), None)
 

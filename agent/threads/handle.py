@@ -36,7 +36,11 @@ class Handle:
         return record
 
     def ensure(self, options: ThreadOptions | None = None, title: str = "") -> ThreadRecord:
-        if record := self.record() or self._insert(options, title) or self.record():
+        if record := self.record():
+            return record
+        profile = self.memories.account.ensure()
+        made = self.services.catalogue.create(profile, self.id, options or ThreadOptions(), title)
+        if record := made or self.record():  # another program may have made it meanwhile
             return record
         raise ConflictError(f"The thread {self.id} is being deleted or copied. Try again.")
 
@@ -95,7 +99,3 @@ class Handle:
                 services.runner.start(current, run, self.turn).wait()
             return services.catalogue.reload(record)
         return current
-
-    def _insert(self, options: ThreadOptions | None, title: str) -> ThreadRecord | None:
-        profile = self.memories.account.ensure()
-        return self.services.catalogue.create(profile, self.id, options or ThreadOptions(), title)

@@ -30,7 +30,7 @@ def draw_composer(
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             "Model",
-            dict.fromkeys([*(model.name for model in choice.survey.models), choice.name, PRACTICE]),
+            dict.fromkeys([*choice.survey.names, choice.name, PRACTICE]),
             format_func=model_label,
             label_visibility="collapsed",
             width=min(max(70 + 7 * len(model_label(choice.name)), 160), 260),

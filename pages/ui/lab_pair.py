@@ -108,7 +108,7 @@ def _draw_seat(visit: Visit, side: str) -> tuple[Visit, str]:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             f"{side} model",
-            dict.fromkeys([*(model.name for model in choice.survey.models), choice.name, PRACTICE]),
+            dict.fromkeys([*choice.survey.names, choice.name, PRACTICE]),
             format_func=model_label,
             label_visibility="collapsed",
             **bound(

@@ -48,7 +48,7 @@ def model_label(name: str) -> str:
 
 def pick_scratch_model(visit: Visit) -> Settings:
     """For checks and lessons. The practice model comes first, being instant."""
-    names = [PRACTICE, *(model.name for model in visit.workspace.models.survey().models)]
+    names = [PRACTICE, *visit.workspace.models.survey().names]
     name = st.query_params.get("model", PRACTICE)
     name = name if name in names else PRACTICE
     st.selectbox(

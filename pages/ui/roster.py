@@ -11,14 +11,11 @@ from agent.classroom.students import Student
 from agent.errors import ThreadglassError
 from agent.lessons.lesson import all_lessons
 from agent.lessons.progress import forget_progress
-from agent.upkeep.copies import backups_with_user
 
-from .copies import draw_copies
-from .dialogs import attempt_in_dialog, dialog
+from .dialogs import dialog
 from .resource import shared_door
-from .sandboxes import close_sandboxes
 from .session import CHAT_PAGE, Visit, local_time
-from .storage_users import erase_user
+from .storage_users import confirm_erasing, erase_user
 from .text import plain
 
 
@@ -110,9 +107,4 @@ def _reset(visit: Visit, student: Student) -> None:
         f"All threads, memories and lessons of **{plain(student.name)}** will be gone for good. "
         "They stay signed in, and keep their passcode."
     )
-    draw_copies(visit, lambda settings: backups_with_user(settings, user))
-    if st.button("Reset for good", type="primary"):
-        with st.spinner("Erasing"):
-            attempt_in_dialog(
-                lambda: close_sandboxes(visit, user), user.clear, lambda: forget_progress(user)
-            )
+    confirm_erasing(visit, user, "Reset for good", user.clear, lambda: forget_progress(user))

@@ -34,8 +34,8 @@ def lab_of(visit: Visit) -> Scratch:
 def close_sandboxes(visit: Visit, user: User) -> None:
     whose, settings = (user.tenant.lower(), user.name.lower()), visit.workspace.settings
     _lab.clear(user.memories.owner(), settings)
-    for lesson in all_lessons():
-        for model in [PRACTICE, *(model.name for model in visit.workspace.models.survey().models)]:
+    for model in [PRACTICE, *visit.workspace.models.survey().names]:
+        for lesson in all_lessons():
             _attempt.clear(*whose, lesson, model, settings)
 
 

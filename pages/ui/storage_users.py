@@ -1,7 +1,6 @@
 """Sizes by user and thread, and exporting, importing or erasing all of one user."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -17,7 +16,7 @@ from .dialogs import attempt_in_dialog, dialog
 from .sandboxes import close_sandboxes
 from .session import CHAT_PAGE, Visit, local_time
 from .table import draw_table
-from .text import plain
+from .text import file_stem, plain
 
 USERS_SHOWN = 40
 THREADS_SHOWN = 20
@@ -64,7 +63,7 @@ def _name(user: UserUsage) -> str:
 def _draw_user(visit: Visit, usage: UserUsage) -> None:
     user = visit.workspace.user(usage.name, usage.tenant)
     with st.container(horizontal=True, vertical_alignment="center"):
-        file = re.sub(r"[^\w-]+", "-", user.name) + ".json"
+        file = file_stem(user.name) + ".json"
         st.download_button(
             "Export", lambda: export_user(user), file, icon=":material/download:", on_click="ignore"
         )
@@ -97,10 +96,14 @@ def erase_user(visit: Visit, user: User) -> None:
         f"All threads, memories and lessons of **{plain(user.name)}** will be gone for good, "
         "with any sign-in. The name is then free for anyone."
     )
+    confirm_erasing(visit, user, "Erase for good", user.erase)
+
+
+def confirm_erasing(visit: Visit, user: User, label: str, *steps: Callable[[], object]) -> None:
     draw_copies(visit, lambda settings: backups_with_user(settings, user))
-    if st.button("Erase for good", type="primary"):
+    if st.button(label, type="primary"):
         with st.spinner("Erasing"):
-            attempt_in_dialog(lambda: close_sandboxes(visit, user), user.erase)
+            attempt_in_dialog(lambda: close_sandboxes(visit, user), *steps)
 
 
 @dialog("Import a user")

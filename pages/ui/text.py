@@ -88,3 +88,7 @@ def _rewrite(found: re.Match[str]) -> str:
 def _escape(found: re.Match[str]) -> str:
     character = found[0] if found[0].isalnum() else f"\\{found[0]}"
     return character + _BREAK if found["split"] else character
+
+
+def file_stem(name: str) -> str:
+    return re.sub(r"[^\w-]+", "-", name)

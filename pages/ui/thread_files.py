@@ -1,7 +1,5 @@
 """Exporting the open thread, and importing one."""
 
-import re
-
 import streamlit as st
 
 from agent.errors import ThreadglassError
@@ -10,7 +8,7 @@ from agent.threads.files.restore import read_document
 
 from .dialogs import attempt_in_dialog, dialog
 from .session import Visit
-from .text import plain
+from .text import file_stem, plain
 
 
 @dialog("Export thread")
@@ -19,7 +17,7 @@ def export_thread(visit: Visit) -> None:
     if thread.record() is None:
         st.caption("There is nothing in this thread yet.")
         return
-    name = re.sub(r"[^\w-]+", "-", thread.id)
+    name = file_stem(thread.id)
     st.download_button("Markdown", lambda: to_markdown(thread), f"{name}.md", on_click="ignore")
     st.caption("The current branch, to read.")
     st.download_button("JSON", lambda: to_json(thread), f"{name}.json", on_click="ignore")

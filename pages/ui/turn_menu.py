@@ -69,7 +69,7 @@ def _edit(visit: Visit, question: BaseMessage) -> None:
 
 @dialog("Regenerate with")
 def _choose_model(visit: Visit, question: BaseMessage) -> None:
-    names = [*(model.name for model in visit.workspace.models.survey().models), PRACTICE]
+    names = [*visit.workspace.models.survey().names, PRACTICE]
     model = st.selectbox("Model for this reply", names, format_func=model_label)
     if st.button("Regenerate", type="primary"):
         attempt_in_dialog(
