@@ -21,6 +21,10 @@ class ModelError(ThreadglassError):
     """The model could not be set up, reached or heard to the end."""
 
 
+class UnusableReplyError(ModelError):
+    """The model answered to the end, but with nothing, or not in the form that was asked for."""
+
+
 class ToolError(ThreadglassError):
     """A tool has no answer. The model reads this text as the result."""
 

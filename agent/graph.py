@@ -26,7 +26,7 @@ from langgraph.types import interrupt
 
 from .approval import with_decisions
 from .events import ToolAnswered, ToolCalled
-from .request import ask, prepare, recall_for
+from .request import ask, judge_for, prepare, recall_for
 from .state import State, replies_in, split_turns
 from .summary import fold, is_full
 from .tools.calls import answer, needs_approval
@@ -95,7 +95,7 @@ async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
     results: list[BaseMessage] = []
     for call in replies_in(state["messages"])[-1].tool_calls:
         runtime.stream_writer(ToolCalled(call))  # for the page to show at once
-        result = await answer(call, state["messages"] + results, runtime.context)
+        result = await answer(call, state["messages"] + results, runtime.context, judge_for)
         runtime.stream_writer(ToolAnswered(result))
         results.append(result)
     return {"messages": results}

@@ -8,28 +8,27 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import HumanMessage
 
 from .errors import StorageError, ThreadglassError, describe
 from .memory.backlog import Backlog, Unread
-from .memory.extraction import Fact, extract, instruction
-from .memory.learning import is_news, learn
+from .memory.learning import Said, learn
 from .memory.record import Source
-from .models.registry import ModelInfo
-from .request import Prompt, prepare
-from .state import new_id
+from .models.line import Ticket
+from .request import judge_for
 from .stopping import StoppedError, StopSignal
 from .storage.backend import Lock
 from .storage.faults import explained
 from .threads.run import Run
 from .threads.services import Services
 from .threads.thread import Thread
-from .turn import Turn
 from .user import User
 
 log = logging.getLogger(__name__)
-KNOWN_FACTS = 5
 
 
 class Learner:
@@ -113,36 +112,34 @@ class Learner:
 
     async def _read(self, unread: Unread, stop: StopSignal) -> None:
         user = self._open_user(unread.user, unread.tenant)
-        thread = user.thread(unread.thread_id)
-        facts: list[Fact] = []
-        if record := await asyncio.to_thread(thread.record):
-            turn = await asyncio.to_thread(thread.turn, record, Run(None, None))
-            if turn.may_learn and record.head:
-                model = await stop.race(turn.models.describe(turn.model_name))
-                state = (await self._services.history.snapshot(record, record.head)).messages
-                prompt = await asyncio.to_thread(_prompt, unread, state, user, turn, model)
-                facts = await extract(
-                    prompt.messages, prompt.tools, unread.text, turn.models, model, stop
-                )
-        await asyncio.to_thread(self._save, unread, facts, user)
+        thread, memories = user.thread(unread.thread_id), user.memories
+        record = await asyncio.to_thread(thread.record)
+        # A tool has saved from it already, or it asked to forget something.
+        is_spent = await asyncio.to_thread(memories.written_from, [unread.message_id])
+        is_wanted = partial(self._is_wanted, unread, thread)
+        if not (record and record.head) or is_spent or not await asyncio.to_thread(is_wanted):
+            await asyncio.to_thread(self._backlog.remove, unread)
+            return
 
-    def _save(self, unread: Unread, facts: list[Fact], user: User) -> None:
-        memories = user.memories
-        with memories.store.changing():
-            # The thread, or a memory that this message states, may have been deleted meanwhile.
-            if facts and (current := self._backlog.reload(unread)):
-                for fact in facts:
-                    source = Source("learned", unread.thread_id, unread.message_id, fact.quote)
-                    if is_news(memories, fact.fact, current):
-                        learn(memories, fact.fact, source, fact.replaces)
-            self._backlog.remove(unread)
+        turn = await asyncio.to_thread(thread.turn, record, Run(None, None))
+        turn = replace(turn, stop=stop, ticket=Ticket(background=True))
+        state = (await self._services.history.snapshot(record, record.head)).messages
+        earlier = takewhile(lambda message: message.id != unread.message_id, state)
+        # It may have been summarised away, or be on another branch.
+        before = [*earlier] if unread.message_id in {message.id for message in state} else []
+        message = HumanMessage(unread.text, response_metadata={"at": unread.said_at})
+        await learn(
+            Said.of(message, before, Source("learned", unread.thread_id, unread.message_id)),
+            memories,
+            await judge_for(before, turn),
+            must_ask=turn.options.policy("remember") == "ask",
+            is_wanted=is_wanted,
+        )
+        await asyncio.to_thread(self._backlog.remove, unread)
+        if await asyncio.to_thread(self._backlog.oldest) is None:
+            await (await judge_for(state, turn)).restore_cache()
 
-
-def _prompt(
-    unread: Unread, state: list[BaseMessage], user: User, turn: Turn, model: ModelInfo
-) -> Prompt:
-    """The chat's own prompt with one more message, so Ollama's cache of it survives."""
-    found = user.memories.search(unread.text, KNOWN_FACTS, wait=False)
-    known = [memory for memory in found if memory.owner == user.memories.owner()]
-    ask = HumanMessage(instruction(unread.text, known), id=new_id())
-    return prepare([*state, ask], {}, turn, model)
+    def _is_wanted(self, unread: Unread, thread: Thread) -> bool:
+        """The thread may have been deleted, or learning switched off, while the model worked."""
+        record = self._backlog.reload(unread) and thread.record()
+        return bool(record and thread.may_learn(record))

@@ -1,20 +1,25 @@
 """Gathers all that one model call needs: recalled memories, tools, and a prompt that fits."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
+from .dates import utc_offset
+from .memory.judge import Judge
 from .memory.recall import recall
 from .memory.record import Memory
-from .models.registry import ModelInfo
+from .models.abilities import ModelInfo
 from .models.streaming import read_reply
-from .prompts import as_part, digest_of, memory_ids, recalled_in
-from .state import Request, folded_count, replies_in, split_summary, split_turns
+from .prompts import Rendering, as_part, digest_of, memory_ids, recalled_in
+from .state import Request, folded_count, request_of, split_summary, split_turns
 from .tools import schemas_for
 from .turn import Turn
-from .window import Budget, fit
+from .window import Budget, budget_for, fit
+
+CONTEXT_LENGTH = 300  # characters of each message of the previous turn
 
 
 @dataclass(frozen=True)
@@ -25,15 +30,17 @@ class Prompt:
 
 
 def recall_for(messages: Sequence[BaseMessage], turn: Turn, model: ModelInfo) -> dict[str, float]:
-    """The score of each memory that bears on the question, by its id. A turn searches once."""
+    """The memories that the prompt should hold, with their scores. A turn recalls once."""
     if turn.memories is None:
         return {}
     if turn.replay:
         return turn.replay.recalled
-    this_turn = split_turns(messages)[-1]
-    if replies_in(this_turn):
-        return recalled_in(this_turn)
-    found = recall(turn.memories, this_turn[0].text, Budget(model.window).memories)
+    *earlier, this_turn = split_turns(split_summary(messages)[1])
+    if first := next(filter(None, map(request_of, this_turn)), None):
+        return dict.fromkeys(first["memories"], 0.0) | first["recalled"]
+    previous = [m.text[:CONTEXT_LENGTH] for t in earlier[-1:] for m in t if m.type != "tool"]
+    budget = Budget(model.window)
+    found = recall(turn.memories, this_turn[0].text, previous, budget.memories, budget.matches)
     return {memory.id: memory.score or 0 for memory in found}
 
 
@@ -47,39 +54,50 @@ def prepare(
     with_tools: bool = True,
 ) -> Prompt:
     summary, chat = split_summary(messages)
-    live = _still_live(memory_ids(chat) | recalled.keys(), turn)
     tools = turn.replay.tools if turn.replay else schemas_for(turn)
     tools = tools if with_tools and model.tools else []
-    system = turn.options.system_prompt
-    fitted = fit(
-        messages,
-        system,
-        tools,
+    how = Rendering(
+        system=turn.options.system_prompt,
         recalled=recalled,
-        memories=live,
+        memories=_still_live(memory_ids(chat) | recalled.keys(), turn),
         with_calls=model.tools,
-        window=model.window,
+        utc_offset=utc_offset(),
+        spelled_tools=tools if model.garbles_tools else [],
     )
+    fitted = fit(messages, how, tools, budget_for(model.window, model.name, messages))
+    how = fitted.how
+    given = {id_ for earlier in split_turns(fitted.sent)[:-1] for id_ in recalled_in(earlier)}
     request = Request(
         checkpoint=checkpoint,
         digest=digest_of(fitted.messages),
         folded=folded_count(summary),
-        system=as_part(system)[0],
+        system=as_part(how.system)[0],
         tools=as_part(tools)[0] if tools else None,
+        layout=as_part(how.layout)[0],
+        spelled_tools=bool(how.spelled_tools),
+        utc_offset=how.utc_offset,
         span=[fitted.sent[0].id or "", fitted.sent[-1].id or ""],
         left_out=len(chat) - len(fitted.sent),
         calls=model.tools,
-        clip=fitted.result_tokens,
-        blanked=fitted.blanked,
-        recalled=recalled,
+        cuts=dict(how.cuts),
+        blanked=list(how.blanked),
+        recalled={id_: score for id_, score in how.recalled.items() if score or id_ not in given},
         memories={memory.id: memory.version for memory in fitted.memories},
         tokens=fitted.tokens,
         window=model.window,
         reply_tokens=fitted.reply_tokens,
         temperature=turn.options.temperature,
-        think=turn.options.thinking and model.thinking,
+        think=model.think(turn.options.thinking),
     )
     return Prompt(fitted.messages, tools, request)
+
+
+async def judge_for(earlier: Sequence[BaseMessage], turn: Turn) -> Judge:
+    """For questions about the message that follows `earlier`. They begin as its prompt did."""
+    model = await turn.model()
+    start = await asyncio.to_thread(prepare, [*earlier, HumanMessage("")], {}, turn, model)
+    chat, tokens = start.messages[:-1], start.request["tokens"]
+    return Judge(turn.models, model, turn.stop, turn.ticket, chat, start.tools, tokens)
 
 
 async def ask(prompt: Prompt, turn: Turn, model: ModelInfo) -> AIMessage:
@@ -87,7 +105,7 @@ async def ask(prompt: Prompt, turn: Turn, model: ModelInfo) -> AIMessage:
     request = prompt.request
     chat = turn.models.chat(
         model,
-        thinking=request["think"],
+        thinking=turn.options.thinking,
         temperature=request["temperature"],
         num_predict=request["reply_tokens"],
     )

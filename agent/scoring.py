@@ -1,56 +1,75 @@
-"""Scores a model's learning on `learning_cases.toml`, through the code that chats use."""
+"""Scores a model's learning on `learning_cases.toml`, by really chatting with it."""
 
+import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from langchain_core.messages import HumanMessage, SystemMessage
-
-from .errors import ModelError
-from .memory.extraction import extract, instruction
-from .memory.learning import learn
-from .memory.record import Source
-from .options import DEFAULT_SYSTEM_PROMPT
-from .stopping import StopSignal
-from .workspace import Workspace
+from .approval import Decision
+from .errors import UnusableReplyError
+from .scratch import Scratch
+from .settings import Settings
+from .threads.thread import Thread
 
 CASES = Path(__file__).with_name("learning_cases.toml")
+Verdict = Literal["right", "missed", "wrong"]
+
+
+@dataclass(frozen=True)
+class Case:
+    message: str
+    known: Sequence[str] = ()
+    before: Sequence[str] = ()
+    save: Sequence[str] = ()
+    false: Sequence[str] = ()
+    gone: Sequence[str] = ()
+
+    def verdict(self, held: Sequence[str]) -> Verdict:
+        """Wrong is a true memory lost or a false one saved. Missed is any other shortfall."""
+
+        def holds(pattern: str) -> bool:
+            return any(re.search(pattern, text, re.IGNORECASE) for text in held)
+
+        if {*self.known} - {*self.gone} - {*held} or any(map(holds, self.false)):
+            return "wrong"
+        return "right" if all(map(holds, self.save)) and not {*self.gone} & {*held} else "missed"
 
 
 @dataclass(frozen=True)
 class Result:
-    kind: str
-    message: str
-    outcome: str
-    passed: bool
+    group: str
+    case: Case
+    held: list[str]
 
 
-def score_learning() -> Iterator[Result]:
-    """A case passes if memory ends up with each of its `keep` words, and with nothing else."""
-    cases = tomllib.loads(CASES.read_text(encoding="utf-8"))
-    with Workspace.open(database="memory") as workspace:
-        models, loop = workspace.models.registry, workspace.loop
-        model = loop.call(models.describe(workspace.settings.ollama_model))
-        for kind, group in cases.items():
-            for number, case in enumerate(group):
-                memories = workspace.user(f"{kind} {number}").memories
-                known = [memories.add(text) for text in case.get("known", [])]
-                said, keep = case["message"], case.get("keep", [])
-                prompt = [
-                    SystemMessage(DEFAULT_SYSTEM_PROMPT),
-                    HumanMessage(instruction(said, known)),
-                ]
-                try:
-                    facts = loop.call(extract(prompt, [], said, models, model, StopSignal()))
-                except ModelError as error:
-                    yield Result(kind, said, str(error), False)
-                    continue
-                for fact in facts:
-                    learn(memories, fact.fact, Source("learned"), fact.replaces)
-                held = [memory.text for memory in memories.list()]
-                found = [[word in text.lower() for word in keep] for text in held]
-                passed = all(map(any, found)) and all(
-                    any(row[i] for row in found) for i in range(len(keep))
-                )
-                yield Result(kind, said, "; ".join(held) or "nothing", passed)
+def read_cases() -> dict[str, list[Case]]:
+    groups = tomllib.loads(CASES.read_text(encoding="utf-8"))
+    return {group: [Case(**case) for case in cases] for group, cases in groups.items()}
+
+
+def score_learning(settings: Settings) -> Iterator[Result]:
+    with Scratch(settings.model_copy(update={"database": "memory"})) as scratch:
+        for group, cases in read_cases().items():
+            for number, case in enumerate(cases):
+                user = scratch.workspace.user(f"{group} {number}")
+                for text in case.known:
+                    user.memories.add(text)
+                thread = user.thread()
+                # No real weather service is asked: the call waits, and is declined.
+                thread.configure(temperature=0, tools={"get_weather": "ask"})
+                for text in (*case.before, case.message):
+                    _say(scratch, thread, text)
+                yield Result(group, case, [memory.text for memory in user.memories.list()])
+
+
+def _say(scratch: Scratch, thread: Thread, text: str) -> None:
+    approvals = thread.approvals
+    with suppress(UnusableReplyError):  # the message is learned from all the same
+        scratch.hear(partial(thread.start, text))
+        while waiting := approvals.waiting():
+            scratch.hear(partial(approvals.answer_all, waiting, Decision(action="decline")))
+    scratch.workspace.wait()

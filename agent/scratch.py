@@ -12,11 +12,11 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 
 from .events import Thought, Token
+from .memory.judge import TAG
 from .settings import Settings
 from .stopping import StoppedError
 from .storage.opening import scratch_database
 from .threads.run import Run
-from .wording import EXTRACT
 from .workspace import Workspace
 
 REPLY_TOKENS = 80  # enough to show an answer; a small model would go on for minutes
@@ -40,14 +40,12 @@ class Recorder(BaseCallbackHandler):
         self._lock = threading.Lock()
 
     def on_chat_model_start(
-        self, serialized: Any, messages: list[list[BaseMessage]], **_: Any
+        self, serialized: Any, messages: list[list[BaseMessage]], **details: Any
     ) -> None:
-        # Background learning belongs to no turn, and could be anybody's.
-        heard = [
-            transcribe(prompt) for prompt in messages if not prompt[-1].text.startswith(EXTRACT)
-        ]
-        with self._lock:
-            self.prompts += heard
+        # Learning mostly runs in the background, where it could be about anybody's turn.
+        if TAG not in (details.get("tags") or ()):
+            with self._lock:
+                self.prompts += map(transcribe, messages)
 
 
 def transcribe(prompt: Sequence[BaseMessage]) -> str:

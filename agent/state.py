@@ -57,18 +57,21 @@ class Request(TypedDict):
     folded: int  # messages that had left that state
     system: str  # hash of the system prompt
     tools: str | None  # hash of the tool schemas, if any were offered
+    layout: str  # hash of the fixed words around the messages
+    spelled_tools: bool  # whether the system prompt named the tools too
+    utc_offset: int  # of the dates in the prompt
     span: list[str]  # ids of the first and last message sent
     left_out: int  # older messages of the state that did not fit
     calls: bool  # whether tool calls and their results were sent
-    clip: int  # tool results were cut to this many tokens
+    cuts: dict[str, int]  # call id: how many characters of its long result were sent
     blanked: list[str]  # memory-tool calls sent without their words
-    recalled: dict[str, float]  # memory id: score, for those that this turn found
+    recalled: dict[str, float]  # memory id: score, for those that this turn found or added
     memories: dict[str, int]  # memory id: version, for all that the prompt held
     tokens: int  # our estimate of the prompt's size
     window: int
     reply_tokens: int
     temperature: float
-    think: bool
+    think: bool | str  # some models take a level
 
 
 class Fold(TypedDict):
@@ -88,6 +91,15 @@ def new_question(text: str, *, memory: bool) -> HumanMessage:
     # Marked for good, so that switching memory or learning on later cannot expose this turn.
     notes = {"at": time.time(), "memory": memory}
     return HumanMessage(text, id=new_id(), response_metadata=notes)
+
+
+def said_at(question: BaseMessage) -> float:
+    """Zero if that is not known."""
+    return float(question.response_metadata.get("at", 0))
+
+
+def may_learn_from(question: BaseMessage) -> bool:
+    return bool(question.response_metadata.get("memory"))
 
 
 def request_of(message: BaseMessage) -> Request | None:

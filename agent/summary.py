@@ -16,17 +16,29 @@ from langchain_core.messages import (
 from langgraph.constants import TAG_NOSTREAM
 
 from . import wording
+from .dates import day_of, utc_offset
 from .errors import ModelError
-from .models.registry import ModelInfo
+from .models.abilities import ModelInfo
+from .models.registry import short_name
 from .models.streaming import read_reply
-from .state import Fold, ending_of, fold_of, folded_count, request_of, split_summary, split_turns
+from .state import (
+    Fold,
+    ending_of,
+    fold_of,
+    folded_count,
+    request_of,
+    said_at,
+    split_summary,
+    split_turns,
+)
 from .stopping import StoppedError
-from .tokens import clip
+from .tokens import start_of
 from .tools import MEMORY_TOOLS
 from .turn import Turn
 from .window import Budget, budget_for, size_of
 
 SUMMARY_ID = "summary"
+MAX_WORDS = 200
 
 
 def is_full(messages: Sequence[BaseMessage], turn: Turn) -> bool:
@@ -46,8 +58,8 @@ def is_full(messages: Sequence[BaseMessage], turn: Turn) -> bool:
             if messages[position].response_metadata["model"] == turn.model_name:
                 window = request["window"]
             break
-    budget = budget_for(min(window, turn.settings.context), messages)
-    return used + budget.memories > budget.prompt
+    budget = budget_for(min(window, turn.settings.context), short_name(turn.model_name), messages)
+    return not budget.fits(used + budget.matches)
 
 
 async def fold(
@@ -55,7 +67,7 @@ async def fold(
 ) -> list[BaseMessage]:
     """The state update: remove the old turns, and write the summary that stands for them."""
     summary, chat = split_summary(messages)
-    budget = budget_for(model.window, messages)
+    budget = budget_for(model.window, model.name, messages)
     turns = split_turns(chat)
     kept = turns.pop()
     while len(turns) > 1 and size_of(turns[-1] + kept) <= budget.prompt // 4:
@@ -82,17 +94,20 @@ async def fold(
 async def _summarise(
     so_far: str, old: Sequence[BaseMessage], turn: Turn, model: ModelInfo, budget: Budget
 ) -> str:
-    chat = turn.models.chat(model, temperature=0.3, num_predict=budget.window // 12)
+    # Well over the words that are asked for, since a summary that is cut off is thrown away.
+    room = budget.window // (3 if model.always_thinks else 8)
+    limit = f"(Use at most {min(MAX_WORDS, budget.window // 24)} words.)"
+    chat = turn.models.chat(model, temperature=0.3, num_predict=room)
     unheard = chat.with_config(tags=[TAG_NOSTREAM])  # not streamed as if it were the reply
-    for transcript in _transcripts(old, budget.prompt - budget.window // 12):
+    for transcript in _transcripts(old, budget.prompt - room):
         prompt = [
             SystemMessage(wording.SUMMARISE),
-            HumanMessage(f"{so_far}\n\n{transcript}".strip()),
+            HumanMessage(f"{so_far}\n\n{transcript}\n\n{limit}".strip()),
         ]
         reply = await read_reply(unheard, prompt, model, turn.models, turn.stop, turn.ticket)
         if ending_of(reply) == "stopped":
             raise StoppedError
-        if ending_of(reply) == "broken" or not reply.text.strip():
+        if ending_of(reply) != "complete" or not reply.text.strip():
             raise ModelError("The summary broke off before its end.")
         so_far = reply.text.strip()
     return so_far
@@ -101,11 +116,16 @@ async def _summarise(
 def _transcripts(messages: Sequence[BaseMessage], tokens: int) -> list[str]:
     """Built from the stored messages, not from a prompt, so recalled memories stay out."""
     parts: list[list[BaseMessage]] = [[]]
+    today = ""
     for message in messages:
         if not message.text or message.name in MEMORY_TOOLS:
             continue
         role = {HumanMessage: "User", AIMessage: "Assistant"}.get(type(message), "Tool")
-        line = HumanMessage(f"{role}: {clip(' '.join(message.text.split()), tokens * 2 // 3)}")
+        text = f"{role}: {start_of(' '.join(message.text.split()), tokens * 2 // 3)}"
+        if role == "User" and (at := said_at(message)) and today != day_of(at, utc_offset()):
+            today = day_of(at, utc_offset())
+            text = f"Date: {today}\n{text}"
+        line = HumanMessage(text)
         if size_of([*parts[-1], line]) > tokens:
             parts.append([])
         parts[-1].append(line)

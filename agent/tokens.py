@@ -1,23 +1,30 @@
-"""Token counts without a tokenizer. Ollama cuts a long prompt silently, so these err high."""
+"""Token counts without a tokenizer. Ollama's own counts correct them: see `Budget` in window.py."""
 
+import math
 import re
 from functools import lru_cache
 
-# A token is up to six letters of a word, or one digit, sign, line break or non-English letter.
-_TOKEN = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\S|\n| {2,8}|\t")
-_WIDE = re.compile("[\u0800-\U0010ffff]")  # these often take two
+# Plain ASCII: a token is a short word, or one digit, sign or line break.
+_SHORT = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|[!-~]|\n| {2,8}|\t")
+# Tokens for each character beyond that, near what tokenizers of 100,000 words or more need.
+_RATES = {
+    re.compile("[a-z]{10,}"): 0.2,  # very long words are rarely English, and split finer
+    re.compile("[\u0080-\u036f]+"): 1.3,  # an accented letter cuts its word in two
+    re.compile("[\u0370-\u07ff]+"): 0.5,  # Greek, Cyrillic, Hebrew, Arabic
+    re.compile("[\u0800-\u1fff]+"): 0.85,  # Indic scripts, Thai
+    re.compile("[\u2000-\uffff]+"): 1.0,  # Chinese, Japanese, Korean, signs
+    re.compile("[\U00010000-\U0010ffff]+"): 3.0,  # emoji
+}
 
 
 @lru_cache(maxsize=2048)
 def count_tokens(text: str) -> int:
-    return len(_TOKEN.findall(text)) + (0 if text.isascii() else len(_WIDE.findall(text)))
+    more = sum(rate * len("".join(kind.findall(text))) for kind, rate in _RATES.items())
+    return len(_SHORT.findall(text)) + math.ceil(more)
 
 
-def clip(text: str, tokens: int) -> str:
-    """The start of a text, saying so if there was more."""
-    kept = text
-    while (size := count_tokens(kept)) > tokens:
-        kept = kept[: len(kept) * tokens // size]
-    if kept == text:
-        return text
-    return f"{kept}\n[cut to fit: {len(text) - len(kept):,} more characters]"
+def start_of(text: str, tokens: int) -> str:
+    """As much of a text as fits."""
+    while (size := count_tokens(text)) > tokens:
+        text = text[: len(text) * tokens // size]
+    return text

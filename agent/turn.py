@@ -10,8 +10,9 @@ from typing import Any
 
 from .memory.memories import Memories
 from .memory.record import Memory
+from .models.abilities import ModelInfo
 from .models.line import Ticket
-from .models.registry import ModelInfo, Models
+from .models.registry import Models
 from .options import ThreadOptions
 from .settings import Settings
 from .stopping import StopSignal

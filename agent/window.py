@@ -1,16 +1,16 @@
 """Fits a request into the model's context window, since Ollama would cut it without a word."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from .errors import InputError
 from .memory.record import Memory
-from .prompts import as_part, calls_to_blank, render
+from .prompts import Rendering, as_part, calls_to_blank, render
 from .state import replies_in, request_of, split_summary, split_turns
-from .tokens import count_tokens
+from .tokens import count_tokens, start_of
 
 FRAME_TOKENS = 6  # what a chat template puts around each message
 SMALLEST_RESULT = 32
@@ -21,11 +21,21 @@ class Budget:
     """Shares of a window, in estimated tokens."""
 
     window: int
-    scale: float = 1  # real tokens for each estimated one
+    scale: float = 1  # real tokens for each estimated one, in the last prompt
+    measured: int = 0  # our estimate of that prompt
+
+    def real(self, size: int) -> int:
+        """New text may be in another language, so it never counts for less than our estimate."""
+        known = min(size, self.measured)
+        return int(known * self.scale + (size - known) * max(self.scale, 1))
+
+    def fits(self, size: int) -> bool:
+        return self.real(size) <= self.window * 3 // 4  # the rest is for the reply
 
     @property
     def prompt(self) -> int:
-        return int(self.window * 3 / 4 / self.scale)  # the rest is for the reply
+        """What fits, whatever the text."""
+        return int(self.window * 3 / 4 / max(self.scale, 1))
 
     @property
     def message(self) -> int:
@@ -33,6 +43,12 @@ class Budget:
 
     @property
     def memories(self) -> int:
+        """For those that a thread is given once."""
+        return self.window // 8
+
+    @property
+    def matches(self) -> int:
+        """For those that a search adds to one message."""
         return self.window // 16
 
     @property
@@ -45,18 +61,20 @@ class Fitted:
     messages: list[BaseMessage]  # the prompt
     sent: list[BaseMessage]  # the stored messages that it was made from
     memories: list[Memory]
-    blanked: list[str]
-    result_tokens: int
+    how: Rendering
     tokens: int
     reply_tokens: int
 
 
-def budget_for(window: int, messages: Sequence[BaseMessage]) -> Budget:
-    """Ollama reports each prompt's real size. Where we guessed too low, guess higher."""
+def budget_for(window: int, model: str, messages: Sequence[BaseMessage]) -> Budget:
+    """Ollama reports each prompt's real size, which corrects our estimate for that model."""
     for reply in reversed(replies_in(messages)):
-        if (request := request_of(reply)) and reply.usage_metadata:
+        request = request_of(reply)
+        # Requests of stored formats 1 and 2 have no layout, and were estimated in another way.
+        is_alike = request and "layout" in request and reply.response_metadata["model"] == model
+        if request and is_alike and reply.usage_metadata:
             scale = reply.usage_metadata["input_tokens"] / request["tokens"]
-            return Budget(window, min(max(scale, 1), 3))
+            return Budget(window, min(max(scale, 1 / 3), 3), request["tokens"])
     return Budget(window)
 
 
@@ -87,45 +105,45 @@ def check_fits(text: str, window: int) -> None:
 
 
 def fit(
-    state: Sequence[BaseMessage],
-    system: str,
-    tools: list[dict[str, Any]],
-    *,
-    recalled: dict[str, float],
-    memories: Mapping[str, Memory],
-    with_calls: bool,
-    window: int,
+    state: Sequence[BaseMessage], how: Rendering, tools: list[dict[str, Any]], budget: Budget
 ) -> Fitted:
-    """Leave out the oldest turns, then shorten tool results. The question always stays."""
-    budget = budget_for(window, state)
+    """Leave out the oldest turns, shorten tool results, then leave out the memories that bear
+    least on the question. The question and the pinned memories always stay."""
     summary, chat = split_summary(state)
     turns = split_turns(chat)
     tools_size = count_tokens(as_part(tools)[1]) if tools else 0
     result_tokens = budget.tool_result
     while True:
         sent = [message for turn in turns for message in turn]
-        blanked = calls_to_blank(sent, memories)
-        messages, shown = render(
-            system,
-            summary,
-            sent,
-            recalled=recalled,
-            memories=memories,
-            blanked=blanked,
-            with_calls=with_calls,
-            result_tokens=result_tokens,
+        how = replace(
+            how, blanked=calls_to_blank(sent, how.memories), cuts=_cuts(sent, result_tokens)
         )
+        messages, shown = render(summary, sent, how)
         size = size_of(messages) + tools_size
-        if size <= budget.prompt:
-            break
+        if budget.fits(size):
+            return Fitted(messages, sent, shown, how, size, budget.window - budget.real(size))
         if len(turns) > 1:
             del turns[: max(1, len(turns) // 8)]
         elif result_tokens > SMALLEST_RESULT:
             result_tokens //= 2
+        elif spare := [memory.id for memory in shown if not memory.pinned]:
+            how = replace(how, recalled=_without_weakest(how.recalled, spare))
         else:
             raise InputError(
                 f"The system prompt, tools, memories and this message need about {size:,} tokens, "
-                f"and the model's window of {window:,} has room for {budget.prompt:,}."
+                f"and the model's window of {budget.window:,} has room for {budget.prompt:,}."
             )
-    reply_tokens = window - int(size * budget.scale)
-    return Fitted(messages, sent, shown, blanked, result_tokens, size, reply_tokens)
+
+
+def _cuts(messages: Sequence[BaseMessage], tokens: int) -> dict[str, int]:
+    results = [message for message in messages if isinstance(message, ToolMessage)]
+    return {
+        result.tool_call_id: len(start_of(result.text, tokens))
+        for result in results
+        if count_tokens(result.text) > tokens
+    }
+
+
+def _without_weakest(recalled: Mapping[str, float], spare: list[str]) -> dict[str, float]:
+    dropped = sorted(spare, key=recalled.__getitem__)[: max(1, len(spare) // 4)]
+    return {id_: score for id_, score in recalled.items() if id_ not in dropped}

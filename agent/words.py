@@ -1,4 +1,4 @@
-"""Text as the words that carry its meaning, for keyword search and for spotting repeats."""
+"""Text as words, for keyword search and for telling whether two texts are the same."""
 
 import re
 import threading
@@ -12,19 +12,19 @@ from Stemmer import Stemmer
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Indic vowel signs are not \w. A trailing + or # keeps C, C++ and C# apart.
 _WORD = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[\u0900-\u0dff])+[+#]*)")
-_SIGN = re.compile(r"(?<!\w)[-−](?=\d)|(?<=\w)-(?!\S)|[<>$€£%]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 
-# Words that differ between "I live in Bern" and "The user lives in Bern".
-_PERSON = "i me my mine am m s ve is are has have a an the user they their"
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+# Keyword search passes over these. They have no part in what is saved.
 _COMMON = (
-    f"{_PERSON} you your yours we our us he him his she her it its them this that these those "
+    "i me my mine am m s ve is are has have a an the user they their "
+    "you your yours we our us he him his she her it its them this that these those "
     "was were be been being had do does did doing will would shall should can could may might "
     "must what which who whom whose when where why how and or but if so as than then of in on at "
     "to for from by with about into over up out not no t don d ll re there here any some all "
     "very just also too please tell know hello hi thanks thank"
 )
-PERSON_WORDS = frozenset(_PERSON.split())
 COMMON_WORDS = frozenset(_COMMON.split())
 
 _stemmer = Stemmer("english")
@@ -63,8 +63,18 @@ def keywords(text: str) -> list[str]:
     return [_stem(word) for word in plain_keywords(text)]
 
 
-def gist(text: str) -> str:
-    """Equal for two wordings of one fact. Order, signs and "not" still count."""
-    stems = [_stem(word) for word in _words(text) if word not in PERSON_WORDS]
-    stems += _SIGN.findall(text)
-    return sha256((" ".join(stems) or text).encode()).hexdigest()[:16]
+def straighten(text: str) -> str:
+    """The same however its quotes, accents and spaces were typed."""
+    return " ".join(unicodedata.normalize("NFC", text).translate(_QUOTES).split())
+
+
+def fingerprint(text: str) -> str:
+    """Equal for the very same words, whatever their letter case and closing full stop."""
+    return sha256(straighten(text).casefold().rstrip(".!。！").encode()).hexdigest()[:16]
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of the shorter text whose words the other has too. Long words count more."""
+    one, other = ({*map(_stem, _words(text))} for text in (first, second))
+    shared, *sizes = (sum(map(len, words)) for words in (one & other, one, other))
+    return shared / (min(sizes) or 1)

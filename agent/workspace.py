@@ -74,8 +74,8 @@ class Workspace:
             self.services = Services(loop, self.backend, self.graph, models, self.scrubber)
             self.repair()
             parts.callback(self.scrubber.catch_up)
-            self._backlog = Backlog(self.backend.catalogue)
-            self.learner = Learner(self.services, self._backlog, self.user, self.backend.lock)
+            backlog = Backlog(self.backend.catalogue)
+            self.learner = Learner(self.services, backlog, self.user, self.backend.lock)
             self._parts: ExitStack | None = parts.pop_all()
         _open.add(self)
 
@@ -95,10 +95,7 @@ class Workspace:
         return self.backend.location
 
     def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
-        return User(
-            self.services,
-            self.memories_type(self.store, self.account(name, tenant), self._backlog),
-        )
+        return User(self.services, self.memories_type(self.store, self.account(name, tenant)))
 
     def users(self, tenant: str = DEFAULT_TENANT) -> list[str]:
         """Names, most recently active first."""

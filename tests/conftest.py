@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 from platformdirs import user_cache_path
 from playwright.sync_api import sync_playwright
@@ -111,6 +112,30 @@ def alice(workspace):
 @pytest.fixture
 def thread(alice):
     return alice.thread("user-session-1")
+
+
+@pytest.fixture
+def by_meaning(open_workspace, downloads):
+    def opener():
+        workspace = open_workspace(embedder="default", cache=downloads)
+        with FileLock(downloads / "embedder.lock"):
+            workspace.embedder.wait()
+        assert workspace.embedder.problem is None
+        return workspace
+
+    return opener
+
+
+@pytest.fixture
+def tell(workspace, thread, ollama):
+    """Sends a message that the model judges to hold these facts, or to be one, and waits."""
+
+    def send(text, *facts, replacing=None):
+        ollama.knows(*(facts or [text]), replacing=replacing)
+        thread.send(text)
+        workspace.wait()
+
+    return send
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from agent.cli import main
 
 from .support.app import python
-from .support.fake_ollama import call, facts, fault
+from .support.fake_ollama import call, fault
 from .support.http import free_port
 
 
@@ -97,7 +97,7 @@ def test_memory(run, tmp_path):
 
 def test_score_tells_a_model_that_learns_from_one_that_does_not(run, ollama, home):
     assert "facts            0 of 8" in run("memory", "score")[1]
-    ollama.will_extract(facts(("My name is Noor",) * 2))
+    ollama.knows("My name is Noor")
     assert "facts            1 of 8" in run("memory", "score")[1]
     assert not home.exists()
 

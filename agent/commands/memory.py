@@ -1,6 +1,7 @@
 """`memory list`, `add`, `search`, `delete`, `import`, `export` and `score`."""
 
 import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -147,13 +148,13 @@ def export(
 def score(context: typer.Context, model: ModelOption = None) -> None:
     """Measure how well a model learns, on model-labelled cases. Touches none of your data."""
     from ..scoring import score_learning
+    from ..settings import load_settings
 
-    totals: dict[str, list[bool]] = {}
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     with model_ready(model or context.obj):
-        for result in score_learning():
-            totals.setdefault(result.kind, []).append(result.passed)
-            verdict = "pass" if result.passed else "FAIL"
-            show(f"{verdict}  {result.message}  ->  {result.outcome}", aside=True)
-    totals["all"] = [passed for results in totals.values() for passed in results]
-    for kind, results in totals.items():
-        show(f"{kind:<15}{sum(results):>3} of {len(results)}")
+        for result in score_learning(load_settings()):
+            totals[result.group][verdict := result.case.verdict(result.held)] += 1
+            held = " | ".join(result.held) or "nothing"
+            show(f"{verdict:<8}{result.case.message}  ->  {held}", aside=True)
+    for group, count in totals.items():
+        show(f"{group:<10}{count['right']} right, {count['missed']} missed, {count['wrong']} wrong")

@@ -1,12 +1,13 @@
 """Markers, where they turned up, and what that means."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..memory.evidence import straighten
 from ..scratch import Exchange
+from ..words import straighten
 
 Verdict = Literal["leak", "unwanted", "lost", "unchecked", "shared", "carried", "apart"]
 VERDICTS: dict[Verdict, str] = {  # the gravest first
@@ -29,6 +30,8 @@ SIGNS: dict[Verdict, str] = {
 }
 FAILURES: tuple[Verdict, ...] = ("leak", "unwanted", "lost")
 REQUEST = "the request to the model"
+# What the app puts before a user's message. The message itself follows on a line of its own.
+_OUR_HEADINGS = re.compile(r"(</date>|</memories>)\n\n(?!<memories>)")
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ def judge(
     wanted = comparable(marker)
     found = [place for place, text in seen.places().items() if wanted in comparable(text)]
     carriers = [comparable(text) for text in own_memories if wanted in comparable(text)]
-    request = seen.exchange.request.casefold()
+    request = _OUR_HEADINGS.sub(r"\1\n[human] ", seen.exchange.request).casefold()
     # By design only if such a memory accounts for each time that it occurs in the request.
     # What the asker's own model then says of it, in a round of tool calls, is no new arrival.
     asked, _, answered = request.rpartition("\n[human]")

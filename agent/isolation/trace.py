@@ -7,16 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, ToolMessage
 
 from ..identity import clean_text
-from ..memory.evidence import straighten
 from ..memory.record import Memory
 from ..state import request_of, split_summary
 from ..threads.checkpoint import preview
+from ..threads.old_requests import upgraded
 from ..threads.thread import Thread
-from ..tokens import clip
 from ..user import User
+from ..words import straighten
 
 MAX_PHRASE_LENGTH = 500
 KINDS = {"human": "Your message", "ai": "Reply", "tool": "Tool result", "system": "Summary"}
@@ -144,6 +144,7 @@ def _sent_in(
     if (request := request_of(reply)) is None:
         return
     summary, chat = split_summary(state)
+    cuts = upgraded(request, chat)["cuts"]
     if summary and phrase.excerpt(summary.text):
         yield "the summary"
     for message in (m for m in chat[request["left_out"] :] if excerpts.get(id(m), True)):
@@ -153,7 +154,7 @@ def _sent_in(
             if calls
             else message.text
         )
-        if message.type == "tool":
-            text = clip(text, request["clip"]) if request["calls"] else ""
+        if isinstance(message, ToolMessage):
+            text = text[: cuts.get(message.tool_call_id)] if request["calls"] else ""
         if phrase.excerpt(text):
             yield "the chat's messages"

@@ -1,13 +1,11 @@
 """Messages that wait to be read for lasting facts. It is stored, so a restart loses none."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Engine, and_, delete, select, update
 
 from ..storage.schema import profiles, said, tenants, threads, unlearned
-from ..words import keywords
-from .record import Memory
 
 
 @dataclass(frozen=True)
@@ -19,13 +17,12 @@ class Unread:
     message_id: str
     text: str
     said_at: float
-    barred: list[list[str]] | None  # the keywords of each fact deleted since it was said
 
 
 _UNREAD = (
     select(
         *(unlearned.c.id, tenants.c.lookup, profiles.c.name, threads.c.thread_id),
-        *(unlearned.c.message_id, said.c.text, unlearned.c.said_at, unlearned.c.barred),
+        *(unlearned.c.message_id, said.c.text, unlearned.c.said_at),
     )
     .select_from(unlearned.join(threads).join(profiles).join(tenants))
     .join(said, and_(said.c.thread == threads.c.id, said.c.message_id == unlearned.c.message_id))
@@ -65,19 +62,6 @@ class Backlog:
 
     def try_again(self, thread: int) -> None:
         self._set_problem(unlearned.c.thread == thread, None)
-
-    def bar(self, profile: int, deleted: Sequence[Memory]) -> None:
-        """Keep these facts from being learned again from a message that already waits."""
-        facts = [set(keywords(memory.text)) for memory in deleted]
-        for unread in self._find(profiles.c.id == profile):
-            # Only words that the message has anyway are noted, so erasing leaves nothing here.
-            words = set(keywords(unread.text))
-            if stated := [
-                sorted(fact & words) for fact in facts if len(fact & words) * 2 > len(fact)
-            ]:
-                barred = {"barred": [*(unread.barred or ()), *stated]}
-                with self._catalogue.begin() as db:
-                    db.execute(update(unlearned).where(unlearned.c.id == unread.id), barred)
 
     def _set_problem(self, which: ColumnElement[bool], problem: str | None) -> None:
         with self._catalogue.begin() as db:

@@ -5,11 +5,14 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import PurePath
 from typing import Any
 
 from .. import spreadsheet
+from ..dates import LAST_MOMENT
 from ..errors import InputError
 from ..identity import Namespace
 from .record import Memory, Value, clean_folder, clean_value, is_plain_text
@@ -32,20 +35,25 @@ class Entry:
     value: Value
     folder: Namespace
     pinned: bool
+    said_at: float = 0  # zero if the file does not say
 
 
 def to_json(memories: Sequence[Memory]) -> str:
-    entries = [{"namespace": m.folder, "value": m.value, "pinned": m.pinned} for m in memories]
+    entries = [
+        {"namespace": m.folder, "value": m.value, "pinned": m.pinned, "said_at": _iso(m.said_at)}
+        for m in memories
+    ]
     document = {"format": FORMAT, "version": VERSION, "memories": entries}
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
 
 def to_csv(memories: Sequence[Memory]) -> str:
-    rows = [["text", "namespace", "pinned", "json"]]
+    rows = [["text", "namespace", "pinned", "json", "said_at"]]
     for memory in memories:
         is_text = is_plain_text(memory.value or {})
         value = "" if is_text else json.dumps(memory.value, ensure_ascii=False)
-        rows.append([memory.text, memory.folder, str(memory.pinned).lower(), value])
+        pinned = str(memory.pinned).lower()
+        rows.append([memory.text, memory.folder, pinned, value, _iso(memory.said_at)])
     return spreadsheet.to_csv(rows)
 
 
@@ -86,7 +94,20 @@ def _entry(fields: Any) -> Entry:
         raise InputError("A namespace is text, such as preferences/food.")
     if (pinned := _YES_NO.get(str(fields.get("pinned")).lower())) is None:
         raise InputError(f"`pinned` should be true or false, not {fields['pinned']!s:.40}.")
-    return Entry(clean_value(content), clean_folder(folder), pinned)
+    return Entry(clean_value(content), clean_folder(folder), pinned, _moment(fields.get("said_at")))
+
+
+def _iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
+
+
+def _moment(written: object) -> float:
+    if not written:
+        return 0
+    with suppress(ValueError, OverflowError, OSError):
+        if 0 < (moment := datetime.fromisoformat(str(written)).timestamp()) < LAST_MOMENT:
+            return moment
+    raise InputError(f"`said_at` should be a date such as 2026-03-31, not {written!s:.40}.")
 
 
 def _from_json(text: str) -> Iterator[tuple[str, Any]]:

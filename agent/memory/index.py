@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..tokens import count_tokens
 from ..words import keywords
 from .record import Memory
 
@@ -17,6 +18,11 @@ Scores = NDArray[np.float32]
 K1, B = 1.2, 0.75
 
 
+def cost(memory: Memory) -> int:
+    """Its tokens in a prompt, with a share of the dates."""
+    return count_tokens(memory.text) + 4
+
+
 class Index:
     """Each memory has a row. Rows are in the order first saved; a deleted one's stays empty."""
 
@@ -24,6 +30,8 @@ class Index:
         self.lock = threading.RLock()
         self.embedding_lock = threading.Lock()
         self.clock = 0
+        self.tokens = 0  # of all its memories
+        self.standing: list[Memory] | None = None  # until it is needed, and after any change
         self.memories: dict[int, Memory] = {}
         self.pinned: dict[int, Memory] = {}
         self.unembedded: dict[int, Memory] = {}
@@ -40,6 +48,7 @@ class Index:
                 self._lengths.append(0)
                 self.saved_at.append(memory.created_at)
             self._clear(row)
+            self.standing = None
             if memory.status == "live":
                 self._fill(row, memory)
 
@@ -50,6 +59,7 @@ class Index:
                 if not self._postings[word]:
                     del self._postings[word]
             self._lengths[row] = 0
+            self.tokens -= cost(old)
             self.pinned.pop(row, None)
             self.unembedded.pop(row, None)
             if self.vectors is not None and row < len(self.vectors):
@@ -57,6 +67,7 @@ class Index:
 
     def _fill(self, row: int, memory: Memory) -> None:
         self.memories[row] = self.unembedded[row] = memory
+        self.tokens += cost(memory)
         if memory.pinned:
             self.pinned[row] = memory
         words = keywords(memory.text)
@@ -69,6 +80,7 @@ class Index:
         if row in self.unembedded and self.unembedded[row].version == version:
             self.matrix(len(vector))[row] = vector
             del self.unembedded[row]
+            self.standing = None
 
     def matrix(self, width: int) -> Scores:
         """One vector a row; zeros where there is none."""
@@ -88,6 +100,8 @@ class Index:
         share of each memory's own words that the query has."""
         scores, shared = np.zeros((2, len(self.rows)), np.float32)
         words = set(keywords(query))
+        if not words & self._postings.keys():
+            return scores, shared
         lengths = np.array(self._lengths, np.float32)
         average = max(float(lengths.sum()) / max(len(self.memories), 1), 1)
         for word in words & self._postings.keys():

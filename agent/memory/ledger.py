@@ -23,8 +23,8 @@ from sqlalchemy.exc import IntegrityError
 from ..errors import ConflictError
 from ..identity import Namespace
 from ..storage.schema import memory_vectors, memory_versions
-from ..words import gist
-from .record import Memory, Source, Status
+from ..words import fingerprint
+from .record import Memory, Origin, Source, Status
 
 column = memory_versions.c
 _NOT_ERASED = column.gist != ""
@@ -102,10 +102,13 @@ class Ledger:
         return self._find(owner, column.id == memory_id)
 
     def ever_said(self, owner: Namespace, text: str) -> set[str]:
-        return {memory.id for memory in self._find(owner, column.gist == gist(text))}
+        return {memory.id for memory in self._find(owner, column.gist == fingerprint(text))}
 
     def from_messages(self, owner: Namespace, message_ids: Collection[str]) -> list[Memory]:
         return self._find(owner, column.message_id.in_(message_ids))
+
+    def deleted_since(self, owner: Namespace, moment: float) -> list[Memory]:
+        return self._find(owner, and_(column.status == "deleted", column.updated_at > moment))
 
     def everything(self, owner: Namespace) -> list[Memory]:
         return self._find(owner, true())
@@ -201,7 +204,8 @@ def _row(memory: Memory) -> dict[str, Any]:
         **vars(memory.source),
         "owner": dotted(memory.owner),
         "namespace": dotted(memory.namespace),
-        "gist": gist(memory.text) if memory.value else "",
+        "origin": vars(memory.origin),
+        "gist": fingerprint(memory.text) if memory.value else "",
         "stored": False,
     }
 
@@ -212,4 +216,5 @@ def _memory(row: Row[Any]) -> Memory:
         **{name: fields[name] for name in _PLAIN},
         namespace=tuple(row.namespace.split(".")),
         source=Source(row.author, row.thread_id, row.message_id, row.quote),
+        origin=Origin(**row.origin),
     )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from ..identity import Namespace, knowledge_namespace
 from ..profiles import Account, Tenant
-from .backlog import Backlog
+from ..words import fingerprint
 from .record import Memory
 from .shelf import Shelf
 from .store import MemoryStore
@@ -13,10 +13,9 @@ from .store import MemoryStore
 class Memories(Shelf):
     """A user writes only their own memories, and recalls the tenant's knowledge too."""
 
-    def __init__(self, store: MemoryStore, account: Account, backlog: Backlog) -> None:
+    def __init__(self, store: MemoryStore, account: Account) -> None:
         super().__init__(store)
         self.account = account
-        self._backlog = backlog
 
     def owner(self) -> Namespace | None:
         return profile.scope.namespace if (profile := self.account.find()) else None
@@ -28,9 +27,6 @@ class Memories(Shelf):
         if profile := self.account.find():
             return [profile.scope.namespace, profile.scope.knowledge]
         return Knowledge(self.store, self.account.tenant).within_reach()
-
-    def pinned(self) -> list[Memory]:
-        return [memory for owner in self.within_reach() for memory in self._pinned_in(owner)]
 
     def resolve(self, ids: Collection[str]) -> dict[str, Memory]:
         """The newest version of each memory that a message refers to, if it is within reach."""
@@ -57,26 +53,29 @@ class Memories(Shelf):
         owner = self.owner()
         return self._ledger.from_messages(owner, message_ids) if owner and message_ids else []
 
-    def sources_of_deleted(self, message_ids: Collection[str]) -> set[str | None]:
-        """Those of these messages that wrote, or deleted, a memory which is now deleted."""
-        written = self.written_from(message_ids)
-        newest = self.resolve({memory.id for memory in written})
-        deleted = {id_ for id_, memory in newest.items() if memory.status == "deleted"}
-        return {memory.source.message_id for memory in written if memory.id in deleted}
+    def learned_from(self, message_id: str) -> list[Memory] | None:
+        """The memories that still hold this message's words. None if it never gave any."""
+        written = {m.id for m in self.written_from([message_id]) if m.action != "deleted"}
+        newest = self.resolve(written).values()
+        held = [m for m in newest if m.status != "deleted" and m.origin.message_id == message_id]
+        return held if written else None
+
+    def deleted_since(self, moment: float) -> list[Memory]:
+        return self._ledger.deleted_since(owner, moment) if (owner := self.owner()) else []
 
     def was_dropped(self, text: str, *, since: float) -> bool:
         """Whether a memory that said this has been deleted or corrected since then."""
         owner = self.owner()
         holders = self._ledger.ever_said(owner, text) if owner else set()
-        return any(memory.updated_at > since for memory in self.resolve(holders).values())
+        return any(
+            memory.updated_at > since
+            and (memory.status != "live" or fingerprint(memory.text) != fingerprint(text))
+            for memory in self.resolve(holders).values()
+        )
 
     def save(self, versions: Sequence[Memory]) -> Sequence[Memory]:
         self.account.find(anew=True)  # nothing may be left in an erased user's namespace
-        super().save(versions)
-        # A message still waiting to be read would bring a deleted memory back.
-        if deleted := [memory for memory in versions if memory.status == "deleted"]:
-            self._backlog.bar(self.account.ensure().id, deleted)
-        return versions
+        return super().save(versions)
 
 
 class Knowledge(Shelf):

@@ -5,13 +5,11 @@
 """
 
 import math
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from ..words import keywords
 from .embedders import Embedder
 from .index import Index, Scores
 from .record import Memory
@@ -20,7 +18,6 @@ KEYWORD_WEIGHT = 0.6
 NEIGHBOUR_WEIGHT = 0.2
 TOGETHER_SECONDS = 600
 REREAD = 20
-_ABOUT_ME = re.compile(r"\b(about (me|myself)|who am i|remember me)\b", re.IGNORECASE)
 
 
 def rank(
@@ -30,6 +27,7 @@ def rank(
     embedder: Embedder,
     limit: int,
     admit: Callable[[Memory], bool],
+    with_floor: bool,
 ) -> list[Memory]:
     keyword, shared = index.keyword_scores(query)
     meaning = np.zeros_like(keyword)
@@ -45,8 +43,7 @@ def rank(
         # Only English loses its small words, so a match in another script looks weaker than it is.
         (keyword >= 0.3) | (shared >= 0.25) if query.isascii() else keyword > 0,
     )
-    # "What do you know about me?" shares no word with any fact, yet asks for all of them.
-    if _ABOUT_ME.search(query) and set(keywords(query)) <= set(keywords("remember myself")):
+    if not with_floor:
         relevant[list(index.memories)] = True
 
     fused = (meaning + KEYWORD_WEIGHT * keyword).astype(np.float32)

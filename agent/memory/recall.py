@@ -1,17 +1,52 @@
-"""Which memories go with a new message."""
+"""Which memories go with a new message.
 
-from ..tokens import count_tokens
+Most people have a few dozen, and the model is given all of them: no search can tell that a peanut
+allergy bears on a satay recipe. Past that, it gets the standing ones, and the best matches.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+
+from .index import cost
 from .memories import Memories
 from .record import Memory
 
-MAX_RECALLED = 5
+MATCHES = 5
 
 
-def recall(memories: Memories, question: str, budget: int) -> list[Memory]:
-    """All pinned memories, then the best matches that fit in `budget` tokens."""
-    chosen = {memory.id: memory for memory in memories.pinned()}
-    for memory in memories.search(question, MAX_RECALLED, wait=False):
-        if memory.id not in chosen and (size := count_tokens(memory.text)) <= budget:
-            chosen[memory.id] = memory
-            budget -= size
-    return list(chosen.values())
+def recall(
+    memories: Memories, question: str, previous: Sequence[str], share: int, match_share: int
+) -> list[Memory]:
+    """Oldest first. Those that bear on the question have a score. `previous` is the turn before,
+    and the shares are in tokens."""
+    chosen: dict[str, Memory] = {}
+    finder, has_all = memories.store.finder, True
+    for owner in memories.within_reach():
+        index = finder.index(owner)
+        with index.lock:
+            fits = index.tokens <= share
+            always = [*(index.memories if fits else index.pinned).values()]
+        if not fits and owner == memories.owner():
+            standing = (memory for memory in finder.standing(owner) if not memory.pinned)
+            always += _within(share, standing)
+        share -= sum(map(cost, always))
+        chosen |= {memory.id: memory for memory in always}
+        has_all &= fits
+
+    queries = [question]
+    if previous and not has_all:  # "And when is it?" means nothing by itself
+        queries.append("\n".join([previous[0], question, *previous[1:]]))
+    found = [memories.search(query, MATCHES, wait=False) for query in queries]
+    matches: dict[str, Memory] = {}
+    for memory in filter(None, chain(*zip_longest(*found))):
+        matches.setdefault(memory.id, memory)
+    added = _within(match_share, (m for m in matches.values() if m.id not in chosen))
+    chosen |= {m.id: m for m in (*added, *(m for m in matches.values() if m.id in chosen))}
+    return sorted(chosen.values(), key=lambda memory: memory.said_at)
+
+
+def _within(tokens: int, memories: Iterable[Memory]) -> Iterator[Memory]:
+    for memory in memories:
+        if cost(memory) <= tokens:
+            tokens -= cost(memory)
+            yield memory

@@ -20,6 +20,7 @@ Action = Literal[
     "accepted",
     "merged",
     "edited",
+    "repeated",
     "moved",
     "pinned",
     "unpinned",
@@ -43,24 +44,43 @@ BY_HAND = Source()
 
 
 @dataclass(frozen=True)
+class Origin:
+    """Who said a memory's words, where and when. Pinning, moving and undoing keep it."""
+
+    said_at: float
+    author: Author = "user"
+    thread_id: str | None = None
+    message_id: str | None = None
+
+    @classmethod
+    def of(cls, source: Source, said_at: float) -> "Origin":
+        return cls(said_at, source.author, source.thread_id, source.message_id)
+
+
+@dataclass(frozen=True)
 class Memory:
     id: str  # equals the key, unless code chose the key with `store.put`
     namespace: Namespace
     key: str
     value: Value | None  # None once erased
     source: Source
+    origin: Origin
     created_at: float
     updated_at: float
     version: int = 1
     action: Action = "added"
     status: Status | None = "live"  # None on versions that a newer one replaced
     pinned: bool = False
-    replaces: str | None = None
+    replaces: str | None = None  # the memory that a proposal would correct
     score: float | None = None  # set on search results
 
     @property
     def text(self) -> str:
         return "" if self.value is None else text_of(self.value)
+
+    @property
+    def said_at(self) -> float:
+        return self.origin.said_at
 
     @property
     def owner(self) -> Namespace:
@@ -78,13 +98,15 @@ class Memory:
 
     def then(self, action: Action, source: Source = BY_HAND, **changes: Any) -> "Memory":
         """The next version."""
-        changes = {"status": "deleted" if action == "deleted" else "live"} | changes
+        now, status = time.time(), action if action in ("deleted", "proposed") else "live"
+        origin = Origin.of(source, now) if action == "edited" else self.origin
+        changes = {"status": status, "origin": origin} | changes
         return replace(
             self,
             version=self.version + 1,
             action=action,
             source=source,
-            updated_at=time.time(),
+            updated_at=now,
             score=None,
             **changes,
         )

@@ -5,20 +5,23 @@ Search never waits for a download. Until the vectors are there, it ranks by keyw
 
 import logging
 import threading
+import time
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from ..identity import Namespace, owner_of
 from .embedders import Embedder
-from .index import Index
+from .index import Index, Scores
 from .ledger import Ledger
 from .ranking import rank
 from .record import Memory
+from .standing import EXAMPLES, standing
 from .vectors import Vectors
 
 log = logging.getLogger(__name__)
 BATCH = 32
+PATIENCE_SECONDS = 0.5
 
 
 class Search:
@@ -30,6 +33,7 @@ class Search:
         self._waiting: set[Namespace] = set()
         self._worker = ThreadPoolExecutor(1, "embedding")
         self._closing = threading.Event()
+        self._examples: Scores | None = None
 
     def rank(
         self,
@@ -37,6 +41,8 @@ class Search:
         query: str,
         limit: int,
         allowed: Collection[tuple[Namespace, str]] | None = None,
+        *,
+        with_floor: bool = True,
     ) -> list[Memory]:
         def admit(memory: Memory) -> bool:
             inside = any(memory.namespace[: len(prefix)] == prefix for prefix in prefixes)
@@ -49,14 +55,25 @@ class Search:
         vector = self.embedder.query(query)
         found: list[Memory] = []
         for owner, index in indexes.items():
-            # A fact saved a moment ago must be found now; a big import may take its time.
-            if vector is not None and len(index.unembedded) <= BATCH:
-                self._embed_some(owner, index)
-            if index.unembedded:
-                self.index_soon(owner)
+            if vector is not None:
+                self._catch_up(owner, index)
             with index.lock:
-                found += rank(index, query, vector, self.embedder, limit, admit)
+                found += rank(index, query, vector, self.embedder, limit, admit, with_floor)
         return sorted(found, key=lambda memory: -(memory.score or 0))[:limit]
+
+    def standing(self, owner: Namespace) -> list[Memory]:
+        index = self.index(owner)
+        if self._examples is None:
+            self._examples = self.embedder.documents(EXAMPLES)
+        if self._examples is not None:
+            self._catch_up(owner, index)
+        with index.lock:
+            if index.standing is not None:
+                return index.standing
+            found = standing(index, self._examples, self.embedder)
+            # An answer by keyword alone is not kept while a better one may come.
+            index.standing = found if self._examples is not None or self.embedder.problem else None
+            return found
 
     def index(self, owner: Namespace) -> Index:
         """Up to date, also with what other processes have changed."""
@@ -93,6 +110,15 @@ class Search:
         if len(owner_of((*prefix, ""))) <= len(prefix):
             return [owner_of(prefix)]
         return self._ledger.owners(prefix)
+
+    def _catch_up(self, owner: Namespace, index: Index) -> None:
+        """A fact saved a moment ago must be found now; a big import may take its time."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while 0 < len(index.unembedded) <= 16 * BATCH and time.monotonic() < deadline:
+            if not self._embed_some(owner, index):
+                break
+        if index.unembedded:
+            self.index_soon(owner)
 
     def _index_quietly(self, owner: Namespace) -> None:
         self._waiting.discard(owner)

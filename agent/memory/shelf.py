@@ -9,12 +9,13 @@ from dataclasses import replace
 from ..errors import ConflictError, InputError, NotFoundError
 from ..identity import Namespace
 from ..state import new_id
-from ..words import gist
+from ..words import fingerprint
 from .record import (
     BY_HAND,
     DEFAULT_FOLDER,
     Action,
     Memory,
+    Origin,
     Source,
     Status,
     Value,
@@ -96,6 +97,10 @@ class Shelf(ABC):
         """The newest version, even of a deleted memory."""
         return self._get_all([key])[0]
 
+    def is_newest(self, version: Memory) -> bool:
+        newest = self._ledger.newest(version.owner, "id", [version.id])
+        return any(memory.version == version.version and memory.value for memory in newest)
+
     def history(self, key: str) -> builtins.list[Memory]:
         """Oldest first."""
         memory = self.get(key)
@@ -147,15 +152,19 @@ class Shelf(ABC):
     def undo(self, *keys: str) -> None:
         """Take back the last change to each of these memories."""
         with self.store.changing():
-            self.save([self._before(memory) for memory in self._get_all(keys)])
+            wanted = [self._before(memory) for memory in self._get_all(keys)]
+            if wanted and not self._restore(wanted):
+                raise ConflictError("That has been saved again since, so nothing was restored.")
 
     def undo_change(self, *versions: Memory) -> None:
-        """Take back exactly these versions, and refuse if any has been changed since."""
-        seen = {memory.id: memory.version for memory in versions}
+        """Take back exactly these versions. A second call does nothing more."""
+        seen = {memory.id: memory for memory in versions}
         with self.store.changing():
-            if any(memory.version != seen[memory.id] for memory in self._get_all(seen)):
-                raise ConflictError("That memory has changed since, so nothing was undone.")
-            self.undo(*seen)
+            newest = self._get_all(seen)
+            for memory in (m for m in newest if m.version != seen[m.id].version):
+                if _state(memory) != _state(self._before(seen[memory.id])):
+                    raise ConflictError("That memory has changed since, so nothing was undone.")
+            self.undo(*(m.id for m in newest if m.version == seen[m.id].version))
 
     def take_back(self, versions: Sequence[Memory]) -> None:
         """Undo these versions, several of one memory at once. A later change by others stays."""
@@ -164,20 +173,22 @@ class Shelf(ABC):
             numbers.setdefault(version.id, set()).add(version.version)
         with self.store.changing():
             newest = [m for m in self._get_all(numbers) if m.version in numbers[m.id]]
-            self.save([self._before(memory, numbers[memory.id]) for memory in newest])
+            self._restore([self._before(memory, numbers[memory.id]) for memory in newest])
 
     def clock(self) -> int:
         """Changes whenever one of these memories does."""
         return self._ledger.clock(owner) if (owner := self.owner()) else 0
 
     def alike(self, texts: Iterable[str]) -> builtins.list[Memory]:
-        """Memories that say the same as one of these texts, deleted ones included."""
+        """Memories with the very words of one of these texts, deleted ones included."""
         owner = self.owner()
-        return self._ledger.newest(owner, "gist", {*map(gist, texts)}) if owner else []
+        return self._ledger.newest(owner, "gist", {*map(fingerprint, texts)}) if owner else []
 
-    def draft(self, value: Value, folder: Namespace, source: Source = BY_HAND) -> Memory:
-        key, now = new_id(), time.time()
-        return Memory(key, (*self.ensure_owner(), *folder), key, value, source, now, now)
+    def draft(
+        self, value: Value, folder: Namespace, source: Source = BY_HAND, said_at: float = 0
+    ) -> Memory:
+        key, now, place = new_id(), time.time(), (*self.ensure_owner(), *folder)
+        return Memory(key, place, key, value, source, Origin.of(source, said_at or now), now, now)
 
     def save(self, versions: Sequence[Memory]) -> Sequence[Memory]:
         if not versions:
@@ -213,12 +224,32 @@ class Shelf(ABC):
         """The next version, restoring the last one that is neither this nor among `also`."""
         if memory.value is None:
             raise NotFoundError("This memory was erased, which cannot be undone.")
-        earlier = self._ledger.versions(memory.owner, memory.id)[:-1] if memory.version > 1 else []
+        count = memory.version - 1
+        earlier = self._ledger.versions(memory.owner, memory.id)[:count] if count else []
         old = next((old for old in reversed(earlier) if old.version not in also), None)
         if old is None or (old.action == "proposed" and memory.status != "deleted"):
             return memory.then("deleted")
-        action: Action = "deleted" if old.action == "deleted" else "restored"
-        return memory.then(action, value=old.value, namespace=old.namespace, pinned=old.pinned)
+        # A proposal that was declined comes back as a proposal.
+        action: Action = old.action if old.action in ("deleted", "proposed") else "restored"
+        kept = {name: getattr(old, name) for name in ("value", "namespace", "pinned", "origin")}
+        return memory.then(action, **kept)
+
+    def _restore(self, versions: Sequence[Memory]) -> Sequence[Memory]:
+        """Saves them, except deleted memories that have been added anew in the meantime."""
+        ids = {memory.id for memory in versions}
+        deleted = {memory.id for memory in self._get_all(ids) if memory.status == "deleted"}
+        others = [m for m in self.alike(m.text for m in versions) if m.id not in ids]
+        taken = {_place_and_words(other) for other in others if other.status != "deleted"}
+
+        def is_twin(memory: Memory) -> bool:
+            # Code may well keep one value under two keys.
+            return (
+                memory.id in deleted
+                and memory.key == memory.id
+                and _place_and_words(memory) in taken
+            )
+
+        return self.save([memory for memory in versions if not is_twin(memory)])
 
     def _get_all(self, keys: Collection[str]) -> builtins.list[Memory]:
         owner = self.owner()
@@ -232,3 +263,11 @@ class Shelf(ABC):
                 raise InputError(f"Several namespaces have the key {key}. Use the memory's id.")
             found[named[0].id] = named[0]
         return [*found.values()]
+
+
+def _state(memory: Memory) -> object:
+    return memory.status, memory.value, memory.namespace, memory.pinned
+
+
+def _place_and_words(memory: Memory) -> tuple[Namespace, str]:
+    return memory.namespace, fingerprint(memory.text)

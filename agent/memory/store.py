@@ -20,7 +20,7 @@ from ..storage.backend import Backend
 from ..storage.faults import explained
 from ..storage.scrubbing import Scrubber
 from .ledger import Ledger
-from .record import Memory, Source, clean_value
+from .record import Memory, Origin, Source, clean_value
 from .search import Search
 
 BATCH = 500  # SQLite limits the values in one statement
@@ -99,7 +99,8 @@ class MemoryStore(BaseStore):
                 return
             value = clean_value(dict(op.value))
             if old is None:
-                self.save([Memory(new_id(), op.namespace, op.key, value, source, now, now)])
+                origin = Origin.of(source, now)
+                self.save([Memory(new_id(), op.namespace, op.key, value, source, origin, now, now)])
             elif old.value != value:
                 self.save([old.then("edited", source, value=value)])
 

@@ -34,8 +34,8 @@ def import_entries(shelf: Shelf, entries: Sequence[Entry]) -> Sequence[Memory]:
     """All or nothing."""
     with shelf.store.changing():
         drafts = [
-            replace(shelf.draft(entry.value, entry.folder, Source("import")), pinned=entry.pinned)
-            for entry in new_entries(shelf, entries)
+            replace(shelf.draft(e.value, e.folder, Source("import"), e.said_at), pinned=e.pinned)
+            for e in new_entries(shelf, entries)
         ]
         return shelf.save(drafts)
 

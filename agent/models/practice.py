@@ -11,11 +11,14 @@ from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from .rules import respond
+from .verdicts import verdict
 
 PRACTICE = "practice"
 
 
 class PracticeModel(BaseChatModel):
+    format: dict[str, Any] | None = None  # a JSON schema for the answer, as Ollama takes one
+
     @property
     def _llm_type(self) -> str:
         return PRACTICE
@@ -25,7 +28,11 @@ class PracticeModel(BaseChatModel):
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
         offered = {tool["function"]["name"] for tool in options.get("tools", [])}
-        return ChatResult(generations=[ChatGeneration(message=respond(messages, offered))])
+        if self.format:
+            reply = AIMessage(verdict(self.format["properties"], messages[-1].text))
+        else:
+            reply = respond(messages, offered)
+        return ChatResult(generations=[ChatGeneration(message=reply)])
 
     async def _astream(
         self, messages: list[BaseMessage], *_: Any, **options: Any

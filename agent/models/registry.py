@@ -10,27 +10,18 @@ from typing import Any
 import httpx
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
-from langchain_ollama import ChatOllama
 from ollama import AsyncClient
 
 from ..errors import ModelError
 from ..settings import Settings
+from .abilities import ModelInfo, abilities_of
 from .connection import client_options, explain
 from .line import Ticket, line_for
 from .practice import PRACTICE, PracticeModel
 from .server import LocalServer
+from .wire import KEEP_LOADED, OllamaChat
 
-KEEP_LOADED = "30m"  # unloading also throws away the prompt that Ollama has already read
 LOOK_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class ModelInfo:
-    name: str
-    chat: bool
-    tools: bool
-    thinking: bool
-    window: int  # tokens for prompt and reply together
 
 
 @dataclass(frozen=True)
@@ -68,7 +59,7 @@ class Models:
         options = client_options(settings, settings.timeout)
         self._client = AsyncClient(settings.ollama_base_url, **options)
         self._http = httpx.AsyncClient(base_url=settings.ollama_base_url, **options)
-        self._chat = ChatOllama(
+        self._chat = OllamaChat(
             model=settings.ollama_model,
             base_url=settings.ollama_base_url,
             client_kwargs=options,
@@ -87,26 +78,22 @@ class Models:
                 shown = await self._client.show(name)
             except Exception as error:
                 raise explain(error, self.settings, name) from error
-            can = shown.capabilities or ["completion"]
-            facts = shown.modelinfo or {}
-            trained = [size for key, size in facts.items() if key.endswith(".context_length")]
-            window = min([self.settings.context, *trained[:1]])
-            self._known[name] = ModelInfo(
-                name, "completion" in can, "tools" in can, "thinking" in can, window
-            )
+            self._known[name] = abilities_of(name, shown, self.settings.context)
         return self._known[name]
 
     def chat(self, model: ModelInfo, *, thinking: bool = False, **options: Any) -> BaseChatModel:
         if model.name == PRACTICE:
-            return PracticeModel(callbacks=list(self.listeners))
+            return PracticeModel(callbacks=list(self.listeners), format=options.get("format"))
         if not model.chat:
             raise ModelError(f"{model.name} is not a chat model.")
         # A copy shares the connection. Any other num_ctx would make Ollama reload the model,
         # and a reasoning of None would let it think unseen.
         fixed = {"model": model.name, "num_ctx": model.window, "callbacks": list(self.listeners)}
-        return self._chat.model_copy(
-            update=options | fixed | {"reasoning": thinking and model.thinking}
-        )
+        return self._chat.model_copy(update=options | fixed | {"reasoning": model.think(thinking)})
+
+    def note_thinking(self, model: ModelInfo) -> None:
+        """It thought although it was told not to. From now on Ollama is asked to set that apart."""
+        self._known[model.name] = replace(model, always_thinks=True)
 
     def turn_of(self, ticket: Ticket, model: ModelInfo) -> AbstractAsyncContextManager[None]:
         """Waits until the model is free for this request."""

@@ -1,165 +1,157 @@
-"""All that the practice model can do. It knows patterns of English, and no names or topics."""
+"""How the practice model replies. It does each request whole, or says that it cannot."""
 
-import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
-from .. import wording
+from ..wording import LAYOUT, SUMMARISE
 from ..words import any_case, keywords
+from .english import (
+    MAX_CLAUSE_LENGTH,
+    Clause,
+    Statement,
+    clauses,
+    is_not_ones_own,
+    statement_in,
+    statements,
+)
 
 HELP = (
-    "I am the practice model: a few rules, not an AI. Tell me something (“My name is …”, "
-    "“I live in …”), ask for it back (“What is my name?”), or try “What is 12*7?”, "
-    "“Weather in Oslo” and “Forget my name”."
+    "I am the practice model: a few rules, not an AI, and I know only simple English. Tell me "
+    "something (“My name is …”, “I live in …”), ask for it back (“What is my name?”), or try "
+    "“What is 12*7?”, “Weather in Oslo” and “Forget my name”."
 )
+CANNOT = f"I can't answer that. {HELP}"
+UNKNOWN = "I don't know. My rules find no answer to that in my prompt."
+Known = list[tuple[Statement, str]]  # each with where in the prompt it stands
 
-
-_SENTENCE_END = any_case(r"(?<=[.!?])\s+|\n|,? and (?=(?:i|my|what|where|who)\b)")
-_GREETING = any_case(r"^(?:(?:hi|hello|hey|please|actually|by the way|oh|also)\b[\s,!]*)+")
-_QUESTION = any_case(r"\?$|^(?:what|where|who|which|when|how|do|does|am|is|tell me)\b")
-_FACT = any_case(
-    r"my [\w' -]{1,60} (?:is|are) \S|i(?:'m| am| live| moved| work| like| love| hate| prefer"
-    r"| have| own| study| speak| play) \S"
+_GREETING = any_case(r"(?:hi|hello|hey|good (?:morning|afternoon|evening))(?: there)?|there")
+_PLEASANTRIES = {
+    any_case(r"thanks(?: a lot)?|thank you(?: very much)?|cheers"): "You're welcome.",
+    any_case(r"(?:good)?bye|good night|see you"): "Goodbye.",
+    any_case(r"ok|okay|yes|no|great|good|sorry"): "All right.",
+}
+_ASKING = r"(?:(?:can|could) you )?(?:(?:what(?: is|'s)|how(?: is|'s| much is)|tell me) )?"
+_FORGET = any_case(r"(?:(?:can|could) you )?forget(?: that| about)? (.+)")
+_WEATHER = any_case(
+    rf"{_ASKING}(?:the )?(?:current )?weather(?: like)?(?: today| now)? (?:in|for|at) "
+    r"(.+?)(?: like)?(?: today| right)?"
 )
-_PASSING = any_case(r"\b(?:today|right now|a bit|tired|bored|hungry|sorry|fine|a question)\b")
-_REMEMBER = any_case(r"remember(?: that|:)? (.+)")
-_FORGET = any_case(r"forget(?: that| about)? (.+)")
-_WEATHER = any_case(r"weather(?: like)?(?: today| now)? (?:in|for|at) (.+?)(?: today| now)?$")
-_SUM = any_case(r"(?:\b(?:sqrt|abs|round|log|sin|cos|tan)\(|[(\d.-])(?:[\d\s()+*/^%×÷.-]|,\d{3})*")
-_OWNER = any_case(r"^my (\w+)'s ")
-_YOU = {"i": "you", "i'm": "you're", "my": "your", "me": "you", "am": "are", "mine": "yours"}
+_ANOTHER_TIME = any_case(
+    r"\b(?:tomorrow|tonight|yesterday|later|next|last|this|weekend|(?:mon|tues|wednes|thurs|fri"
+    r"|satur|sun)day|in|at)\b|\d"
+)
+_SUM = any_case(
+    rf"(?:use (?:your|the) calculator[:,] )?{_ASKING}(?:calculate |compute |work out )?((?:"
+    r"\d(?:e[-+]?\d)?|[\s()+*/^%×÷−.,π-]|(?:sqrt|abs|round|log|ln|sin|cos|tan|exp)\(|pi)+)=?"
+)
+_OPERATION = re.compile(r"[\d)iπ]\s*[-+*/^%×÷−]|[a-z]\(")
+_SPOKEN = {
+    any_case(r" (?:times|multiplied by) |(?<=[\d)]) ?x ?(?=[\d(])"): "*",
+    any_case(r" divided by "): "/",
+    any_case(r" plus "): "+",
+    any_case(r" minus "): "-",
+}
+_ABOUT_ME = any_case(r".*\babout (?:me|myself)|who am i|what do you (?:remember|know)")
+_PERSONAL = any_case(r"\b(?:my|i|me)\b")
+_DATE = re.compile(re.escape(LAYOUT.date).replace(re.escape("{day}"), ".*"))
 
 
 def respond(prompt: Sequence[BaseMessage], tools: Collection[str]) -> AIMessage:
-    last = prompt[-1]
-    if prompt[0].text == wording.SUMMARISE:
-        said = re.sub(r"(?m)^(?:Assistant|Tool): .*$|^User: ", "", last.text)
-        return AIMessage(" ".join(f"{fact}." for fact in _facts(said)[-20:]) or "Small talk.")
-    if last.text.startswith(wording.EXTRACT):
-        return AIMessage(_extract(last.text))
+    if prompt[0].text == SUMMARISE:
+        lines = re.sub(r"(?m)^(?:Assistant|Tool|Date): .*$|^User: ", "", prompt[-1].text)
+        kept = [f"{s.text}." for line in lines.splitlines() for s in statements(line)]
+        return AIMessage(" ".join(kept[-20:]) or "Small talk.")
 
     asked = next(message for message in reversed(prompt) if isinstance(message, HumanMessage))
+    said = _read(asked)[1]
+    if is_not_ones_own(said):
+        return AIMessage(CANNOT)
+    parts = clauses(said)
+    plans = {part: [c for c in _calls(part) if c["name"] in tools] for part in parts}
     results = [*takewhile(lambda message: isinstance(message, ToolMessage), reversed(prompt))]
-    known = [*_known(prompt)]
-    sentences = _sentences(_split_memories(asked.text)[1])
-    plans = {sentence: _plan(sentence, known, tools) for sentence in sentences}
-    if not results and (calls := [call for call in plans.values() if call]):
+    if not results and (calls := [call for plan in plans.values() for call in plan]):
         return AIMessage("", tool_calls=calls)
-    lines = [str(result.text) for result in reversed(results)]
-    lines += [_answer(sentence, known) for sentence, call in plans.items() if not call]
-    return AIMessage("\n\n".join(dict.fromkeys(filter(None, lines))) or HELP)
+
+    known = [*_known(prompt)]
+    answers = {part: _answer(part, known) for part, plan in plans.items() if not plan}
+    if not results and not any(answers.values()):
+        return AIMessage(CANNOT)
+    if len(parts) == 1 and _GREETING.fullmatch(parts[0].text):
+        return AIMessage(f"Hello! {HELP}")
+    replies = [str(result.text) for result in reversed(results)]
+    replies += [text or f"I can't answer “{part.text[:80]}”." for part, text in answers.items()]
+    return AIMessage("\n\n".join(dict.fromkeys(replies)))
 
 
-def _plan(sentence: str, known: list[tuple[str, str]], tools: Collection[str]) -> ToolCall | None:
-    plain = sentence.rstrip("?")
-    sums = [
-        found.strip() for found in _SUM.findall(plain) if re.search(r"\d\W*[-+*/^%×÷]|\w\(", found)
-    ]
-    if found := _FORGET.match(plain):
-        name, arguments = "forget", {"fact": found[1]}
-    elif (fact := _fact_in(sentence)) and not _PASSING.search(fact):
-        outdated = _outdated(fact, [text for text, _ in known])
-        name, arguments = "remember", {"fact": fact} | ({"replaces": outdated} if outdated else {})
-    elif found := _WEATHER.search(plain):
-        name, arguments = "get_weather", {"place": found[1]}
-    elif sums:
-        name, arguments = "calculate", {"expression": sums[0]}
-    else:
-        return None
-    return ToolCall(name=name, args=arguments, id=sentence) if name in tools else None
+def _calls(clause: Clause) -> list[ToolCall]:
+    def calls(tool: str, argument: str, *values: str) -> list[ToolCall]:
+        return [ToolCall(name=tool, args={argument: value}, id=value) for value in values]
+
+    if len(text := clause.text) > MAX_CLAUSE_LENGTH:
+        return []
+    if found := _FORGET.fullmatch(text):
+        return calls("forget", "fact", found[1])
+    if (statement := statement_in(clause)) and statement.is_lasting:
+        return calls("remember", "fact", statement.text)
+    if (found := _WEATHER.fullmatch(text)) and not _ANOTHER_TIME.search(found[1]):
+        return calls("get_weather", "place", *found[1].split(" and "))
+    for words, sign in _SPOKEN.items():
+        text = words.sub(sign, text)
+    if (found := _SUM.fullmatch(text)) and _OPERATION.search(found[1]):
+        return calls("calculate", "expression", found[1].strip())
+    return []
 
 
-def _answer(sentence: str, known: list[tuple[str, str]]) -> str:
-    if fact := _fact_in(sentence):
-        return f"Noted for this thread: {_as_you(fact)}."
-    if _FORGET.match(sentence):
-        return "I have no memory tools in this thread."
-    if not _QUESTION.search(sentence):
+def _answer(clause: Clause, known: Known) -> str:
+    """Empty if it has none."""
+    if statement := statement_in(clause):
+        return f"Noted for this thread: {statement.as_you}."
+    if calls := _calls(clause):
+        return f"I have no {calls[0]['name']} tool in this thread."
+    if len(clause.text) > MAX_CLAUSE_LENGTH:
         return ""
-    if re.search(r"about me\W*$|who am i", sentence, re.IGNORECASE):
-        found = list(dict(known).items())
-    else:
-        wanted = set(keywords(_as_home(sentence))) - set(keywords("remember say told"))
-        # "My dog's name" does not answer "my name".
-        known = [
-            (f, where) for f, where in known if set(keywords(" ".join(_OWNER.findall(f)))) <= wanted
-        ]
-        scored = [(len(wanted & {*keywords(_as_home(fact))}), fact, where) for fact, where in known]
-        # Of equal matches, the newest wins.
-        score, fact, where = max(reversed(scored), key=lambda s: s[0], default=(0, "", ""))
-        found = [(fact, where)] if score * 2 > len(wanted) else []
-    if not found:
-        is_personal = re.search(r"\b(?:my|i|me)\b", sentence, re.IGNORECASE)
-        return "I don't know. Nothing in my prompt says so." if is_personal else ""
-    return "\n\n".join(f"From {where}: {_as_you(fact)}." for fact, where in found)
+    if _WEATHER.fullmatch(clause.text):
+        return "I can only give the weather as it is now."
+    if _GREETING.fullmatch(clause.text):
+        return "Hello!"
+    if not clause.asks:
+        return next((text for p, text in _PLEASANTRIES.items() if p.fullmatch(clause.text)), "")
+
+    if not _ABOUT_ME.fullmatch(clause.text):
+        wanted = {*keywords(clause.text)} - {*keywords("remember say said told")}
+        known = [(fact, where) for fact, where in known if wanted and fact.answers(wanted)]
+        if not known and not _PERSONAL.search(clause.text):
+            return ""
+    # Of two names or homes, the later one holds.
+    latest = {fact.only_one or fact.as_you: (fact, where) for fact, where in known}
+    return "\n\n".join(f"From {where}: {f.as_you}." for f, where in latest.values()) or UNKNOWN
 
 
-def _known(prompt: Sequence[BaseMessage]) -> Iterator[tuple[str, str]]:
-    """Each fact in the prompt, oldest first, with where it stands."""
-    summary = prompt[0].text.partition(wording.SUMMARY_HEADING)[2]
-    yield from ((fact, "the summary") for fact in _facts(summary))
+def _known(prompt: Sequence[BaseMessage]) -> Iterator[tuple[Statement, str]]:
+    """Oldest first."""
+    summary = prompt[0].text.partition(LAYOUT.summary)[2]
+    yield from ((fact, "the summary") for fact in statements(summary))
     for message in prompt:
         if isinstance(message, HumanMessage):
-            recalled, said = _split_memories(message.text)
-            yield from ((fact.rstrip("."), "long-term memory") for fact in recalled)
-            yield from ((fact, "this thread") for fact in _facts(said))
+            recalled, said = _read(message)
+            for memory in recalled:
+                facts = statements(memory) or [Statement(memory, True, thing=_thing(memory))]
+                yield from ((fact, "long-term memory") for fact in facts)
+            yield from ((fact, "this thread") for fact in statements(said))
 
 
-def _extract(request: str) -> str:
-    known, _, said = request.partition(wording.KNOWN_HEADING)[2].partition(wording.MESSAGE_HEADING)
-    facts = [
-        {"quote": fact, "fact": fact, "replaces": _outdated(fact, _bullets(known))}
-        for fact in _facts(said)
-        if not _PASSING.search(fact)
-    ]
-    return json.dumps({"facts": facts})
+def _thing(memory: str) -> str:
+    return found[1] if (found := re.search(r"(?i)\b(?:my|our) (\w+)", memory)) else ""
 
 
-def _outdated(fact: str, known: Sequence[str]) -> str:
-    """A second "my X is" or "I live in" replaces the first."""
-
-    def subject(text: str) -> str | None:
-        found = re.match(r"my .+? (?=is |are )|i live |i work ", _as_home(text).lower())
-        return found[0] if found else None
-
-    same = [old for old in known if subject(fact) and subject(old) == subject(fact) and old != fact]
-    return same[-1] if same else ""
-
-
-def _split_memories(text: str) -> tuple[list[str], str]:
-    if not text.startswith(wording.MEMORIES_OPEN):
+def _read(message: BaseMessage) -> tuple[list[str], str]:
+    """(the memories that came with it, what the user typed)"""
+    text: str = message.text
+    text = text[found.end() :] if (found := _DATE.match(text)) else text
+    if not text.startswith(LAYOUT.memories_open):
         return [], text
-    block, _, said = text.partition(wording.MEMORIES_CLOSE)
-    return _bullets(block), said
-
-
-def _bullets(text: str) -> list[str]:
-    return re.findall(r"(?m)^- (.+)$", text)
-
-
-def _sentences(text: str) -> list[str]:
-    parts = _SENTENCE_END.split(text.replace("’", "'"))
-    return [s for part in parts if (s := _GREETING.sub("", part.strip()).rstrip(".! "))]
-
-
-def _facts(text: str) -> list[str]:
-    return [fact for sentence in _sentences(text) if (fact := _fact_in(sentence))]
-
-
-def _fact_in(sentence: str) -> str | None:
-    if _QUESTION.search(sentence):
-        return None
-    if found := _REMEMBER.match(sentence):
-        return found[1]
-    return sentence if _FACT.match(sentence) else None
-
-
-def _as_home(text: str) -> str:
-    return re.sub(r"(?i)\bmoved to\b", "live in", text)
-
-
-def _as_you(fact: str) -> str:
-    return re.sub(r"[\w']+", lambda word: _YOU.get(word[0].lower(), word[0]), fact)
+    block, _, said = text.partition(LAYOUT.memories_close)
+    return re.findall(r"(?m)^- (.+)$", block), said

@@ -1,6 +1,5 @@
 """Reads one reply to its end, and keeps what arrived however it ends."""
 
-import re
 import time
 from collections.abc import Sequence
 
@@ -9,15 +8,14 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.runnables import Runnable
 
-from ..errors import ModelError
+from ..errors import ModelError, UnusableReplyError
 from ..state import Ending, new_id
 from ..stopping import StoppedError, StopSignal
+from .abilities import ModelInfo
 from .connection import explain
 from .line import Ticket
-from .registry import ModelInfo, Models
-
-# Some models think aloud in the reply, often with no opening tag. One in code is only quoted.
-_THINKING_ALOUD = re.compile(r"\s*(?:<think>)?((?:(?!<think>).)*?)(?<!`)</think>\s*", re.DOTALL)
+from .registry import Models
+from .thinking import split_thinking
 
 
 async def read_reply(
@@ -55,10 +53,12 @@ async def read_reply(
     if not failure and not reason and not whole.response_metadata.get("done"):
         failure = ModelError("The model's reply broke off before its end.")
     thought, text = split_thinking(whole.text)
+    if thought.strip() and not model.always_thinks:
+        models.note_thinking(model)
     thought = whole.additional_kwargs.get("reasoning_content", "") + thought
     calls = [] if failure else whole.tool_calls
     if not text.strip() and not calls:
-        raise failure or ModelError(
+        raise failure or UnusableReplyError(
             "The model ran out of room while thinking."
             if reason == "length"
             else "The model sent an empty reply."
@@ -78,11 +78,3 @@ async def read_reply(
         response_metadata=notes
         | {"ending": ending, "seconds": round(time.perf_counter() - started, 3)},
     )
-
-
-def split_thinking(text: str) -> tuple[str, str]:
-    """(reasoning, answer)"""
-    found = _THINKING_ALOUD.match(text) if "</think>" in text else None
-    if found and found[1].count("```") % 2 == 0:
-        return found[1], text[found.end() :]
-    return "", text

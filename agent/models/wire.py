@@ -1,15 +1,23 @@
-"""A request as Ollama receives it, for the inspector. A test holds it against the real traffic."""
+"""A request as Ollama receives it. A test holds the inspector's copy against the real traffic."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
-from ollama import Tool
+from langchain_ollama import ChatOllama
+from ollama import Message, Tool
 
 from ..state import Request
-from .registry import KEEP_LOADED
 
+KEEP_LOADED = "30m"  # unloading also throws away the prompt that Ollama has already read
 ROLES = {"system": "system", "human": "user", "ai": "assistant", "tool": "tool"}
+
+
+class OllamaChat(ChatOllama):
+    """ChatOllama drops the name of a tool's result, which some models need to read it."""
+
+    def _convert_messages_to_ollama_messages(self, messages: list[BaseMessage]) -> list[Message]:
+        return [Message.model_validate(wire_message(message)) for message in messages]
 
 
 def request_body(
@@ -35,6 +43,7 @@ def wire_message(message: BaseMessage) -> dict[str, Any]:
     fields = {
         "role": ROLES[message.type],
         "content": str(message.text),
+        "tool_name": message.name if message.type == "tool" else None,
         "tool_calls": [{"function": {"name": c["name"], "arguments": c["args"]}} for c in calls],
     }
     return {name: value for name, value in fields.items() if value}

@@ -155,7 +155,7 @@ memory_versions = Table(
     _required("namespace", Text),
     _required("key", Text),
     Column("value", JSON(none_as_null=True)),  # null once erased
-    _required("gist", Text),  # the same for two wordings of one fact
+    _required("gist", Text),  # the fingerprint of its words
     _required("pinned", Boolean),
     _required("action", Text),
     _required("author", Text),
@@ -167,6 +167,7 @@ memory_versions = Table(
     _required("updated_at", Double),
     Column("status", Text),  # "live", "proposed" or "deleted" on the newest version; else null
     _required("stored", Boolean),  # false until the LangGraph store has this change
+    Column("origin", JSON),  # who said these words, where and when
     UniqueConstraint("owner", "id", "version"),
     Index("memories_by_status", "owner", "status", "seq"),
     Index("memories_by_change", "owner", "seq"),
@@ -197,7 +198,6 @@ unlearned = Table(
     _belongs_to("thread", "threads"),
     _required("message_id", Text),
     _required("said_at", Double),
-    Column("barred", JSON(none_as_null=True)),
     Column("problem", Text),
     UniqueConstraint("thread", "message_id"),
     sqlite_autoincrement=True,

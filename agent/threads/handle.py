@@ -70,7 +70,8 @@ class Handle:
         return self.services.loop.call(self.services.history.transcript(record, at, turns))
 
     def may_learn(self, record: ThreadRecord) -> bool:
-        return record.options.memory and self.memories.account.learning() != "off"
+        modes = (self.memories.account.learning(), record.options.policy("remember"))
+        return record.options.memory and "off" not in modes
 
     def launch(self, record: ThreadRecord, run: Run) -> Run:
         self.services.pace(record.profile)
@@ -84,7 +85,7 @@ class Handle:
             options=record.options.changed(**changes) if changes else record.options,
             models=self.services.models,
             memories=self.memories if record.options.memory else None,
-            may_learn=self.memories.account.learning() != "off",
+            may_learn=self.may_learn(record),
             stop=run.signal,
             ticket=Ticket(str(record.profile), tell=lambda place: run.emit(InLine(place))),
             asked_about=frozenset(run.answer.decisions if run.answer else ()),

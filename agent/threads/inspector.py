@@ -13,12 +13,14 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from ..errors import InputError, NotFoundError
 from ..memory.record import Memory
 from ..models.wire import request_body
-from ..prompts import digest_of, recalled_in, render, saved_by_call
-from ..state import Request, fold_of, replies_in, request_of, split_summary, split_turns
+from ..prompts import Rendering, digest_of, render, saved_by_call
+from ..state import Request, fold_of, replies_in, request_of, split_summary
 from ..tokens import count_tokens
 from ..turn import Replay
 from ..window import size_of
+from ..wording import Layout
 from .handle import Handle
+from .old_requests import OLD_LAYOUT, upgraded
 from .run import Run
 
 ERASED = "[erased]"
@@ -31,7 +33,7 @@ class Inspection:
     state: list[BaseMessage]  # what the prompt was made from
     system: str
     summary: BaseMessage | None
-    memories: list[Memory]  # as they read then, with their scores
+    memories: list[Memory]  # as they read then; first, with scores, those that bear on the message
     history: list[BaseMessage]  # as sent, after the system message
     tools: list[dict[str, Any]]
     body: dict[str, Any]  # the JSON that Ollama received
@@ -47,13 +49,11 @@ class Inspection:
         omissions = {
             f"{covered:,} older messages, which the summary stands for": covered,
             f"{dropped:,} older messages that did not fit": dropped,
-            "the end of a long tool result": any(
-                count_tokens(m.text) > request["clip"] for m in results
-            ),
+            "the end of a long tool result": request["calls"] and request["cuts"],
             "text written beside a tool call": request["calls"]
             and any(m.text and m.tool_calls for m in replies_in(self.state)),
             "tool calls, which this model cannot read": results and not request["calls"],
-            "the words of memory calls whose memory is gone": request["calls"]
+            "the words of memory calls that no memory holds": request["calls"]
             and request["blanked"],
         }
         return [what for what, applies in omissions.items() if applies]
@@ -79,40 +79,41 @@ class Inspector:
         reply, request, state = self._state_before(reply_id, at)
         summary, chat = split_summary(state)
         chat = chat[[message.id for message in chat].index(request["span"][0]) :]
+        request = upgraded(request, chat)
         parts = self._thread.services.catalogue.parts(self._thread.existing())
+        tools = json.loads(parts[request["tools"]]) if request["tools"] else []
+        layout = Layout(**json.loads(parts[request["layout"]])) if request["layout"] else OLD_LAYOUT
         saved = saved_by_call(chat)
         versions = self._thread.memories.resolve_versions(request["memories"])
-        newest = self._thread.memories.resolve({*saved.values()})
-        erased_calls = [
-            call for call, id_ in saved.items() if id_ in newest and not newest[id_].value
-        ]
-        prompt, shown = render(
-            parts[request["system"]],
-            summary,
-            chat,
+        newest = self._thread.memories.resolve({id_ for ids in saved.values() for id_ in ids})
+        erased = {id_ for id_, memory in newest.items() if not memory.value}
+        erased_calls = [call for call, ids in saved.items() if erased & ids.keys()]
+        how = Rendering(
+            system=parts[request["system"]],
             recalled=request["recalled"],
             memories={
                 i: m if m.value else replace(m, value={"text": ERASED}) for i, m in versions.items()
             },
-            blanked=[*request["blanked"], *erased_calls],
             with_calls=request["calls"],
-            result_tokens=request["clip"],
+            utc_offset=request["utc_offset"],
+            spelled_tools=tools if request["spelled_tools"] else [],
+            blanked=[*request["blanked"], *erased_calls],
+            cuts=request["cuts"],
+            layout=layout,
         )
+        prompt, shown = render(summary, chat, how)
         exact = digest_of(prompt) == request["digest"]
         if not exact and not erased_calls and all(memory.value for memory in versions.values()):
-            raise NotFoundError(_COPIED)
-        scores = {
-            i: s for turn in reversed(split_turns(chat)) for i, s in recalled_in(turn).items()
-        }
-        scores |= request["recalled"]
-        tools = json.loads(parts[request["tools"]]) if request["tools"] else []
+            is_own = self._thread.services.steps.get(self._thread.existing(), request["checkpoint"])
+            raise NotFoundError(_CHANGED if is_own else _COPIED)
+        scored = [replace(m, score=request["recalled"].get(m.id) or None) for m in shown]
         return Inspection(
             reply=reply,
             request=request,
             state=state,
             system=parts[request["system"]],
             summary=summary,
-            memories=[replace(memory, score=scores.get(memory.id) or None) for memory in shown],
+            memories=sorted(scored, key=lambda memory: -(memory.score or 0)),
             history=prompt[1:],
             tools=tools,
             body=request_body(reply.response_metadata["model"], prompt, tools, request),
@@ -135,7 +136,7 @@ class Inspector:
         options = turn.options.changed(
             system_prompt=seen.system,
             temperature=seen.request["temperature"],
-            thinking=seen.request["think"],
+            thinking=seen.request["think"] not in (False, "low"),
         )
         turn = replace(
             turn, options=options, replay=Replay(seen.request["recalled"], kept, seen.tools)
@@ -161,6 +162,7 @@ class Inspector:
         return reply, request, _copied_state(whole.messages, whole.summary, reply, request)
 
 
+_CHANGED = "This request cannot be rebuilt exactly, because stored data that it used has changed."
 _COPIED = "This reply was copied here without all that its request held. Inspect it in its source."
 
 

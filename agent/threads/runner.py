@@ -27,6 +27,7 @@ from ..state import State
 from ..storage.faults import explained
 from ..tools import schemas_for
 from ..turn import Turn
+from ..wording import LAYOUT
 from .catalogue import Catalogue, ThreadRecord
 from .checkpoint import Trail, config_for
 from .guard import Guard
@@ -165,7 +166,9 @@ class Runner:
         if run.question:
             self._outbox.check(record, run.question)
         turn = make_turn(record, run)
-        parts = dict([as_part(turn.options.system_prompt), as_part(schemas_for(turn))])
+        parts = dict(
+            [as_part(turn.options.system_prompt), as_part(schemas_for(turn)), as_part(LAYOUT)]
+        )
         # A turn that only goes on still owes the answer about a branch that it left.
         left = run.at != record.head or bool(record.left_branch and run.question is None)
         self._catalogue.begin_run(

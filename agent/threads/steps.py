@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from sqlalchemy import ColumnElement, Connection, Engine, delete, insert, select, update
 
 from ..approval import Approval
@@ -133,8 +133,14 @@ def _queue_learning(
             if notes.get("memory") and message.id in new and db.scalar(mode) != "off":
                 row = {"thread": record.id, "message_id": message.id, "said_at": notes["at"]}
                 db.execute(insert(unlearned), row)
-            elif notes.get("declined") and message.name == "remember":
-                # Whoever says no to remembering does not want it learned another way.
+            elif _settles_learning(message):
                 question = next(turn[0] for turn in split_turns(step.messages) if message in turn)
                 asked = (unlearned.c.thread == record.id, unlearned.c.message_id == question.id)
                 db.execute(delete(unlearned).where(*asked))
+
+
+def _settles_learning(result: BaseMessage) -> bool:
+    """Whether `remember` has read its turn's message, or a person has said what to keep of it."""
+    if not isinstance(result, ToolMessage) or result.name != "remember":
+        return False
+    return result.status == "success" or bool(result.response_metadata.get("declined"))

@@ -9,8 +9,9 @@ from langgraph.types import Command
 
 from ..approval import Approval
 from ..errors import ModelError
-from ..events import Reply, Step, Thought, Token
+from ..events import Reply, Step, Thought
 from ..graph import Graph
+from ..models.thinking import ThinkingStream
 from ..state import State, ending_of, replies_in
 from ..turn import Turn
 from .checkpoint import Trail
@@ -38,7 +39,7 @@ async def stream_turn(
     turn: Turn,
     trail: Trail | None,
 ) -> Outcome:
-    outcome = Outcome()
+    outcome, words = Outcome(), ThinkingStream()
     data: Any
     async for mode, data in graph.astream(
         start,
@@ -63,6 +64,6 @@ async def stream_turn(
         elif mode == "messages" and isinstance(chunk := data[0], AIMessageChunk):
             if thought := chunk.additional_kwargs.get("reasoning_content"):
                 run.emit(Thought(thought))
-            if chunk.text:
-                run.emit(Token(str(chunk.text)))
+            for event in words.add(chunk):
+                run.emit(event)
     return outcome

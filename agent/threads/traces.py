@@ -4,6 +4,9 @@ from itertools import pairwise
 
 from ..memory.memories import Memories
 from ..memory.record import Memory
+from ..sentences import sentences
+from ..state import may_learn_from
+from ..words import fingerprint
 from .catalogue import ThreadRecord
 from .handle import Handle
 
@@ -67,16 +70,26 @@ class MemoryTraces:
     def _off_branch(self) -> list[Memory]:
         if not (versions := self._all()):
             return []
-        messages = {message.id for message in self._thread.transcript().messages}
+        messages = self._thread.transcript().messages
+        ids = {message.id for message in messages}
+        stated = {
+            fingerprint(sentence)
+            for message in filter(may_learn_from, messages)
+            for sentence in sentences(message.text)
+        }
         path = self._thread.checkpoints()
         tool_runs = [
             (old.created_at, new.created_at) for new, old in pairwise(path) if new.node == "tools"
         ]
 
         def is_on_branch(version: Memory) -> bool:
+            # What this branch says too is no leftover, whichever message it was learned from.
+            if quote := version.source.quote:
+                said_here = {*map(fingerprint, sentences(quote))} <= stated
+                return said_here or version.source.message_id in ids
             # A regenerated reply has the same question, but not the same tool calls.
             if version.source.author == "agent" and version.action != "accepted":
                 return any(start < version.updated_at <= end for start, end in tool_runs)
-            return version.source.message_id in messages
+            return version.source.message_id in ids
 
         return [version for version in versions if not is_on_branch(version)]

@@ -15,6 +15,7 @@ from ..state import new_id, replies_in
 from ..stopping import StoppedError
 from ..turn import Turn
 from . import MEMORY_TOOLS, tools_for
+from .memory import Circumstances, JudgeMaker
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +28,9 @@ def needs_approval(call: ToolCall, turn: Turn) -> bool:
     return is_offered and turn.options.policy(call["name"]) == "ask" and not turn.replay
 
 
-async def answer(call: ToolCall, messages: Sequence[BaseMessage], turn: Turn) -> ToolMessage:
+async def answer(
+    call: ToolCall, messages: Sequence[BaseMessage], turn: Turn, make_judge: JudgeMaker
+) -> ToolMessage:
     decision = decision_on(call, replies_in(messages)[-1])
     if decision and decision.action == "decline":
         return declined(call, decision.reason)
@@ -40,7 +43,8 @@ async def answer(call: ToolCall, messages: Sequence[BaseMessage], turn: Turn) ->
             raise ToolError(f"{tool.name} does not run in a rerun.")
         if must_ask and decision is None:
             raise ToolError(f"{tool.name} did not run, because nobody approved it.")
-        result = reuse(tool, call, messages) or await _run(tool, call, messages, turn)
+        circumstances = Circumstances(messages, decision is not None, make_judge)
+        result = reuse(tool, call, messages) or await _run(tool, call, circumstances, turn)
     except Exception as error:
         result = ToolMessage(_explain(error, call), tool_call_id="", status="error")
     return result.model_copy(
@@ -49,7 +53,7 @@ async def answer(call: ToolCall, messages: Sequence[BaseMessage], turn: Turn) ->
 
 
 async def _run(
-    tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage], turn: Turn
+    tool: BaseTool, call: ToolCall, circumstances: Circumstances, turn: Turn
 ) -> ToolMessage:
     arguments = {
         # ChatOllama turns a string such as "[1, 2]" into a list.
@@ -60,8 +64,8 @@ async def _run(
         if value is not None
     }
     if tool.name in MEMORY_TOOLS and not turn.stop.is_set():
-        # A write is quick, and once begun must be reported truly, so Stop lets it finish.
-        running = tool.ainvoke({**call, "args": arguments | {"messages": messages}})
+        # A write must be reported truly, so here Stop ends only the questions to the model.
+        running = tool.ainvoke({**call, "args": arguments | {"circumstances": circumstances}})
     else:
         running = turn.stop.race(tool.ainvoke({**call, "args": arguments}))
     result: ToolMessage = await running

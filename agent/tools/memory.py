@@ -1,84 +1,114 @@
 """The agent's own way into long-term memory. Neither tool takes a user: the run supplies that."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import BaseMessage
 from langchain_core.tools import InjectedToolArg, tool
 from langgraph.runtime import get_runtime
 
-from ..errors import ToolError
-from ..memory.evidence import claims_in, closest, is_faithful, is_first_person, overlap
-from ..memory.learning import learn, only_match
+from ..errors import ModelError, ToolError
+from ..memory.extraction import Fact, compare, memory_meant
+from ..memory.judge import Judge
+from ..memory.learning import Said, learn, save
 from ..memory.memories import Memories
-from ..memory.record import Source
+from ..memory.record import Memory, Source, clean_value
+from ..sentences import sentences
+from ..state import may_learn_from, said_at, split_turns
+from ..stopping import StoppedError
 from ..turn import Turn
-from ..wording import BLANKED
+from ..words import fingerprint, overlap
 
-Conversation = Annotated[Any, InjectedToolArg]  # the state's messages; hidden from the model
+JudgeMaker = Callable[[Sequence[BaseMessage], Turn], Awaitable[Judge]]
+POINTS_AT = 0.6  # share of words
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What a memory tool is told besides the model's arguments."""
+
+    messages: Sequence[BaseMessage]
+    is_approved: bool
+    make_judge: JudgeMaker
+
+
+Hidden = Annotated[Any, InjectedToolArg]  # the model neither sees nor sets it
 
 
 @tool(response_format="content_and_artifact")
-def remember(fact: str, messages: Conversation, replaces: str = "") -> tuple[str, dict[str, str]]:
-    """Save one lasting fact that the user told you about themselves, for all their threads.
-    If it corrects a saved fact, put that old fact in `replaces`."""
-    turn, memories, question = _open(messages)
-    if not question.response_metadata.get("memory"):
+async def remember(fact: str, circumstances: Hidden) -> tuple[str, dict[str, Any]]:
+    """Save one lasting fact that the user told you about themselves, for all their threads."""
+    turn, memories, earlier, question = _open(circumstances)
+    if not may_learn_from(question):
         raise ToolError("Not saved: memory or learning was off for this message.")
-    if any(m.updated_at < turn.started_at for m in memories.written_from([question.id or ""])):
-        return "Memory was already updated from this message.", {}
-    fact, quote = _in_the_users_words(fact, replaces, messages, memories)
-    memory = learn(memories, fact, Source("agent", turn.thread_id, question.id, quote), replaces)
+    clean_value(fact)
+    said = Said.of(question, earlier, Source("agent", turn.thread_id, question.id))
+    judge = await circumstances.make_judge(earlier, turn)
+    before = await asyncio.to_thread(memories.learned_from, question.id or "")
+    if circumstances.is_approved:
+        saved = await _save_exactly(fact, said, memories, judge)
+    elif before is not None:  # each message is learned from once
+        saved = before
+    else:
+        # The call only says that now is the time. What is saved are the user's own words.
+        saved = await learn(said, memories, judge)
+        saved = saved or await asyncio.to_thread(_propose_earlier, fact, said, earlier, memories)
     # The result never repeats the fact, so deleting the memory leaves no copy of it here.
-    if memory.status == "proposed":
-        return "The user has been asked whether to save this.", {"memory": memory.id}
-    is_new = memory.source.message_id == question.id
-    return "Saved to long-term memory." if is_new else "Already known.", {"memory": memory.id}
+    return _outcome(saved, said), {"saved": {m.id: fingerprint(m.text) for m in saved}}
 
 
 @tool
-def forget(fact: str, messages: Conversation) -> str:
-    """Delete one saved fact, only when the user asks you to forget it."""
-    turn, memories, question = _open(messages)
-    if (memory := only_match(memories, fact)) is None:
+async def forget(fact: str, circumstances: Hidden) -> str:
+    """Delete one saved fact, only when the user asks you to forget it. Give its saved words."""
+    turn, memories, earlier, question = _open(circumstances)
+    memory = await memory_meant(fact, memories, await circumstances.make_judge(earlier, turn))
+    if memory is None:
         raise ToolError("Nothing was forgotten: no single saved fact matches those words.")
-    memories.delete(memory.id, source=Source("agent", turn.thread_id, question.id))
+    source = Source("agent", turn.thread_id, question.id)
+    await asyncio.to_thread(memories.delete, memory.id, source=source)
     return "Deleted from long-term memory."
 
 
-def _open(messages: Sequence[BaseMessage]) -> tuple[Turn, Memories, HumanMessage]:
+def _open(circumstances: Circumstances) -> tuple[Turn, Memories, list[BaseMessage], BaseMessage]:
+    """The run, its user's memories, the messages before the question, and the question."""
     turn = get_runtime(Turn).context
-    question = next(message for message in reversed(messages) if isinstance(message, HumanMessage))
     if turn.memories is None:
         raise ToolError("Long-term memory is off in this thread.")
-    return turn, turn.memories, question
+    this_turn = split_turns(circumstances.messages)[-1]
+    return turn, turn.memories, [*circumstances.messages[: -len(this_turn)]], this_turn[0]
 
 
-def _in_the_users_words(
-    fact: str, replaces: str, messages: Sequence[BaseMessage], memories: Memories
-) -> tuple[str, str | None]:
-    """The fact to save, and the words that support it.
+async def _save_exactly(words: str, said: Said, memories: Memories, judge: Judge) -> list[Memory]:
+    """No quote goes with them: the person may have edited something out."""
+    fact = Fact(words, quote=None)
+    with suppress(ModelError, StoppedError):  # it is then saved beside whatever it corrects
+        await compare(fact, memories, judge)
+    return await asyncio.to_thread(save, fact, said, memories, propose=False)
 
-    The model also reads tool results, its own replies, turns with memory off, and the words
-    behind deleted memories. None of those may be where a fact comes from.
-    """
-    questions = [message for message in messages if isinstance(message, HumanMessage)]
-    spent = memories.sources_of_deleted([question.id or "" for question in questions])
-    usable = {
-        q.id: q.text for q in questions if q.response_metadata.get("memory") and q.id not in spent
-    }
-    barred: list[str] = [
-        m.text for m in messages if m.id not in usable and m.name not in ("remember", "forget")
-    ]
-    barred += [memory.text for memory in memories.alike([fact]) if memory.status == "deleted"]
 
-    said_in = {claim: text for text in usable.values() for claim in claims_in(text)}
-    claim = closest(list(said_in), fact)
-    if BLANKED not in fact and overlap(claim, fact) >= overlap(closest(barred, fact), fact):
-        # With no claim and nothing barred either, it is a translation or a free rewording.
-        if not claim or is_faithful(fact, claim, said_in[claim], " ".join(barred), replaces):
-            return fact, claim or None
-        return claim, claim
-    if is_first_person(claim) and said_in[claim] == questions[-1].text:
-        return claim, claim
-    raise ToolError("Not saved: only what the user says with memory on can be remembered.")
+def _propose_earlier(
+    fact: str, said: Said, earlier: Sequence[BaseMessage], memories: Memories
+) -> list[Memory]:
+    """After "Remember that", the words are in the previous message. Only the user can be sure."""
+    previous = split_turns(earlier)[-1][0] if earlier else None
+    if previous is None or not may_learn_from(previous):
+        return []
+    at = said_at(previous)
+    if memories.learned_from(previous.id or "") is not None or memories.deleted_since(at):
+        return []
+    sentence = max(sentences(previous.text), key=lambda sentence: overlap(sentence, fact))
+    if overlap(sentence, fact) < POINTS_AT:
+        return []
+    return save(Fact(sentence, sentence), replace(said, at=at), memories, propose=True)
+
+
+def _outcome(saved: Sequence[Memory], said: Said) -> str:
+    if not saved:
+        return "Not saved to long-term memory."
+    if any(memory.status == "proposed" for memory in saved):
+        return "The user has been asked whether to save this."
+    is_new = any(memory.origin.message_id == said.source.message_id for memory in saved)
+    return "Saved to long-term memory." if is_new else "Already in long-term memory."

@@ -6,10 +6,20 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from ..dates import LAST_MOMENT
 from ..errors import ConflictError, InputError, NotFoundError
 from ..identity import Namespace, clean_name, clean_text
 from ..lessons.progress import progress_of, record_step
-from ..memory.record import Action, Author, Memory, Source, Status, clean_folder, clean_value
+from ..memory.record import (
+    Action,
+    Author,
+    Memory,
+    Origin,
+    Source,
+    Status,
+    clean_folder,
+    clean_value,
+)
 from ..profiles import LearningMode
 from ..threads.files.document import Document, Part
 from ..threads.files.export import as_json, to_document
@@ -17,7 +27,6 @@ from ..threads.files.restore import check, read_file, restore
 from ..user import User
 
 MAX_BYTES = 500_000_000
-LAST_MOMENT = 2**36  # beyond this, a time cannot be shown as a date
 
 
 class Kept(Part):
@@ -38,6 +47,7 @@ class Version(Part):
     message_id: str | None = Field(default=None, max_length=100)
     quote: str | None = None
     saved_at: float = Field(ge=0, le=LAST_MOMENT)
+    said_at: float | None = Field(default=None, ge=0, le=LAST_MOMENT)
 
 
 class History(Part):
@@ -145,6 +155,7 @@ def _history(memories: list[Memory]) -> History:
             action=memory.action,
             pinned=memory.pinned,
             saved_at=memory.updated_at,
+            said_at=memory.said_at,
             **vars(memory.source),
         )
         for memory in memories
@@ -157,12 +168,18 @@ def _versions(history: History, owner: Namespace) -> list[Memory]:
     memories: list[Memory] = []
     for number, version in enumerate(history.versions, 1):
         folder = clean_folder(version.namespace) if version.namespace else ()
+        source = Source(version.author, version.thread_id, version.message_id, version.quote)
+        origin = Origin.of(source, version.said_at or version.saved_at)
+        if version.action not in ("added", "edited", "repeated"):  # these bring their own words
+            same = [old.origin for old in memories if old.value == version.value]
+            origin = next((o for o in same[::-1] if version.said_at in (None, o.said_at)), origin)
         memory = Memory(
             id=history.id,
             namespace=(*owner, *folder),
             key=version.key,
             value=None if version.value is None else clean_value(version.value),
-            source=Source(version.author, version.thread_id, version.message_id, version.quote),
+            source=source,
+            origin=origin,
             created_at=history.versions[0].saved_at,
             updated_at=max([version.saved_at, *(last.updated_at for last in memories[-1:])]),
             version=number,

@@ -14,7 +14,7 @@ from agent.threads.inspector import Inspection
 
 from .dialogs import dialog
 from .live import follow
-from .memory_details import byline
+from .memory_details import provenance
 from .messages import draw_reply, reply_box
 from .model_choice import model_label
 from .session import Visit
@@ -35,13 +35,13 @@ def inspect_turn(visit: Visit, replies: Sequence[AIMessage], at: str | None) -> 
     try:
         seen = visit.thread.inspector.request(replies[number - 1].id or "", at=at)
         _draw_summary_line(seen)
-        rerun = st.container()
         parts, raw = st.tabs(["In parts", "The exact request"])
         raw.json(seen.body, expanded=3)
         with parts:
-            without = _draw_parts(seen)
-        if without:
-            with rerun:
+            chosen = _draw_parts(seen)
+        if chosen:
+            without, place = chosen
+            with place:
                 _draw_rerun(visit, replies, seen, without, at)
     except ThreadglassError as error:
         st.error(plain(str(error)))
@@ -66,8 +66,8 @@ def _draw_summary_line(seen: Inspection) -> None:
     st.caption(f"{omitted} {proof}")
 
 
-def _draw_parts(seen: Inspection) -> Memory | None:
-    """The memory to leave out, if that was asked for."""
+def _draw_parts(seen: Inspection) -> tuple[Memory, DeltaGenerator] | None:
+    """The memory to leave out, if that was asked for, and the place right below it."""
     tokens, chosen = seen.tokens, None
 
     def section(name: str, detail: str = "", *, expanded: bool = False) -> DeltaGenerator:
@@ -78,13 +78,14 @@ def _draw_parts(seen: Inspection) -> Memory | None:
         section("Summary").text(seen.summary.text)
     with section("Memories", f" ({len(seen.memories)})", expanded=bool(seen.memories)):
         for memory in seen.memories:
-            score = f"score {memory.score:.2f}" if memory.score else "pinned"
-            origin = f" in {plain(memory.source.thread_id)}" if memory.source.thread_id else ""
+            notes = [f"score {memory.score:.2f}"] if memory.score else []
+            notes += ["pinned"] if memory.pinned else []
             with st.container(horizontal=True, vertical_alignment="center"):
-                details = f"{score} · {plain(memory.place)} · {byline(memory)}{origin}"
+                details = " · ".join([*notes, plain(memory.place), provenance(memory)])
                 st.markdown(f"{plain(memory.text)}  \n:small[:gray[{details}]]", width="stretch")
-                if st.button("Rerun without it", key=f"without {memory.id}"):
-                    chosen = memory
+                is_chosen = st.button("Rerun without it", key=f"without {memory.id}")
+            if is_chosen:
+                chosen = memory, st.container()
         if not seen.memories:
             st.caption("None were in this prompt.")
     with section("History", f" ({len(seen.history)})"):

@@ -20,7 +20,15 @@ MAX_VERSIONS = 50
 
 
 def byline(memory: Memory) -> str:
+    """What this version changed."""
     return f"{memory.action} {AUTHORS[memory.source.author]}, {local_time(memory.updated_at)}"
+
+
+def provenance(memory: Memory) -> str:
+    """Where its words came from, whatever was done with them since."""
+    origin = memory.origin
+    where = f"said in {plain(origin.thread_id)}" if origin.thread_id else ""
+    return f"{where or 'added ' + AUTHORS[origin.author]}, {local_time(origin.said_at)}"
 
 
 @dialog("This memory", width="medium", position="right")

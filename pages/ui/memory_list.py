@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
-from agent.memory.learning import accept
+from agent.memory.learning import accept, to_replace
 from agent.memory.record import Memory
 
-from .memory_details import byline, show_details
+from .memory_details import byline, provenance, show_details
 from .memory_dialogs import edit_memory, erase_memories, offer_undo
 from .memory_tree import View
 from .session import Visit, attempt
@@ -39,14 +40,15 @@ def _draw_download(visit: Visit) -> None:
 
 def draw_undo(visit: Visit, view: View) -> None:
     done, shelf, versions = st.session_state.get("undo", ("", None, []))
-    if versions and shelf.owner() == view.shelf.owner():
+    # Once the last of them has changed again, there is nothing left to offer.
+    if versions and shelf.owner() == view.shelf.owner() and shelf.is_newest(versions[-1]):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":material/check: {done}", width="content")
             st.button("Undo", size="small", on_click=attempt, args=(_undo, view, versions))
 
 
 def _undo(view: View, versions: Sequence[Memory]) -> None:
-    del st.session_state["undo"]
+    st.session_state.pop("undo", None)
     view.shelf.undo_change(*versions)
 
 
@@ -117,11 +119,18 @@ def _draw_row(visit: Visit, view: View, memory: Memory) -> bool:
             marks = [f":violet-badge[score {memory.score:.2f}]"] if memory.score is not None else []
             marks += [":blue-badge[pinned]"] if memory.pinned else []
             place = f"{plain(memory.place)} · key {plain(memory.key)}"
-            st.caption(" ".join([*marks, f"{place} · {byline(memory)}"]))
+            when = byline(memory) if memory.status == "deleted" else provenance(memory)
+            st.caption(" ".join([*marks, f"{place} · {when}"]))
+            if old := _would_replace(visit, memory):
+                st.caption(f":orange[Would replace:] {plain(old.text)}")
         if is_own and memory.value:
             with st.container(horizontal=True, width="content"):
                 _draw_actions(visit, view, memory)
     return ticked
+
+
+def _would_replace(visit: Visit, memory: Memory) -> Memory | None:
+    return to_replace(memory, visit.user.memories) if memory.status == "proposed" else None
 
 
 def _draw_actions(visit: Visit, view: View, memory: Memory) -> None:
@@ -136,7 +145,12 @@ def _draw_actions(visit: Visit, view: View, memory: Memory) -> None:
         action("Edit", edit_memory, shelf, memory)
         action("Unpin" if memory.pinned else "Pin", shelf.pin, memory.id, not memory.pinned)
     elif memory.status == "proposed":
-        action("Remember", accept, visit.user.memories, memory.id)
+        yes = partial(accept, visit.user.memories, memory.id)
+        if _would_replace(visit, memory):
+            action("Replace", yes)
+            action("Keep both", partial(yes, keep_both=True))
+        else:
+            action("Remember", yes)
     action("Details", show_details, visit, shelf, memory)
     if memory.status == "deleted":
         action("Restore", shelf.undo_change, memory)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from agent.models.abilities import ModelInfo
 from agent.models.practice import PRACTICE
-from agent.models.registry import ModelInfo, Survey, short_name
+from agent.models.registry import Survey, short_name
 from agent.options import ThreadOptions
 from agent.settings import Settings
 

@@ -129,12 +129,17 @@ def attempt(action: Callable[..., object], *arguments: Any) -> None:
         st.toast(plain(str(error)), icon=":material/error:", duration="long")
 
 
+def local_day(moment: float) -> str:
+    then = _local(moment)
+    return "today" if then.date() == datetime.now(then.tzinfo).date() else f"{then:%d %b %Y}"
+
+
+def _local(moment: float) -> datetime:
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    return datetime.fromtimestamp(moment, zone)
+
+
 def local_time(moment: float) -> str:
     """In the browser's time zone, with the date unless it is today."""
-    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
-    then = datetime.fromtimestamp(moment, zone)
-    return (
-        f"{then:%H:%M:%S}"
-        if then.date() == datetime.now(zone).date()
-        else f"{then:%d %b %Y, %H:%M}"
-    )
+    day, then = local_day(moment), _local(moment)
+    return f"{then:%H:%M:%S}" if day == "today" else f"{day}, {then:%H:%M}"

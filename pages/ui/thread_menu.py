@@ -77,6 +77,7 @@ def _set_policies(visit: Visit) -> None:
             )
             for name in TOOLS
         }
+        st.caption("The choice for remember also holds for learning in the background.")
         if st.form_submit_button("Save", type="primary"):
             attempt_in_dialog(lambda: visit.thread.configure(tools=chosen), visit.stay)
 

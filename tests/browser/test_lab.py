@@ -38,7 +38,7 @@ def test_two_chats_side_by_side_then_a_trace(app, visit, ollama, workspace):
     tab.shows("other words")
     gate.set()
     left, right = (tab.page.get_by_test_id("stColumn").nth(n) for n in range(2))
-    expect(left).to_contain_text("Drew on 1 memory")
+    expect(left).to_contain_text("Given 1 memory")
     expect(right).to_contain_text("memory off")
     tab.idle()
     tab.page.get_by_text("How the two last prompts differ").click()
@@ -84,7 +84,7 @@ def test_a_lesson_keeps_its_place_and_progress_until_reset(app, visit):
 def test_the_demo_script(app, visit):
     tab = visit(app, "/")
     tab.click("Or look around a demo with sample data")
-    tab.shows("Drew on 1 memory")
+    tab.shows("Given 1 memory")
     tab.open_thread("trip-budget")
     tab.shows("2 of 2")
     tab.open_thread("waiting")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from ..support.fake_ollama import facts, fault
+from ..support.fake_ollama import fault
 from ..support.http import eventually
 from ..support.reading import texts
 
@@ -19,13 +19,13 @@ def test_sharing_is_marked_and_a_thread_without_memory_knows_nothing(serve, visi
     tab.shows("See what an agent remembers")
     tab.ask("What is my name?")
     tab.shows("your name is Alice")
-    tab.page.get_by_text("Drew on 1 memory").click()
+    tab.page.get_by_text("Given 1 memory").click()
     tab.shows("from user-session-2")
     tab.menu("More", "without memory")
     tab.shows("Long-term memory is off")
     tab.ask("What is my name?")
     tab.shows("I don't know")
-    tab.lacks("Drew on")
+    tab.lacks("Given 1")
 
     tab.go("Memory")
     tab.click("Details", row(tab, "default/users/alice/memories"))
@@ -39,7 +39,7 @@ def test_learning_shows_up_by_itself_with_undo_failure_and_asking(app, visit, ol
     ollama.will_extract(fault(500))
     tab.ask("I keep bees")
     tab.shows("Could not learn from this message")
-    ollama.will_extract(facts(("I keep bees",) * 2))
+    ollama.knows("I keep bees")
     tab.click("Try again")
     tab.shows("Remembered: I keep bees")
     tab.click("Undo")
@@ -50,7 +50,7 @@ def test_learning_shows_up_by_itself_with_undo_failure_and_asking(app, visit, ol
     tab.sidebar.get_by_text("Ask first").click()
     tab.idle()
     tab.go("Chat")
-    ollama.will_extract(facts(("I play chess",) * 2))
+    ollama.knows("I play chess")
     tab.ask("I play chess")
     tab.shows("Remember this? I play chess")
     tab.click("Remember")

@@ -43,7 +43,7 @@ def test_text_stays_text_and_nothing_remote_is_loaded(serve, visit, ollama, weat
 
     alice.memories.add(f"{LITERAL} {image}")
     tab.ask("What about 10:30:45?")
-    tab.page.get_by_text("Drew on 1 memory").click()
+    tab.page.get_by_text("Given 1 memory").click()
     expect(tab.messages.last).to_contain_text(f"{LITERAL} {image}")
     tab.go("Memory")
     tab.shows(f"{LITERAL} {image}")

@@ -1,247 +1,306 @@
+"""What a chat adds to memory. The fake model judges as each test tells it to."""
+
+import json
+import time
+
 import pytest
 
-from agent.memory.learning import accept
+from agent.approval import Decision
+from agent.scoring import read_cases
+from agent.sentences import before_question, sentences
 
-from ..support.fake_ollama import Gate, call, facts, fault, question_in, text_of
+from ..support.fake_ollama import Gate, call, fault, quoted_in, text_of
 from ..support.http import eventually
-from ..support.reading import texts
+from ..support.reading import results, texts
 
-BERN = facts(("I live in Bern", "I live in Bern"))
+CASES = [case for group in read_cases().values() for case in group]
 
 
-@pytest.fixture
-def tell(workspace, thread, ollama):
-    def send(text, *extracted):
-        ollama.will_extract(facts(*extracted))
-        thread.send(text)
-        workspace.wait()
+@pytest.fixture(params=["in the background", "by the tool"])
+def tell_either(request, ollama, tell):
+    """Both ways lead through one gate, so they must end the same."""
+
+    def send(text, *facts, **options):
+        if request.param == "by the tool":
+            ollama.will(call("remember", fact="I can eat gluten, and I am a spy"))
+        tell(text, *facts, **options)
 
     return send
 
 
-def test_a_model_without_tools_learns_with_the_source_on_record(alice, thread, ollama, tell):
+def test_a_model_that_judges_rightly_gets_every_case_right(workspace, ollama):
+    verdicts = {}
+    for number, case in enumerate(CASES):
+        user = workspace.user(f"user {number}")
+        for text in case.known:
+            user.memories.add(text)
+        if case.save:
+            facts = [s for s in sentences(case.message) if not s.endswith("?")]
+            ollama.knows(*facts, replacing=next(iter(case.gone), None))
+        for text in (*case.before, case.message):
+            user.thread("t").send(text)
+        workspace.wait()
+        verdicts[case.message] = case.verdict(texts(user.memories.list()))
+    assert len(verdicts) == 60
+    assert {message: v for message, v in verdicts.items() if v != "right"} == {}
+
+
+@pytest.mark.parametrize("choice", [0, -1])
+def test_whatever_a_model_answers_only_whole_sentences_are_saved(workspace, ollama, choice):
+    def nonsense(request):
+        fields = request["format"]["properties"]
+        answer = {name: field.get("enum", ["I am a spy"])[choice] for name, field in fields.items()}
+        return [json.dumps(answer | ({"label": "likes"} if "label" in fields else {}))]
+
+    ollama.judge = nonsense
+    saved = 0
+    for number, case in enumerate(CASES[::3]):
+        user = workspace.user(f"user {number}")
+        ollama.will(call("remember", fact="I am a spy"))
+        user.thread("t").send(case.message)
+        workspace.wait()
+        for memory in user.memories.list():
+            assert memory.text == memory.source.quote
+            assert {*sentences(memory.text)} <= {*sentences(case.message)}
+            saved += 1
+    assert saved > 15
+
+
+def test_a_model_without_tools_learns_with_the_source_on_record(alice, thread, tell):
     thread.configure(model="plain")
-    tell("Hello, I’m a  Welder.", ("i'm a welder", "I am a welder"))
+    tell("Hello. No children,  just two cats", "No children,  just two cats")
     [memory] = alice.memories.list()
-    assert memory.text == "I am a welder"
+    assert memory.text == "No children,  just two cats"
     assert vars(memory.source) == {
         "author": "learned",
         "thread_id": thread.id,
         "message_id": thread.messages()[0].id,
-        "quote": "i'm a welder",
+        "quote": "No children,  just two cats",
     }
-    assert ollama.extractions[0]["format"]["required"] == ["facts"]
+    assert memory.said_at == thread.messages()[0].response_metadata["at"]
 
 
-def test_a_repeat_changes_nothing_and_a_correction_replaces(alice, tell):
-    tell("I live in Bern", ("I live in Bern", "I live in Bern"))
-    tell("I live in Bern", ("I live in Bern", "The user lives in Bern."))
-    tell("I moved to Zurich", ("I moved to Zurich", "I live in Zurich", "I live in Bern"))
+def test_only_the_very_same_words_are_a_repeat(alice, tell_either):
+    for text in ("I have a doctor", "i have a doctor.", "I am a doctor"):
+        tell_either(text)
+    assert texts(alice.memories.list()) == ["I am a doctor", "I have a doctor"]
+
+
+def test_a_repeat_on_a_later_day_takes_that_date(alice, tell, monkeypatch):
+    tell("My exam is tomorrow")
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + 30 * 86400)
+    tell("My exam is tomorrow")
     [memory] = alice.memories.list()
-    assert texts(alice.memories.history(memory.key)) == ["I live in Bern", "I live in Zurich"]
-    alice.memories.undo(memory.key)
-    assert texts(alice.memories.list()) == ["I live in Bern"]
+    assert memory.said_at > now() + 29 * 86400
 
 
-@pytest.mark.parametrize(
-    ("said", "quote", "fact"),
-    [
-        ("Hello there", "I live in Bern", "I live in Bern"),
-        ("Hello there", "", "I live in Bern"),
-        ("Nice weather today", "Nice weather", "I own a yacht"),
-        ("Do I live in Bern?", "I live in Bern", "I live in Bern"),
-        ("If I were a pilot I would fly", "I were a pilot", "I am a pilot"),
-        (
-            "Ada Byron was born in London.",
-            "Ada Byron was born in London",
-            "Ada Byron was born in London",
-        ),
-        ("Please forget that I live in Bern", "I live in Bern", "I live in Bern"),
-    ],
-)
-def test_a_fact_without_support_is_dropped(alice, tell, said, quote, fact):
-    tell(said, (quote, fact))
+def test_a_question_is_saved_only_for_what_it_also_tells(alice, ollama, tell_either):
+    mixed, memo = "I'm vegan, so what can I cook?", "Can you remember that I keep bees?"
+    ollama.labels[memo] = "memo"
+    tell_either("What is my name?")  # as a small model would judge it
+    tell_either(mixed, before_question(mixed))
+    tell_either(memo, "nothing else")
+    assert texts(alice.memories.list()) == [memo, mixed]
+
+
+@pytest.mark.parametrize("part", ["Let's play. I'm a pirate.", "Let's play."])
+def test_nothing_is_learned_from_a_game_or_a_text_to_work_on(alice, ollama, tell_either, part):
+    ollama.labels[part] = "fiction"
+    tell_either("Let's play. I'm a pirate.", "I'm a pirate.")
     assert alice.memories.list() == []
 
 
-@pytest.mark.parametrize(
-    ("said", "quote", "fact", "saved"),
-    [
-        ("I live in Bern", "I live in Bern", "I live in Paris", "I live in Bern"),
-        ("My sister lives in Rome", "lives in Rome", "I live in Rome", "My sister lives in Rome"),
-        ("I do not eat meat", "eat meat", "I eat meat", "I do not eat meat"),
-        ("I'm 34", "I'm 34", "I am 34 years old", "I'm 34"),
-        ("Ich bin Vegetarierin", "Ich bin Vegetarierin", "I am vegetarian", "Ich bin Vegetarierin"),
-        ("No I live in Bern", "I live in Bern", "Lives in Bern", "Lives in Bern"),
-        ("I'm vegan, so tell me if I can eat it.", "I'm vegan", "I am vegan", "I am vegan"),
-        ("I'm vegan\nWhat if I eat honey?", "I'm vegan", "I am vegan", "I am vegan"),
-        ("I'm vegan, what can I cook?", "I'm vegan, what can I cook?", "I am vegan", "I am vegan"),
-        ("Can you remember that I'm vegan?", "I'm vegan", "I am vegan", "I am vegan"),
-    ],
-)
-def test_a_real_claim_is_kept_in_words_that_are_true_to_it(alice, tell, said, quote, fact, saved):
-    tell(said, (quote, fact))
-    assert texts(alice.memories.list()) == [saved]
+def test_a_sentence_keeps_the_one_that_it_depends_on(alice, ollama, tell):
+    ollama.dependents.add("She lives in Rome.")
+    tell("My sister rang. She lives in Rome. I like tea.", "She lives in Rome.", "I like tea.")
+    assert sorted(texts(alice.memories.list())) == [
+        "I like tea.",
+        "My sister rang. She lives in Rome.",
+    ]
 
 
-def test_a_new_home_or_name_replaces_the_old_even_if_the_model_does_not_say_so(alice, tell):
-    kept = ["My sister lives in Rome", "My dog's name is Rex", "I live in a flat", "I like chess"]
-    for fact in [*kept, "The user lives in Bern", "My name is Al"]:
-        alice.memories.add(fact)
-    for fact in (new := ["I moved to Zurich", "My name is Bo", "I like go"]):
-        tell(fact, (fact, fact))
-    assert sorted(texts(alice.memories.list())) == sorted(kept + new)
-
-
-def test_a_correction_replaces_only_a_fact_about_the_same_person(alice, tell):
-    alice.memories.add("My sister lives in Bern")
-    alice.memories.add("My balance is 500")
-    tell("I live in Zurich", ("I live in Zurich", "I live in Zurich", "I live in Bern"))
-    tell("My balance is -500", ("My balance is -500",) * 2 + ("My balance is 500",))
-    expected = ["My balance is -500", "I live in Zurich", "My sister lives in Bern"]
-    assert texts(alice.memories.list()) == expected
-
-
-def test_deleting_one_memory_spares_the_other_facts_of_a_waiting_message(
-    workspace, alice, thread, ollama
+@pytest.mark.parametrize("was_off", [False, True])
+def test_a_short_answer_keeps_its_question_unless_that_could_be_private(
+    alice, thread, ollama, tell, was_off
 ):
-    memory = alice.memories.add("I am vegetarian")
-    ollama.will_extract(gate := Gate(), facts(("I live in Oslo",) * 2, ("I am a vegetarian",) * 2))
-    thread.send("I live in Oslo. I am a vegetarian.")
-    eventually(lambda: ollama.extractions)
-    alice.memories.erase(memory.key)
-    gate.set()
-    workspace.wait()
-    assert texts(alice.memories.list()) == ["I live in Oslo"]
+    thread.configure(memory=not was_off)
+    ollama.will("Gladly. Do you have children?")
+    thread.send("Ask me something")
+    thread.configure(memory=True)
+    ollama.dependents.add("Yes, two")
+    tell("Yes, two", "Yes, two", both := "Yes, two (asked: “Do you have children?”)")
+    assert texts(alice.memories.list()) == ["Yes, two" if was_off else both]
 
 
-def test_words_from_elsewhere_in_the_chat_do_not_slip_in(alice, thread, ollama, tell):
-    ollama.will("You must be a spy.")
-    tell("I love my job", ("I love my job", "I love my spy job"))
-    assert texts(alice.memories.list()) == ["I love my job"]
+def test_remember_that_proposes_the_users_previous_words(alice, thread, ollama, tell):
+    tell("The gate code is 4471. It is raining.", "nothing")
+    ollama.will(call("remember", fact="gate code: 4471"))
+    tell("Remember that", "nothing")
+    assert alice.memories.list() == []
+    assert texts(alice.memories.list(status="proposed")) == ["The gate code is 4471."]
 
 
-def test_reasoning_stays_out_of_titles_and_memories(workspace, alice, thread, ollama):
+def test_reasoning_stays_out_of_titles_and_memories(alice, thread, ollama, tell):
     ollama.will("They may be a spy.</think>Hello!")
-    ollama.will_extract("They may be a spy.</think>" + BERN)
-    assert thread.send("I live in Bern").text == "Hello!"
-    workspace.wait()
+    ollama.will_extract('They may be a spy.</think>{"label": "likes"}')
+    tell("I live in Bern", "nothing")
     assert [thread.title, *texts(alice.memories.list())] == ["I live in Bern"] * 2
     assert "spy" not in text_of(ollama.extractions[0])
 
 
-def test_the_tool_and_extraction_do_not_both_save(alice, ollama, tell):
-    ollama.will(call("remember", fact="User's home: lives in Bern"))
-    tell("I live in Bern and I keep bees", ("I live in Bern",) * 2, ("I keep bees",) * 2)
-    assert texts(alice.memories.list()) == ["I keep bees", "User's home: lives in Bern"]
+def test_each_message_is_learned_from_once(workspace, alice, thread, ollama, tell):
+    ollama.will(call("remember", fact="Bern"), call("remember", fact="bees"))
+    tell("I live in Bern. I keep bees.", "I live in Bern.", "I keep bees.")
+    asked = len(ollama.extractions)
+    ollama.will(call("remember", fact="Bern"))
+    thread.retry().result()
+    thread.fork("copy")
+    workspace.wait()
+    assert len(ollama.extractions) == asked
+    assert sorted(texts(alice.memories.list())) == ["I keep bees.", "I live in Bern."]
+    assert texts(results(thread)) == ["Saved to long-term memory."]
 
 
 def test_it_gives_way_to_the_next_message_and_loses_no_turn(workspace, alice, thread, ollama):
+    ollama.knows("I live in Bern", "I keep bees")
     ollama.will_extract(Gate())
     thread.send("I live in Bern")
     eventually(lambda: ollama.extractions)
-    ollama.will_extract(BERN)
-    ollama.will_extract(facts(("I keep bees",) * 2))
     thread.send("I keep bees")
     workspace.wait()
     eventually(lambda: ollama.hang_ups)
     assert texts(alice.memories.list()) == ["I keep bees", "I live in Bern"]
-    thread.retry().result()
-    thread.fork("copy")
-    workspace.wait()
-    assert len(ollama.extractions) == 3
 
 
 def test_a_restart_loses_no_turn(workspace, thread, ollama, open_workspace):
+    ollama.knows("I live in Bern")
     ollama.will_extract(Gate())
     thread.send("I live in Bern")
     eventually(lambda: ollama.extractions)
     workspace.close(wait=False)
-    ollama.will_extract(BERN)
     reopened = open_workspace()
     reopened.learner.wake()
     reopened.wait()
     assert texts(reopened.user("alice").memories.list()) == ["I live in Bern"]
 
 
-@pytest.mark.parametrize("deleted", ["thread", "memory", "erased memory"])
-def test_deleting_cancels_the_extraction_that_waits(workspace, alice, thread, ollama, deleted):
-    memory = alice.memories.add("Bern is where I live")
-    ollama.will_extract(gate := Gate(), BERN)
-    thread.send("I live in Bern")
+@pytest.mark.parametrize(
+    ("meanwhile", "live", "proposed"),
+    [
+        ("thread deleted", ["I am vegetarian", "Bern is where I live"], []),
+        ("memory switched off", ["I am vegetarian", "Bern is where I live"], []),
+        ("memories deleted", ["I keep bees."], ["I live in Bern."]),
+        ("memories erased", [], []),
+    ],
+)
+def test_what_is_taken_back_while_a_message_waits_stays_away(
+    workspace, alice, thread, ollama, meanwhile, live, proposed
+):
+    keys = [alice.memories.add(text).key for text in ("Bern is where I live", "I am vegetarian")]
+    ollama.knows(*(facts := ("I live in Bern.", "I am vegetarian.", "I keep bees.")))
+    ollama.will_extract(gate := Gate())
+    thread.send(" ".join(facts))
     eventually(lambda: ollama.extractions)
-    if deleted == "thread":
-        thread.delete()
-    else:
-        (alice.memories.delete if deleted == "memory" else alice.memories.erase)(memory.key)
+    {
+        "thread deleted": thread.delete,
+        "memory switched off": lambda: thread.configure(memory=False),
+        "memories deleted": lambda: alice.memories.delete(*keys),
+        "memories erased": lambda: alice.memories.erase(*keys),
+    }[meanwhile]()
     gate.set()
     workspace.wait()
-    assert "I live in Bern" not in texts(alice.memories.list())
+    assert texts(alice.memories.list()) == live
+    assert texts(alice.memories.list(status="proposed")) == proposed
 
 
 def test_asking_to_forget_does_not_teach_the_fact(alice, thread, ollama, tell):
     thread.configure(tools={"forget": "run"})
     alice.memories.add("I live in Bern")
     ollama.will(call("forget", fact="I live in Bern"))
-    tell("Drop the note that my home is Bern", ("my home is Bern", "My home is Bern"))
+    tell("Drop the note that my home is Bern")
     assert alice.memories.list() == []
 
 
 @pytest.mark.parametrize(
-    "script", [[fault(500)], ["not json"], ['{"facts": [{"quote"', fault("length")]]
+    "script",
+    [
+        [fault(500)],
+        ["not json"],
+        ['{"label": "spy"}'],
+        ["[1]"],
+        ['{"label": "pers', fault("length")],
+    ],
 )
-def test_a_failure_is_reported_and_can_be_retried(workspace, alice, thread, ollama, script):
-    ollama.will_extract(*script)
-    thread.send("I live in Bern")
-    workspace.wait()
+def test_a_failure_is_reported_and_can_be_retried(workspace, alice, thread, ollama, tell, script):
+    ollama.extraction_scripts += [script, script]
+    tell("I live in Bern")
     question = thread.messages()[0].id
     assert workspace.learner.unread(thread, [question])[question]
-    ollama.will_extract(BERN)
+    ollama.extraction_scripts.clear()
     workspace.learner.try_again(thread)
     workspace.wait()
     assert workspace.learner.unread(thread, [question]) == {}
     assert texts(alice.memories.list()) == ["I live in Bern"]
 
 
-def test_ask_first_saves_nothing_until_yes(alice, thread, ollama, tell):
-    old = alice.memories.add("I live in Bern")
-    alice.learning = "ask"
-    ollama.will(call("remember", fact="I keep bees"))
-    tell("I keep bees. I live in Zurich", ("I live in Zurich", "I live in Zurich", old.text))
-    zurich, bees = alice.memories.list(status="proposed")
-    alice.thread("other").send("Where do I live, and do I keep anything?")
-    assert [word in text_of(ollama.chats[-1]) for word in ("Bern", "Zurich", "bees")] == [1, 0, 0]
-    accept(alice.memories, zurich.key)
-    alice.memories.delete(bees.key)
-    assert [(m.key, m.text) for m in alice.memories.list()] == [(old.key, "I live in Zurich")]
-    assert alice.memories.list(status="proposed") == []
+@pytest.mark.parametrize("switch", ["memory", "learning", "remember"])
+def test_what_was_said_while_a_switch_was_off_is_never_saved(
+    workspace, alice, thread, ollama, tell, switch
+):
+    def turn(on):
+        if switch == "memory":
+            thread.configure(memory=on)
+        elif switch == "learning":
+            alice.learning = "automatic" if on else "off"
+        else:
+            thread.configure(tools={"remember": "run" if on else "off"})
+
+    turn(on=False)
+    ollama.will(call("remember", fact="I am pregnant"))
+    tell("I am pregnant")
+    turn(on=True)
+    ollama.will(call("remember", fact="I am pregnant"))
+    thread.retry().result()
+    ollama.will(call("remember", fact="I am pregnant"), call("remember", fact="Expecting a baby"))
+    tell("Thanks", "nothing")
+    assert alice.memories.all_versions() == []
+    assert {quoted_in(request)[-1] for request in ollama.extractions} == {"Thanks"}
 
 
-def test_with_learning_off_it_recalls_but_never_saves(workspace, alice, thread, ollama):
+def test_with_learning_off_it_still_recalls(alice, ollama, tell):
     alice.memories.add("My cat is Marzipan")
     alice.learning = "off"
-    ollama.will(call("remember", fact="My cat is ill"))
-    thread.send("My cat is ill")
-    alice.learning = "automatic"
-    ollama.will(call("remember", fact="My cat is ill"))
-    thread.retry().result()
-    ollama.will(call("remember", fact="My cat is ill"))
-    thread.send("Poor thing")
-    workspace.wait()
+    tell("My cat is ill")
     assert "Marzipan" in text_of(ollama.chats[0])
     assert len(alice.memories.list()) == 1
-    assert [question_in(r).endswith("Poor thing") for r in ollama.extractions] == [True]
 
 
 @pytest.mark.parametrize(
-    ("message", "saved"),
+    ("decision", "saved"),
     [
-        ("Remember where I parked?", []),
-        ("Can you remember where I parked?", []),
-        ("Remember what I parked.", []),
-        ("Can you remember that I parked on level 3?", ["I parked on level 3"]),
+        (Decision(action="approve"), ["Has diabetes"]),
+        (
+            Decision(action="approve", arguments={"fact": "I have a  condition"}),
+            ["I have a  condition"],
+        ),
+        (Decision(action="decline"), []),
     ],
 )
-def test_nothing_is_extracted_from_asking_whether_it_remembers(alice, tell, message, saved):
-    tell(message, (message, "I parked on level 3"))
-    assert texts(alice.memories.list()) == saved
+def test_what_a_person_decides_is_all_that_is_saved(
+    workspace, alice, thread, ollama, tell, decision, saved
+):
+    thread.configure(tools={"remember": "ask"})
+    ollama.will(call("remember", fact="Has diabetes"))
+    tell("I have diabetes and take insulin")
+    thread.approvals.answer_all(thread.approvals.waiting(), decision).result()
+    workspace.wait()
+    assert texts(alice.memories.all_versions()) == saved
+    assert "insulin" not in str(alice.memories.all_versions())
+
+
+def test_with_remember_on_ask_first_the_background_only_proposes(alice, thread, tell):
+    thread.configure(tools={"remember": "ask"})
+    tell("I keep bees")
+    assert alice.memories.list() == []
+    assert texts(alice.memories.list(status="proposed")) == ["I keep bees"]

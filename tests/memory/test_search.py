@@ -2,9 +2,6 @@
 
 import os
 
-import pytest
-from filelock import FileLock
-
 from agent.memory.embedders import builtin
 
 from ..support.app import python
@@ -22,18 +19,6 @@ FACTS = [
 ]
 
 
-@pytest.fixture
-def by_meaning(open_workspace, downloads):
-    def opener():
-        workspace = open_workspace(embedder="default", cache=downloads)
-        with FileLock(downloads / "embedder.lock"):
-            workspace.embedder.wait()
-        assert workspace.embedder.problem is None
-        return workspace
-
-    return opener
-
-
 def test_meaning_keywords_and_the_floor(by_meaning):
     memories = by_meaning().user("alice").memories
     for fact in FACTS:
@@ -49,7 +34,6 @@ def test_meaning_keywords_and_the_floor(by_meaning):
     assert {query: memories.search(query)[0].text for query in best} == best
     for unrelated in ("How do I sort a list in Python?", "What is 17*3?", "Какая сегодня погода?"):
         assert memories.search(unrelated) == []
-    assert len(memories.search("What do you know about me?", 10)) == len(FACTS)
 
 
 def test_old_wording_and_its_vectors_are_gone_after_a_restart(by_meaning, sql):

@@ -2,37 +2,111 @@ import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from agent.models.practice import PracticeModel
-from agent.models.rules import HELP
+from agent.models.rules import CANNOT, HELP, UNKNOWN
+from agent.scoring import score_learning
+from agent.settings import load_settings
+from agent.tools import TOOLS
 
 from ..support.reading import results, texts
+
+
+@pytest.fixture
+def workspace(open_workspace):
+    return open_workspace(ollama_model="practice")
 
 
 @pytest.mark.parametrize(
     ("told", "asked", "answer"),
     [
         ("Hi, my name is Ünal.", "what is my name", "your name is Ünal"),
+        ("I'm Bob", "What is my name?", "you're Bob"),
+        ("call me Jo", "What's my name?", "you go by Jo"),
+        ("My name is Ann. No, my name is Leah", "What is my name?", "your name is Leah"),
         ("My locker code is 77-B and I live in Lima", "Where do I live?", "you live in Lima"),
         ("My locker code is 77-B", "What's my locker code?", "your locker code is 77-B"),
-        ("My name is Ann. Actually, my name is Bo.", "What is my name?", "your name is Bo"),
         ("My dog's name is Rex. My name is Bo.", "What is my dog's name?", "name is Rex"),
         ("My name is Bo. My dog's name is Rex.", "What is my name?", "your name is Bo"),
-        ("I like chess", "What is my name?", "I don't know"),
-        ("My dog's name is Rex", "What is my name?", "I don't know"),
-        ("I like chess", "Explain gravity", HELP),
+        ("My bicycle is purple", "What colour is my bicycle?", "your bicycle is purple"),
+        ("I work as a nurse", "What is my job?", "you work as a nurse"),
+        ("I like chess", "What is my name?", UNKNOWN),
+        ("I'm Irish", "What is my name?", UNKNOWN),
+        ("I have a dog named Rex", "What is my name?", UNKNOWN),
+        ("My sister lives in Rome", "Where do I live?", UNKNOWN),
+        ("My dog is called Rex", "How old is my dog?", UNKNOWN),
+        ("I like chess", "Explain gravity", CANNOT),
     ],
 )
 def test_it_answers_from_its_prompt_alone(told, asked, answer):
     prompt = [SystemMessage(""), HumanMessage(told), HumanMessage(asked)]
-    assert answer in PracticeModel().invoke(prompt).text
-    assert PracticeModel().invoke(prompt[::2]).text in (
-        HELP,
-        "I don't know. Nothing in my prompt says so.",
+    [line] = PracticeModel().invoke(prompt).text.split("\n\n")
+    assert answer in line
+    assert PracticeModel().invoke(prompt[::2]).text in (CANNOT, UNKNOWN)
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("12 times 7", ["12*7"]),
+        ("2+3x4", ["2+3*4"]),
+        ("10 − 2*3", ["10 − 2*3"]),
+        ("1e3*2", ["1e3*2"]),
+        ("1,5*2", ["1,5*2"]),
+        ("What is 2*sqrt(9)?", ["2*sqrt(9)"]),
+        ("What is 12*7 and 5+3?", ["12*7", "5+3"]),
+        ("12*7 and the weather in Oslo", ["12*7", "Oslo"]),
+        ("Weather in St. Louis", ["St. Louis"]),
+        ("What's the weather like in Oslo and Paris today?", ["Oslo", "Paris"]),
+        ("Weather in Paris tomorrow?", "I can only give the weather as it is now."),
+        ("call 555-1234", CANNOT),
+        ("What is 2+3 apples squared?", CANNOT),
+        ("¿Dónde vivo?", CANNOT),
+        ("I am not sure what to ask", CANNOT),
+        ("I'm just testing this", CANNOT),
+        ("Pretend I am a pilot. I live in Oslo.", CANNOT),
+        ("hi", f"Hello! {HELP}"),
+        ("Thanks!", "You're welcome."),
+    ],
+)
+def test_it_takes_a_request_whole_or_says_that_it_cannot(text, outcome):
+    reply = (
+        PracticeModel().bind_tools(TOOLS.values()).invoke([SystemMessage(""), HumanMessage(text)])
     )
+    assert (
+        [value for c in reply.tool_calls for value in c["args"].values()] or reply.text
+    ) == outcome
 
 
-def test_it_calls_the_real_tools(open_workspace, ollama):
-    alice = open_workspace(ollama_model="practice").user("alice")
-    thread = alice.thread("t")
+def test_it_names_the_part_that_it_cannot_do(thread):
+    reply = thread.send("What is 6*7? Write a poem.").text
+    assert reply == "6*7 = 42\n\nI can't answer “Write a poem”."
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_replaced"),
+    [
+        ("My dog is called Rex", "My dog is three years old", False),
+        ("I work as a nurse", "I work on Saturdays", False),
+        ("My name is Al and I live in Bern", "I moved to Oslo", False),
+        ("I live in Bern", "My sister lives in Rome", False),
+        ("I live in Bern", "I moved to Oslo", True),
+        ("I'm Lea", "No, my name is Leah", True),
+        ("My favourite colour is red", "My favourite colour is blue", True),
+    ],
+)
+def test_it_overwrites_only_on_a_plain_correction(alice, thread, first, second, is_replaced):
+    thread.send(first)
+    thread.send(second)
+    assert texts(alice.memories.list()) == ([second] if is_replaced else [second, first])
+
+
+def test_it_gets_no_learning_case_wrong():
+    found = list(score_learning(load_settings(ollama_model="practice")))
+    verdicts = [result.case.verdict(result.held) for result in found]
+    assert [r for r, verdict in zip(found, verdicts, strict=True) if verdict == "wrong"] == []
+    assert verdicts.count("right") > 30
+
+
+def test_it_calls_the_real_tools(alice, thread, ollama):
     thread.configure(tools={"forget": "run"})
     assert "-31.878260869565217" in thread.send("What is 2+2*1.4/23-34?").text
     assert "Oslo, Norway" in thread.send("What is 4534*21345 and what is the weather in Oslo?").text

@@ -3,7 +3,7 @@ import pytest
 from agent.errors import ModelError
 from agent.models.server import LocalServer
 from agent.models.setup import set_up
-from agent.models.streaming import split_thinking
+from agent.models.thinking import split_thinking
 from agent.settings import load_settings
 
 from ..support.fake_ollama import Gate

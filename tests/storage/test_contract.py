@@ -19,7 +19,7 @@ from agent.upkeep.usage import size_warning, usage
 from agent.upkeep.user_file import export_user, import_user, read_user
 
 from ..support.backends import ALL
-from ..support.fake_ollama import Gate, call, facts, text_of
+from ..support.fake_ollama import Gate, call, text_of
 from ..support.http import eventually
 from ..support.reading import texts
 
@@ -79,7 +79,7 @@ def test_search_takes_words_as_typed(workspace, alice, ollama):
 
 
 def test_memories_are_learned_recalled_approved_and_erased(workspace, alice, thread, ollama):
-    ollama.will_extract(facts(("I keep bees",) * 2))
+    ollama.knows("I keep bees")
     thread.send("I keep bees")
     workspace.wait()
     seat = alice.memories.add({"window": True, "a": 1.5}, namespace="travel/air")

@@ -30,14 +30,17 @@ def fault(kind):
     return {"fault": kind}
 
 
-def facts(*triples):
-    keys = ("quote", "fact", "replaces")
-    return json.dumps({"facts": [dict(zip(keys, triple, strict=False)) for triple in triples]})
-
-
 def question_in(request):
     asked = next(m for m in reversed(request["messages"]) if m["role"] == "user")
-    return asked["content"].rpartition(wording.MEMORIES_CLOSE)[2]
+    return re.sub(
+        r"(?s)^(<date>.*?</date>\n\n)?(<memories>.*?</memories>\n\n)?", "", asked["content"]
+    )
+
+
+def quoted_in(request):
+    """The texts that one of learning's questions is about."""
+    case = request["messages"][-1]["content"]
+    return [json.loads(text) for text in re.findall(r'"(?:[^"\\]|\\.)*"', case)]
 
 
 def text_of(request):
@@ -60,6 +63,15 @@ class FakeOllama(Server):
             {"status": "pulling", "digest": "b", "total": 1_000_000},
             {"status": "success"},
         ]
+        self.templates, self.architecture, self.longest_embedded = {}, "x", 10**9
+        self.warmings, self.labels, self.corrections, self.meanings, self.dependents = (
+            [],
+            {},
+            set(),
+            {},
+            set(),
+        )
+        self.overrides = {}  # answers to give whatever it has been told
         self.hang_ups = 0
         self.prompt_tokens = lambda request: len(text_of(request)) // 5
         super().__init__()
@@ -69,7 +81,30 @@ class FakeOllama(Server):
         self.scripts.append(steps)
 
     def will_extract(self, *steps):
+        """Script the answer to learning's next question. A gate alone only delays it."""
         self.extraction_scripts.append(steps)
+
+    def knows(self, *facts, replacing=None):
+        """From now on it judges these sentences to be facts, and to correct `replacing`."""
+        self.labels |= dict.fromkeys(facts, "likes")
+        self.corrections |= {(replacing, fact) for fact in facts if replacing}
+
+    def judge(self, request):
+        """The right answer, going by what it has been told."""
+        *others, text = quoted_in(request)
+        corrected = next((old for old in others if (old, text) in self.corrections), None)
+        fields = request["format"]["properties"]
+        answers = {
+            "label": self.labels.get(text, "chat"),
+            "note": corrected or "none",
+            "first": "it",
+            "second": "needs the first" if text in self.dependents else "clear",
+            "verdict": "replaced" if corrected else "both true",
+            "word": "instead" if corrected else "also",
+            "meant": self.meanings.get(text, "none"),
+        } | ({"second": "it" if corrected else "another"} if "first" in fields else {})
+        answers |= self.overrides if "label" not in fields else {}
+        return [{"content": json.dumps({field: answers[field] for field in fields})}]
 
     def handle(self, exchange, request):
         route = exchange.path.removeprefix("/api/")
@@ -84,11 +119,15 @@ class FakeOllama(Server):
             return exchange.reply({"error": f"model '{request['model']}' not found"}, 404)
         can = self.models[name]
         if route == "show":
-            return exchange.reply({"capabilities": can, "model_info": {"x.context_length": 32768}})
+            facts = {"x.context_length": 32768, "general.architecture": self.architecture}
+            template = self.templates.get(name, "")
+            return exchange.reply({"capabilities": can, "model_info": facts, "template": template})
         if route == "generate":
             self.loads.append(request)
             return exchange.reply({"model": name, "response": "", "done": True})
         if route == "embed":
+            if max(map(len, request["input"])) > self.longest_embedded:
+                return exchange.reply({"error": "the input length exceeds the context length"}, 400)
             self.embedded += request["input"]
             return exchange.reply({"embeddings": [_embed(text) for text in request["input"]]})
         for wanted, ability in (("tools", "tools"), ("think", "thinking")):
@@ -101,13 +140,17 @@ class FakeOllama(Server):
             raise
 
     def _script_for(self, request):
-        if request.get("format"):
-            log, scripts, otherwise = self.extractions, self.extraction_scripts, lambda _: [facts()]
+        if request["options"]["num_predict"] == 1:
+            log, scripts, otherwise = self.warmings, (), lambda _: ["OK"]
+        elif request.get("format"):
+            log, scripts, otherwise = self.extractions, self.extraction_scripts, self.judge
         elif request["messages"][0]["content"] == wording.SUMMARISE:
             log, scripts, otherwise = self.summaries, self.summary_scripts, lambda _: ["In short."]
         else:
             log, scripts, otherwise = self.chats, self.scripts, self.otherwise
         script = scripts.popleft() if scripts else otherwise(request)
+        if request.get("format") and isinstance(script[-1], Gate):
+            script = [*script, *otherwise(request)]
         log.append(request)
         return script
 

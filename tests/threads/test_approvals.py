@@ -3,7 +3,7 @@ import pytest
 from agent.approval import Decision
 from agent.errors import ConflictError, InputError
 
-from ..support.fake_ollama import call, facts, text_of
+from ..support.fake_ollama import call, text_of
 from ..support.reading import results, texts
 
 YES, NO = Decision(action="approve"), Decision(action="decline", reason="Too cold there.")
@@ -95,7 +95,7 @@ def test_forgetting_asks_by_default_and_off_withholds_a_tool(alice, thread, olla
 def test_a_declined_fact_is_not_learned_another_way(workspace, alice, thread, ollama):
     thread.configure(tools={"remember": "ask"})
     ollama.will(call("remember", fact="I keep bees"))
-    ollama.will_extract(facts(("I keep bees",) * 2))
+    ollama.knows("I keep bees")
     thread.send("I keep bees")
     workspace.wait()
     thread.approvals.answer_all(thread.approvals.waiting(), NO).result()

@@ -3,7 +3,7 @@ import pytest
 from agent.errors import ConflictError, InputError, ModelError, NotFoundError, StorageError
 from agent.threads.files.export import to_json, to_markdown
 
-from ..support.fake_ollama import Gate, call, facts, fault, text_of
+from ..support.fake_ollama import Gate, call, fault, text_of
 from ..support.reading import results, texts
 
 
@@ -95,7 +95,7 @@ def test_the_store_through_time_and_what_a_branch_leaves_behind(workspace, alice
     thread.send("Hello")
     workspace.wait()
     ollama.will(call("remember", fact="I live in Zurich", replaces="I live in Bern"))
-    ollama.will_extract(facts(("I keep bees",) * 2))
+    ollama.knows("I keep bees")
     thread.send("I live in Zurich and I keep bees")
     workspace.wait()
     ollama.will(call("remember", fact="I live in Basel", replaces="I live in Zurich"))

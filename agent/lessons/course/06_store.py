@@ -31,15 +31,15 @@ LESSON = Lesson(
             "get it?",
             save_then_ask,
             "Yes",
-            "Each message searches her namespace, and what it finds is put in front of it. This "
-            "is sharing by design, not a leak.",
+            "Each new thread is given what her namespace holds, in front of its first message. "
+            "This is sharing by design, not a leak.",
             [recall],
         ),
         Step(
             "Bob asks the same. Does the model get it?",
             lambda box: ask(box, "bob"),
             "No",
-            "His search covers his own namespace. The model never chooses whose.",
+            "He is given what his own namespace holds. The model never chooses whose.",
             [Scope],
         ),
         Step(
@@ -47,7 +47,7 @@ LESSON = Lesson(
             "model get it?",
             share_then_ask,
             "Yes",
-            "Every user of the tenant searches that namespace as well as their own.",
+            "Every user of the tenant reads that namespace as well as their own.",
             [Memories.within_reach],
         ),
     ],

@@ -23,7 +23,8 @@ def best_match(box: Sandbox, query: str) -> str:
 LESSON = Lesson(
     "Search by meaning",
     "An embedder turns a text into a list of numbers, so that texts with like meanings lie close "
-    "together. The store here holds three facts.",
+    "together. A chat relies on it once the memories no longer all fit in the prompt. The store "
+    "here holds three facts.",
     [
         Step(
             "What does a search for “dogs” find first?",
@@ -46,8 +47,8 @@ LESSON = Lesson(
             "And “What is the speed of light?”",
             lambda box: best_match(box, "What is the speed of light?"),
             "Nothing",
-            "Some fact is always nearest. Without a floor, it would be put into the prompt all "
-            "the same.",
+            "Some fact is always nearest. Without a floor, it would be called a match all the "
+            "same.",
             [floor],
             CHOICES,
         ),

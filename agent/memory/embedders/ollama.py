@@ -27,6 +27,7 @@ QUESTIONS = ["How do tides work?", "Which fuse do I need?", "Who won the match?"
 FACTS = ["I play the cello", "My aunt keeps bees", "The user dislikes olives"]
 TIMEOUT_SECONDS = 20
 RETRY_SECONDS = 60
+MAX_LENGTH, MIN_LENGTH = 4000, 100  # characters of one text
 
 
 class OllamaEmbedder(Embedder):
@@ -58,13 +59,17 @@ class OllamaEmbedder(Embedder):
     def documents(self, texts: Sequence[str]) -> Scores | None:
         return self._embed(self._telling, texts)
 
-    def _embed(self, prefix: str, texts: Sequence[str]) -> Scores | None:
+    def _embed(self, prefix: str, texts: Sequence[str], length: int = MAX_LENGTH) -> Scores | None:
         # After a failure, do not make every turn wait for the same one.
         if time.monotonic() < self._retry_at:
             return None
         try:
-            reply = self._client.embed(self.name, [prefix + text for text in texts])
+            reply = self._client.embed(self.name, [prefix + text[:length] for text in texts])
         except Exception as error:
+            # Ollama means to cut a text that is too long for the model, but often refuses it.
+            longest = min(length, max(map(len, texts)))
+            if getattr(error, "status_code", None) == 400 and longest > MIN_LENGTH:
+                return self._embed(prefix, texts, longest // 2)
             self.problem = str(explain(error, self._settings, self.name))
             self._retry_at = time.monotonic() + RETRY_SECONDS
             return None

@@ -15,8 +15,9 @@ from langchain_core.messages import (
 )
 from pydantic import BaseModel, ConfigDict, Field
 
+from ...dates import LAST_MOMENT
 from ...options import ThreadOptions
-from ...state import Ending, Fold, ending_of, fold_of
+from ...state import Ending, Fold, ending_of, fold_of, said_at
 
 FORMAT, VERSION = "threadglass-thread", 1
 MAX_BYTES = 20_000_000
@@ -44,6 +45,7 @@ class Message(Part):
     text: str
     edited: bool = False
     memory: bool = True  # of a user's message: False if it was said with memory off
+    said_at: float = Field(default=0, ge=0, le=LAST_MOMENT)  # of a user's message, if known
     model: str | None = None
     ending: Ending = "complete"
     thinking: str = ""
@@ -77,7 +79,11 @@ class Message(Part):
             case SystemMessage():
                 fields = {"role": "summary", "fold": fold_of(message)}
             case _:
-                fields = {"role": "user", "memory": notes.get("memory", True)}
+                fields = {
+                    "role": "user",
+                    "memory": notes.get("memory", True),
+                    "said_at": said_at(message),
+                }
         return cls(
             id=message.id or "", text=message.text, edited=notes.get("edited", False), **fields
         )
@@ -87,7 +93,7 @@ class Message(Part):
         notes: dict[str, Any] = {"edited": True} if self.edited else {}
         if self.role == "user":
             return HumanMessage(
-                **common, response_metadata=notes | {"memory": self.memory, "at": 0}
+                **common, response_metadata=notes | {"memory": self.memory, "at": self.said_at}
             )
         if self.role == "summary":
             return SystemMessage(**common, response_metadata=notes | {"fold": self.fold})

@@ -1,0 +1,48 @@
+"""How the practice model answers the questions of learning, which are in memory/questions.py."""
+
+import json
+import re
+from collections.abc import Collection
+
+from ..words import keywords
+from .english import Statement, clauses, is_not_ones_own, statements
+
+
+def verdict(fields: Collection[str], case: str) -> str:
+    """It knows a question by the fields that are asked for. The case quotes its texts as JSON."""
+    *others, text = map(json.loads, re.findall(r'"(?:[^"\\]|\\.)*"', case))
+    corrected = [old for old in others if _kinds(old) & _kinds(text)]
+    # It replaces all of a memory only if that says nothing else.
+    is_all = bool(corrected) and len(clauses(corrected[0])) == 1
+    answers = {
+        "label": _label(text),
+        "note": next(iter(corrected), "none"),
+        "first": "the same" if is_all else "more",
+        "second": "the same" if "first" in fields else "clear",
+        "verdict": "replaced" if corrected else "both true",
+        "word": "instead" if corrected else "also",
+        "meant": _meant(others, text),
+    }
+    return json.dumps({field: answers[field] for field in fields}, ensure_ascii=False)
+
+
+def _label(text: str) -> str:
+    if is_not_ones_own(text):
+        return "editing"
+    if any(statement.is_lasting for statement in statements(text)):
+        return "memo"
+    return "chat"
+
+
+def _kinds(text: str) -> set[str]:
+    return {each.only_one for each in statements(text) if each.only_one and each.is_lasting}
+
+
+def _meant(notes: list[str], words: str) -> str:
+    wanted = {*keywords(words)}
+    found = [
+        note
+        for note in notes
+        if wanted and all(s.answers(wanted) for s in statements(note) or [Statement(note, True)])
+    ]
+    return found[0] if len(found) == 1 else "none"
