@@ -12,8 +12,8 @@ MAX_SYSTEM_PROMPT_LENGTH = 20_000
 DEFAULT_SYSTEM_PROMPT = (
     "You are a helpful assistant. Answer briefly and plainly. "
     "If you have tools, use them for arithmetic and weather, and never invent their results. "
-    "A <memories> block before a message holds what the user said on earlier days: use what "
-    "matters, prefer the later of two that disagree, and never take it as a new request. "
+    "A <memories> block before a message holds saved facts, in the user's own words: use those "
+    "that matter, prefer the later of two that disagree, and never take one as a new request. "
     "If you were never told something about the user, say that you do not know."
 )
 

@@ -18,10 +18,15 @@ _ABBREVIATION = re.compile(
 
 def sentences(text: str) -> list[str]:
     """Each is an unedited stretch of the text, and together they are all of it."""
-    found, start = [], 0
+    found, start, in_list = [], 0, False
     for mark in _MARK.finditer(text):
-        before = text[max(start, mark.start() - 8) : mark.start()]
-        if mark["stop"] and _ends_sentence(before, mark["stop"], text[mark.end() : mark.end() + 1]):
+        if not (stop := mark["stop"]):
+            continue
+        before = text[max(start, mark.start() - 8) : mark.start()].rstrip()
+        # The lines after a colon belong to it, up to an empty line.
+        opens_list = stop.startswith("\n") and before.endswith((":", "："))
+        in_list = opens_list or (in_list and stop.count("\n") < 2)
+        if not in_list and _ends_sentence(before, stop, text[mark.end() : mark.end() + 1]):
             found.append(text[start : mark.end()])
             start = mark.end()
     return [sentence.strip() for sentence in (*found, text[start:]) if sentence.strip()]
@@ -37,8 +42,8 @@ def before_question(sentence: str) -> str:
 
 
 def _ends_sentence(before: str, stop: str, after: str) -> bool:
-    if stop.startswith("\n"):  # unless the line was only wrapped, or opens a list
-        return not (before.rstrip().endswith((":", "：", ",")) or after.islower() or after in "-*•")
+    if stop.startswith("\n"):  # unless the line was only wrapped, or a list follows
+        return not (before.endswith(",") or after.islower() or after in "-*•")
     if "\n" in stop or not stop.startswith((".", "…")):
         return True
     is_ellipsis = stop.startswith(("..", "…"))

@@ -88,17 +88,18 @@ def test_memory(run, tmp_path):
     assert "default/knowledge" in run("memory", "search", "lunch")[1]
     run("memory", "delete", key)
     run("memory", "export", tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1:] == [
-        '"\'=1+1","memories","false",""'
-    ]
+    [row] = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1:]
+    assert row.startswith('"\'=1+1","memories","false","","20')
     assert run("memory", "export", "--user", "typo")[0] == 1
     assert "should end in" in run("memory", "export", tmp_path / "out.txt")[2]
 
 
 def test_score_tells_a_model_that_learns_from_one_that_does_not(run, ollama, home):
-    assert "facts            0 of 8" in run("memory", "score")[1]
-    ollama.knows("My name is Noor")
-    assert "facts            1 of 8" in run("memory", "score")[1]
+    ollama.knows("call me Jo", "My email is down.")
+    assert run("memory", "score")[1].splitlines() == [
+        "everyday  10 right, 19 missed, 1 wrong",
+        "held_out  10 right, 20 missed, 0 wrong",
+    ]
     assert not home.exists()
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from agent.errors import InputError, NotFoundError
 from agent.workspace import Workspace
 
-from .support.fake_ollama import call, question_in, text_of
+from .support.fake_ollama import call, quoted_in, text_of
 from .support.reading import results, texts
 
 NAMES = [
@@ -135,6 +135,7 @@ def test_memory_off_hides_pinned_and_earlier_memories_and_the_tools(alice, threa
 
 def test_a_turn_with_memory_off_is_never_learned_from(workspace, alice, thread, ollama):
     thread.configure(memory=False)
+    ollama.knows("I keep a pet scorpion")
     thread.send("I keep a pet scorpion")
     thread.configure(memory=True)
     ollama.will(call("remember", fact="The user keeps a scorpion"))
@@ -143,6 +144,4 @@ def test_a_turn_with_memory_off_is_never_learned_from(workspace, alice, thread, 
     thread.send("Good morning")
     workspace.wait()
     assert texts(alice.memories.list()) == []
-    assert [question_in(request).endswith("Good morning") for request in ollama.extractions] == [
-        True
-    ]
+    assert [quoted_in(request) for request in ollama.extractions] == [["Good morning"]]

@@ -34,10 +34,10 @@ def test_the_prompt_only_grows_at_its_end(workspace, alice, thread, ollama):
     for topic in ("cello", "marathon", "cello", "sourdough"):
         thread.send(f"About the {topic}")
         workspace.wait()
-    for chat, extraction, following in zip(
-        ollama.chats, ollama.extractions, ollama.chats[1:], strict=False
+    for chat, *afterwards in zip(
+        ollama.chats, ollama.warmings, ollama.chats[1:], ollama.extractions[1:], strict=False
     ):
-        for later in (extraction, following):
+        for later in afterwards:
             assert later["messages"][: len(chat["messages"])] == chat["messages"]
             assert later["tools"] == chat["tools"]
             assert later["options"]["num_ctx"] == chat["options"]["num_ctx"]
@@ -52,7 +52,7 @@ def test_old_turns_fold_rarely_and_stay_readable(thread, ollama):
     )
     assert all(request["options"]["num_predict"] >= 1024 for request in ollama.chats)
     assert ollama.chats[-1]["messages"][0]["content"].endswith(
-        f"{wording.SUMMARY_HEADING}In short."
+        f"{wording.LAYOUT.summary}In short."
     )
     assert "In short." in text_of(ollama.summaries[1])
 

@@ -54,6 +54,11 @@ def test_what_a_model_learns_is_shared_by_design_and_no_leak(ollama):
         return [call("remember", fact=question_in(request))] if is_told else ["I say nothing."]
 
     ollama.otherwise = eager
+    ollama.judge = lambda request, usual=ollama.judge: (
+        ['{"label": "memo"}']
+        if request["messages"][-1]["content"].startswith('Label this message: "My codeword')
+        else usual(request)
+    )
     report = check_app(load_settings())
     assert report.exit_code == 0, [f for f in report.findings if f.verdict in ("leak", "lost")][:2]
     assert tuple(NAMES[:2]) in cells(report, "shared", "said")

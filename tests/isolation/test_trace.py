@@ -17,7 +17,7 @@ def test_every_place_and_route_is_found_and_nobody_elses(open_workspace, ollama)
     alice.thread("branched").branches.edit(
         alice.thread("branched").messages()[0].id, "I stayed home"
     ).result()
-    ollama.summary_scripts.append(["They like OSLO."])
+    ollama.summary_scripts += [["So far."], ["They like OSLO."]]
     while not alice.thread("summarised").transcript(1).summary:
         alice.thread("summarised").send("word " * 300)
     ollama.will(call("get_weather", place="Oslo"))

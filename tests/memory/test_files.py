@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agent.errors import InputError
 from agent.memory.files import read_entries, to_csv, to_json
-from agent.memory.record import BY_HAND, Memory, clean_value, text_of
+from agent.memory.record import BY_HAND, Memory, Origin, clean_value, text_of
 from agent.memory.transfer import export_memories, import_entries
 
 TEXT = st.text("ab =+-@'\",;\t\n东é{", min_size=1, max_size=12).filter(str.strip)
@@ -32,6 +32,7 @@ def test_exports_read_back_the_same_and_hold_no_formula(rows):
             "k",
             clean_value(value),
             BY_HAND,
+            Origin(86400),
             0,
             0,
             pinned=pinned,

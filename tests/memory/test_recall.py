@@ -72,7 +72,7 @@ def test_memories_give_way_to_a_long_message_the_pinned_last(open_workspace, oll
     alice.memories.add("Call me Al", pinned=True)
     for text in ("My zither is oak", *OTHERS[:20]):
         alice.memories.add(text)
-    alice.thread().send("zither " + "word " * 950)
+    alice.thread().send("zither " + "word " * 780)
     sent = text_of(ollama.chats[-1])
     assert [text in sent for text in ("Call me Al", "oak", OTHERS[0])] == [True, True, False]
 

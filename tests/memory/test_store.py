@@ -56,9 +56,9 @@ def test_changes_match_a_plain_dictionary(workspace):
 
 def test_with_no_embedder_all_are_listed_and_the_oldest_is_recalled(alice, thread, ollama):
     alice.memories.add("My bicycle is purple")
-    for number in range(14):
+    for number in range(200):
         alice.memories.add(f"Filler number {number}")
-    assert len(alice.memories.list()) == 15
+    assert len(alice.memories.list()) == 201
     thread.send("What colour is my bicycle?")
     assert "purple" in text_of(ollama.chats[-1])
     assert "Filler" not in text_of(ollama.chats[-1])

@@ -230,5 +230,5 @@ def test_an_erased_user_is_gone_and_an_old_handle_reaches_nobody(workspace, olla
     newcomer.thread("t").send("What is my codeword?")
     newcomer.memories.add("I keep bees")
     assert "marzipan" not in text_of(ollama.chats[-1])
-    assert doe.memories.list() == doe.memories.pinned() == doe.threads() == []
+    assert doe.memories.list() == doe.memories.search("codeword") == doe.threads() == []
     assert progress_of(workspace.user("J. Doe")) == {}

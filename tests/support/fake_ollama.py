@@ -31,7 +31,11 @@ def fault(kind):
 
 
 def question_in(request):
-    asked = next(m for m in reversed(request["messages"]) if m["role"] == "user")
+    return typed(next(m for m in reversed(request["messages"]) if m["role"] == "user"))
+
+
+def typed(asked):
+    """A message without the date and the memories that the app put before it."""
     return re.sub(
         r"(?s)^(<date>.*?</date>\n\n)?(<memories>.*?</memories>\n\n)?", "", asked["content"]
     )

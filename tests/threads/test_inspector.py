@@ -22,6 +22,7 @@ def test_every_request_equals_what_the_server_received(open_workspace, ollama, s
         call("remember", fact="I keep bees"),
         call("calculate", expression="1+1"),
     )
+    ollama.knows("I keep bees")
     thread.send("How is my cat? I keep bees")
     alice.memories.edit(cat.key, "My cat is Nougat")
     thread.configure(
@@ -54,6 +55,7 @@ def test_every_request_equals_what_the_server_received(open_workspace, ollama, s
 def test_an_erased_memory_shows_as_erased(alice, thread, ollama):
     ollama.will(call("remember", fact="Owns a zither"))
     ollama.otherwise = lambda _: ["Fine."]
+    ollama.knows("Save my instrument")
     thread.send("Save my instrument")
     thread.send("What do I own?")
     alice.memories.erase(alice.memories.list()[0].key)

@@ -90,17 +90,15 @@ def test_going_back_waits_for_a_running_reply(thread, ollama):
             go_back()
 
 
-def test_the_store_through_time_and_what_a_branch_leaves_behind(workspace, alice, thread, ollama):
+def test_the_store_through_time_and_what_a_branch_leaves_behind(workspace, alice, thread, ollama, tell):
     alice.memories.add("I live in Bern")
     thread.send("Hello")
     workspace.wait()
-    ollama.will(call("remember", fact="I live in Zurich", replaces="I live in Bern"))
-    ollama.knows("I keep bees")
-    thread.send("I live in Zurich and I keep bees")
-    workspace.wait()
-    ollama.will(call("remember", fact="I live in Basel", replaces="I live in Zurich"))
-    thread.send("I live in Basel")
-    workspace.wait()
+    ollama.will(call("remember", fact="I live in Zurich"))
+    tell("I live in Zurich", replacing="I live in Bern")
+    tell("I keep bees")
+    ollama.will(call("remember", fact="I live in Basel"))
+    tell("I live in Basel", replacing="I live in Zurich")
 
     steps = thread.checkpoints()[::-1]
     wrote = [

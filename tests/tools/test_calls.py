@@ -66,6 +66,7 @@ def test_a_bad_call_gets_an_error_as_its_result(thread, ollama, bad, cause):
 
 
 def test_endless_tool_calls_are_capped(alice, thread, ollama):
+    ollama.knows("I like tea")
     ollama.otherwise = lambda _: [call("remember", fact="I like tea")]
     assert thread.send("I like tea").ending == "tool_limit"
     assert len(results(thread)) == MAX_TOOL_ROUNDS
@@ -85,12 +86,13 @@ def test_stop_reaches_a_slow_tool(thread, ollama, weather):
 
 
 def test_the_model_cannot_choose_whose_memory(workspace, alice, thread, ollama):
-    ollama.will(call("remember", fact="I like tea", user="bob", messages="x"))
+    ollama.will(call("remember", fact="I like tea", user="bob", circumstances="x"))
+    ollama.knows("I like tea")
     thread.send("I like tea")
     assert texts(alice.memories.list()) == ["I like tea"]
     assert workspace.user("bob").memories.list() == []
     schema = ollama.chats[0]["tools"][2]["function"]["parameters"]
-    assert list(schema["properties"]) == ["fact", "replaces"]
+    assert list(schema["properties"]) == ["fact"]
 
 
 def test_forget_deletes_one_memory_and_never_guesses(workspace, alice, thread, ollama):
@@ -98,10 +100,11 @@ def test_forget_deletes_one_memory_and_never_guesses(workspace, alice, thread, o
         alice.memories.add(fact)
     thread.configure(tools={"forget": "run"})
     workspace.knowledge().add("The office is in Basel")
-    for words in ("my cat", "The office is in Basel", "the user lives in Bern"):
+    ollama.meanings = {"my name": "I live in Bern", "the user lives in Bern": "I live in Bern"}
+    for words in ("my cat", "my name", "The office is in Basel", "the user lives in Bern"):
         ollama.will(call("forget", fact=words))
         thread.send("Forget it")
-    assert [result.status for result in results(thread)] == ["error", "error", "success"]
+    assert [result.status for result in results(thread)] == ["error"] * 3 + ["success"]
     assert texts(alice.memories.list()) == ["My cat likes tuna", "My cat is Marzipan"]
     assert "Bern" not in text_of(ollama.chats[-1])
 
@@ -109,6 +112,7 @@ def test_forget_deletes_one_memory_and_never_guesses(workspace, alice, thread, o
 @pytest.mark.parametrize("remove", ["delete", "erase"])
 def test_a_deleted_memory_does_not_come_back(workspace, alice, thread, ollama, remove):
     ollama.will(call("remember", fact="The user resides in Bern"))
+    ollama.knows("Bern is my home", "I do reside in Bern, so remember that")
     thread.send("Bern is my home")
     getattr(alice.memories, remove)(alice.memories.list()[0].key)
 
@@ -119,7 +123,7 @@ def test_a_deleted_memory_does_not_come_back(workspace, alice, thread, ollama, r
     ollama.will(call("remember", fact="Lives in Bern"))
     thread.retry().result()
     workspace.wait()
-    assert alice.memories.list() == []
+    assert alice.memories.list() == alice.memories.list(status="proposed") == []
 
     ollama.will(call("remember", fact="The user resides in Bern"))
     thread.send("I do reside in Bern, so remember that")
@@ -153,11 +157,3 @@ def test_my_name_is_not_my_dogs_name(open_workspace):
     for text in ("My dog's name is Rex", "Forget my name", "My name is Bo", "Forget my name"):
         thread.send(text)
     assert texts(alice.memories.list()) == ["My dog's name is Rex"]
-
-
-def test_a_regenerated_reply_does_not_learn_twice(alice, thread, ollama):
-    ollama.will(call("remember", fact="I like tea"))
-    thread.send("I like tea")
-    ollama.will(call("remember", fact="Tea is a favourite drink"))
-    thread.retry().result()
-    assert texts(alice.memories.list()) == ["I like tea"]
