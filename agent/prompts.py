@@ -27,7 +27,7 @@ from .memory.record import Memory
 from .models.wire import wire_message
 from .state import replies_in, request_of, said_at, split_turns
 from .tools import MEMORY_TOOLS
-from .wording import LAYOUT, Layout
+from .wording import Layout
 from .words import fingerprint
 
 
@@ -36,6 +36,7 @@ class Rendering:
     """All that a prompt depends on besides the messages. A reply's request records it."""
 
     system: str
+    layout: Layout
     recalled: Mapping[str, float]  # id and score of the memories that go with the last message
     memories: Mapping[str, Memory]  # by id; any other is left out
     with_calls: bool  # a model without tools cannot read tool calls
@@ -43,7 +44,6 @@ class Rendering:
     spelled_tools: Sequence[dict[str, Any]] = ()  # named in the system prompt as well
     blanked: Collection[str] = ()  # calls to memory tools that go without their words
     cuts: Mapping[str, int] = field(default_factory=dict)  # characters kept of long results
-    layout: Layout = LAYOUT
 
 
 def render(

@@ -18,6 +18,7 @@ from .state import Request, folded_count, request_of, split_summary, split_turns
 from .tools import schemas_for
 from .turn import Turn
 from .window import Budget, budget_for, fit
+from .wording import LAYOUT
 
 CONTEXT_LENGTH = 300  # characters of each message of the previous turn
 
@@ -58,6 +59,7 @@ def prepare(
     tools = tools if with_tools and model.tools else []
     how = Rendering(
         system=turn.options.system_prompt,
+        layout=LAYOUT,
         recalled=recalled,
         memories=_still_live(memory_ids(chat) | recalled.keys(), turn),
         with_calls=model.tools,

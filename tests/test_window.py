@@ -51,9 +51,7 @@ def test_old_turns_fold_rarely_and_stay_readable(thread, ollama):
         size(r) + r["options"]["num_predict"] <= 4096 for r in ollama.chats + ollama.summaries
     )
     assert all(request["options"]["num_predict"] >= 1024 for request in ollama.chats)
-    assert ollama.chats[-1]["messages"][0]["content"].endswith(
-        f"{wording.LAYOUT.summary}In short."
-    )
+    assert ollama.chats[-1]["messages"][0]["content"].endswith(f"{wording.LAYOUT.summary}In short.")
     assert "In short." in text_of(ollama.summaries[1])
 
     assert [text.split()[0] for text in texts(thread.messages())[::2]] == [

@@ -84,7 +84,14 @@ def test_a_lesson_keeps_its_place_and_progress_until_reset(app, visit):
 def test_the_demo_script(app, visit):
     tab = visit(app, "/")
     tab.click("Or look around a demo with sample data")
-    tab.shows("Given 1 memory")
+    tab.page.get_by_text("Given 4 memories").click()
+    expect(
+        tab.page.get_by_test_id("stExpanderDetails").get_by_role("listitem").first
+    ).to_contain_text("My name is Alice")
+    tab.turn_menu(0, "What the model saw")
+    tab.button("Rerun without it").first.click()
+    expect(tab.dialog.get_by_text("I don't know")).to_be_in_viewport()
+    tab.close_dialog()
     tab.open_thread("trip-budget")
     tab.shows("2 of 2")
     tab.open_thread("waiting")

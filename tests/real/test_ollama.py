@@ -1,7 +1,11 @@
-"""Against a real Ollama and a real, tiny model, both fetched by the app's own set-up."""
+"""Against a real Ollama and two real, tiny models, one of which calls tools.
+
+They are in one file so that they run one after another: each needs all the cores that it can get.
+"""
 
 import json
 import os
+import re
 import shutil
 from contextlib import closing
 
@@ -10,22 +14,26 @@ import pytest
 from ollama import Client
 from playwright.sync_api import expect
 
+from agent.approval import Decision
 from agent.errors import ModelError
 from agent.isolation.check import check_app
 from agent.isolation.scenario import read_scenario
 from agent.lessons.attempt import Attempt
 from agent.lessons.lesson import all_lessons
 from agent.models.server import LocalServer
-from agent.models.setup import set_up
+from agent.models.setup import set_up, start_ollama
 from agent.settings import load_settings
 from agent.state import request_of
+from agent.tools import TOOLS
 
 from ..support.app import App, python
 from ..support.http import eventually, free_port
-from ..support.reading import wait_for_words
+from ..support.reading import results, texts, wait_for_words
+from ..support.tool_model import NAME as TOOL_MODEL
+from ..support.tool_model import add_tool_model
 
 SOURCE, MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "smollm2-135m-instruct"
-pytestmark = pytest.mark.timeout(900)  # a first run downloads 300 MB
+pytestmark = pytest.mark.timeout(900)  # a first run downloads 1 GB
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +57,21 @@ def real(open_workspace):
         server.stop()
     assert not server.is_listening()
     return open_workspace(ollama_model=MODEL)
+
+
+@pytest.fixture
+def with_tools(open_workspace):
+    workspace = open_workspace(ollama_model=TOOL_MODEL)
+    start_ollama(workspace.models.registry.server, print)
+    add_tool_model(workspace.settings.ollama_base_url)
+    return workspace
+
+
+def offering(user, thread_id, **policies):
+    """This model picks the wrong tool half the time, so a thread has only those that it needs."""
+    thread = user.thread(thread_id)
+    thread.configure(temperature=0, tools=dict.fromkeys(TOOLS, "off") | policies)
+    return thread
 
 
 def test_one_command_streams_a_reply_that_survives_a_restart(visit):
@@ -150,3 +173,81 @@ def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):
     wait_for_words(run := thread.retry(), 3)
     run.stop()
     assert run.result().model == MODEL
+
+
+def test_real_calls_one_at_a_time_together_reused_and_approved(with_tools, weather):
+    alice = with_tools.user("alice")
+    sums = offering(alice, "sums", calculate="run")
+    assert "96778230" in sums.send("Use your calculator: what is 4534*21345?").text.replace(",", "")
+
+    cities = offering(alice, "cities", get_weather="run")
+    cities.send("What is the weather in Oslo and in Paris?")
+    assert [call["args"]["place"] for call in cities.messages()[1].tool_calls] == ["Oslo", "Paris"]
+    cities.send("Get the weather in Oslo again, with your tool.")
+    assert [bool(r.response_metadata.get("reused")) for r in results(cities)] == [
+        False,
+        False,
+        True,
+    ]
+    assert len(weather.forecasts) == 2
+
+    asking = offering(alice, "asking", get_weather="ask")
+    assert asking.send("What is the weather in Oslo?").ending == "waiting"
+    edited = Decision(action="approve", arguments={"place": "Paris"})
+    asking.approvals.answer_all(asking.approvals.waiting(), edited).result()
+    assert results(asking)[0].text.startswith("Weather in Paris")
+
+
+def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, visit):
+    alice = with_tools.user("alice")
+    for name, policies in {"a": {"remember": "run"}, "b": {}, "c": {"forget": "ask"}}.items():
+        offering(alice, name, **policies)
+
+    def settled(tab, text):
+        expect(tab.page.get_by_text(text).first).to_be_visible(timeout=180_000)
+        expect(tab.button("Stop")).to_have_count(0, timeout=180_000)
+        tab.idle()
+
+    with App("--model", TOOL_MODEL) as app:
+        tab = visit(app)
+        tab.send("Remember that I live in Leeds.")
+        settled(tab, "Remembered: Remember that I live in Leeds.")
+        assert texts(results(alice.thread("a"))) == ["Saved to long-term memory."]
+        tab.send("I moved to Ghent.")
+        settled(tab, re.compile("Replaced: |Also kept: "))
+        if tab.button("Replace it").count():  # the model was in doubt
+            tab.click("Replace it")
+        tab.shows("Replaced: Remember that I live in Leeds. → I moved to Ghent.")
+        assert texts(alice.memories.list()) == ["I moved to Ghent."]
+
+        tab = visit(app, "/?user=alice&thread=b")
+        tab.send("Which city did I move to?")
+        settled(tab, "Given 1 memory")
+        assert "Ghent" in alice.thread("b").messages()[-1].text
+
+        tab = visit(app, "/?user=alice&thread=c")
+        tab.send("Use your forget tool on this fact: I moved to Ghent.")
+        settled(tab, "The agent wants to run forget")
+        tab.click("Approve")
+        settled(tab, "Forgot: I moved to Ghent.")
+        assert alice.memories.list() == []
+
+
+def test_a_lesson_and_two_chats_side_by_side_on_the_tool_model(with_tools, visit):
+    with closing(Attempt(all_lessons()["tools"], with_tools.settings)) as attempt:
+        result = attempt.run(0, "")
+    assert result.answer == "The tool runs"
+    assert "practice" not in str(result.log)
+
+    alice = with_tools.user("alice", "lab")
+    alice.memories.add("My cat is called Marzipan")
+    left, right = offering(alice, "left"), offering(with_tools.user("bob", "lab"), "right")
+    seats = "left_user=alice&left_thread=left&right_user=bob&right_thread=right"
+    with App("--model", TOOL_MODEL) as app:
+        tab = visit(app, f"/isolation?view=pair&{seats}")
+        tab.send("What is my cat called?")
+        eventually(lambda: len(left.messages()) == len(right.messages()) == 2, 180)
+        columns = tab.page.get_by_test_id("stColumn")
+        expect(columns.nth(0)).to_contain_text("Marzipan")
+        expect(columns.nth(1)).to_contain_text(TOOL_MODEL)
+        assert "Marzipan" not in columns.nth(1).inner_text()

@@ -1,5 +1,6 @@
 """Data as each released format wrote it. These files are never made again."""
 
+import json
 import lzma
 from pathlib import Path
 
@@ -8,17 +9,39 @@ import pytest
 from agent.approval import Decision
 from agent.classroom.door import Door
 from agent.lessons.progress import progress_of
+from agent.memory.learning import to_replace
+from agent.state import replies_in
 from agent.storage.backups import Backups, read_only
 from agent.storage.migrations import FORMATS
 
 from ..support.reading import texts
 
 
+def stored(name):
+    return lzma.decompress((Path(__file__).with_name("formats") / f"{name}.xz").read_bytes())
+
+
+def test_the_inspector_rebuilds_what_format_2_sent(home, open_workspace):
+    """Beside the database are the requests as the model server received them."""
+    home.mkdir()
+    (home / "threadglass.db").write_bytes(stored("0002-requests.db"))
+    alice = open_workspace().user("alice")
+    thread = alice.thread("t")
+    replies = replies_in(thread.messages())
+    thread.send("One more")
+    assert [thread.inspector.request(reply.id).body for reply in replies] == json.loads(
+        stored("0002-requests.json")
+    )
+    assert thread.inspector.request(thread.messages()[-1].id).exact
+    [bees] = alice.memories.alike(["i keep bees."])
+    assert (bees.action, bees.origin.thread_id) == ("pinned", "t")
+    assert texts(alice.memories.list(status="proposed")) == ["I live in Oslo"]
+
+
 @pytest.mark.parametrize("number", FORMATS)
 def test_a_stored_database_opens_whole(number, home, open_workspace):
     home.mkdir()
-    stored = Path(__file__).with_name("formats") / f"{number}.db.xz"
-    (home / "threadglass.db").write_bytes(lzma.decompress(stored.read_bytes()))
+    (home / "threadglass.db").write_bytes(stored(f"{number}.db"))
     workspace = open_workspace(ollama_model="practice", context=2048)
     alice = workspace.user("alice", "threadglass-demo")
     # An upgrade leaves the old data behind, in its old format.
@@ -69,3 +92,11 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
             door.classes.current().code, "Sam", "sample passcode", address=""
         )
         assert texts(door.students.user(door.who(token).student).memories.list()) == ["I like tea"]
+
+    if number >= "0003":
+        dana = workspace.user("dana")
+        dee, oslo, pinned = dana.memories.list()
+        assert (oslo.text, oslo.origin.thread_id) == ("I moved to Oslo", "t")
+        assert to_replace(dee, dana.memories) == pinned
+        thread = dana.thread("t")
+        assert all(thread.inspector.request(r.id).exact for r in replies_in(thread.messages()))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from agent.errors import ConflictError, NotFoundError
 from agent.workspace import Workspace
 
-from ..support.fake_ollama import call, text_of
+from ..support.fake_ollama import call, text_of, typed
 from ..support.reading import texts
 
 PADDING = " word" * 150  # a few turns of this fill the smallest window
@@ -34,7 +34,7 @@ def test_threads_match_a_plain_list(database, ollama, tmp_path_factory, actions)
                 at, text = at if action == "branch" else None, f"question {number}{PADDING}"
                 reply = thread.send(text, at=at)
                 chats[name] = [*(at_checkpoint[at] if at else chats[name]), text, reply.text]
-                sent = [m["content"] for m in ollama.chats[-1]["messages"][1:]]
+                sent = [*map(typed, ollama.chats[-1]["messages"][1:])]
                 assert sent == chats[name][:-1][-len(sent) :]
             elif action == "retry" and any(step.node == "agent" for step in steps):
                 chats[name] = [*chats[name][:-1], thread.retry().result().text]

@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
+import agent.request
+import agent.threads.runner
 from agent.errors import InputError, NotFoundError
 from agent.state import replies_in
+from agent.wording import LAYOUT
 
 from ..support.fake_ollama import call, text_of, thought
 from ..support.reading import texts
@@ -50,6 +55,20 @@ def test_every_request_equals_what_the_server_received(open_workspace, ollama, s
     )
     assert abs(sum(seen.tokens.values()) - seen.request["tokens"]) < 10
     assert sql("SELECT count(*) FROM parts WHERE text = 'Be brief.'") == [(1,)]
+
+
+def test_new_wording_and_another_time_zone_leave_old_requests_exact(
+    alice, thread, ollama, monkeypatch
+):
+    alice.memories.add("My cat is Marzipan")
+    thread.send("Hello")
+    reworded = replace(LAYOUT, memories_open="Notes:\n", date="It is {day}. ")
+    for module in (agent.request, agent.threads.runner):
+        monkeypatch.setattr(module, "LAYOUT", reworded)
+    monkeypatch.setattr(agent.request, "utc_offset", lambda: 86400)
+    thread.send("Hello again")
+    assert ["Notes:" in text_of(request) for request in ollama.chats] == [False, True]
+    assert bodies(thread) == ollama.chats
 
 
 def test_an_erased_memory_shows_as_erased(alice, thread, ollama):

@@ -90,7 +90,9 @@ def test_going_back_waits_for_a_running_reply(thread, ollama):
             go_back()
 
 
-def test_the_store_through_time_and_what_a_branch_leaves_behind(workspace, alice, thread, ollama, tell):
+def test_the_store_through_time_and_what_a_branch_leaves_behind(
+    workspace, alice, thread, ollama, tell
+):
     alice.memories.add("I live in Bern")
     thread.send("Hello")
     workspace.wait()

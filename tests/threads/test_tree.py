@@ -18,6 +18,7 @@ from hypothesis.stateful import (
 from agent.threads.files.export import to_json
 from agent.workspace import Workspace
 
+from ..support.fake_ollama import typed
 from ..support.reading import texts
 
 PADDING = " word" * 110  # a few turns of this fill the smallest window
@@ -74,7 +75,7 @@ def test_the_tree_matches_its_reference(database, ollama):
             self.heads[self.name] = node
 
         def answered(self, parent, chat, reply):
-            sent = [message["content"] for message in ollama.chats[-1]["messages"][1:]]
+            sent = [*map(typed, ollama.chats[-1]["messages"][1:])]
             assert sent == chat[-len(sent) :]
             self.grow(parent, [*chat, reply.text])
 
