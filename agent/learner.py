@@ -10,9 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import BaseMessage
 
 from .errors import StorageError, ThreadglassError, describe
 from .memory.backlog import Backlog, Unread
@@ -113,25 +112,19 @@ class Learner:
     async def _read(self, unread: Unread, stop: StopSignal) -> None:
         user = self._open_user(unread.user, unread.tenant)
         thread, memories = user.thread(unread.thread_id), user.memories
-        record = await asyncio.to_thread(thread.record)
-        # A tool has saved from it already, or it asked to forget something.
-        is_spent = await asyncio.to_thread(memories.written_from, [unread.message_id])
         is_wanted = partial(self._is_wanted, unread, thread)
-        if not (record and record.head) or is_spent or not await asyncio.to_thread(is_wanted):
+        found = await asyncio.to_thread(_find, unread, thread)
+        if found is None or not await asyncio.to_thread(is_wanted):
             await asyncio.to_thread(self._backlog.remove, unread)
             return
 
-        turn = await asyncio.to_thread(thread.turn, record, Run(None, None))
+        said, state = found
+        turn = await asyncio.to_thread(lambda: thread.turn(thread.existing(), Run(None, None)))
         turn = replace(turn, stop=stop, ticket=Ticket(background=True))
-        state = (await self._services.history.snapshot(record, record.head)).messages
-        earlier = takewhile(lambda message: message.id != unread.message_id, state)
-        # It may have been summarised away, or be on another branch.
-        before = [*earlier] if unread.message_id in {message.id for message in state} else []
-        message = HumanMessage(unread.text, response_metadata={"at": unread.said_at})
         await learn(
-            Said.of(message, before, Source("learned", unread.thread_id, unread.message_id)),
+            said,
             memories,
-            await judge_for(before, turn),
+            await judge_for(said.earlier, turn),
             must_ask=turn.options.policy("remember") == "ask",
             is_wanted=is_wanted,
         )
@@ -143,3 +136,19 @@ class Learner:
         """The thread may have been deleted, or learning switched off, while the model worked."""
         record = self._backlog.reload(unread) and thread.record()
         return bool(record and thread.may_learn(record))
+
+
+def _find(unread: Unread, thread: Thread) -> tuple[Said, list[BaseMessage]] | None:
+    """The message, and the thread's state. None if it was edited away, or the tool has read it."""
+    record, memories = thread.record(), thread.memories
+    if not (record and record.head) or memories.learned_from(unread.message_id) is not None:
+        return None
+    source = Source("learned", unread.thread_id, unread.message_id)
+    state = thread.state(record.head).messages
+    for position, message in enumerate(state):
+        if (message.id, message.text) == (unread.message_id, unread.text):
+            return Said(message, state[:position], source), state
+    for message in thread.transcript().messages:  # a summary may stand for it by now
+        if (message.id, message.text) == (unread.message_id, unread.text):
+            return Said(message, [], source), state
+    return None

@@ -98,6 +98,11 @@ def said_at(question: BaseMessage) -> float:
     return float(question.response_metadata.get("at", 0))
 
 
+def first_said_at(question: BaseMessage) -> float:
+    """An edited question may repeat words from when it was first sent."""
+    return float(question.response_metadata.get("first_at") or said_at(question))
+
+
 def may_learn_from(question: BaseMessage) -> bool:
     return bool(question.response_metadata.get("memory"))
 

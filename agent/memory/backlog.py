@@ -16,13 +16,12 @@ class Unread:
     thread_id: str
     message_id: str
     text: str
-    said_at: float
 
 
 _UNREAD = (
     select(
         *(unlearned.c.id, tenants.c.lookup, profiles.c.name, threads.c.thread_id),
-        *(unlearned.c.message_id, said.c.text, unlearned.c.said_at),
+        *(unlearned.c.message_id, said.c.text),
     )
     .select_from(unlearned.join(threads).join(profiles).join(tenants))
     .join(said, and_(said.c.thread == threads.c.id, said.c.message_id == unlearned.c.message_id))

@@ -7,7 +7,7 @@ no check in code can tell whether a rewording has kept the meaning.
 import asyncio
 from dataclasses import dataclass, field
 
-from ..sentences import before_question, is_question, sentences
+from ..sentences import before_question, is_question, is_surely_one, sentences
 from ..words import fingerprint, overlap
 from .judge import Judge
 from .memories import Memories
@@ -103,7 +103,7 @@ async def compare(fact: Fact, memories: Memories, judge: Judge) -> None:
             and await judge.ask(JOINER, old.text, fact.text) == "instead"
         )
         # One sentence must not overwrite a whole paragraph or a JSON object.
-        is_single = is_plain_text(old.value or {}) and len(sentences(old.text)) == 1
+        is_single = is_plain_text(old.value or {}) and is_surely_one(old.text)
         if not (is_confirmed and is_single):
             fact.doubted = old if is_same_subject or verdict == "replaced" else None
             return

@@ -7,37 +7,33 @@ they leave doubt, nothing is lost: both memories stay, or the user is asked.
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage
 
 from ..dates import day_of, utc_offset
 from ..sentences import is_question, sentences
-from ..state import may_learn_from, said_at
+from ..state import first_said_at, may_learn_from, said_at
 from ..words import overlap
 from .extraction import Fact, compare, facts_in
 from .judge import Judge
 from .memories import Memories
 from .record import DEFAULT_FOLDER, Memory, Source, clean_value
 
-LIKE_A_DELETED_ONE = 0.6  # share of words
+MUCH_ALIKE = 0.6  # share of words
 
 
 @dataclass(frozen=True)
 class Said:
     """A message that was sent with memory on."""
 
-    text: str
-    at: float
+    message: BaseMessage
+    earlier: Sequence[BaseMessage]
     source: Source
-    asked: str = ""  # the model's question, if the message follows one
 
-    @classmethod
-    def of(cls, message: BaseMessage, earlier: Sequence[BaseMessage], source: Source) -> "Said":
-        last = earlier[-1].text if earlier and isinstance(earlier[-1], AIMessage) else ""
-        asked = "".join(filter(is_question, sentences(last)[-1:]))
-        # The question could repeat what was said with memory off, or what a summary kept of it.
-        is_safe = all(may_learn_from(m) for m in earlier if m.type in ("human", "system"))
-        return cls(message.text, said_at(message), source, asked if is_safe else "")
+    @property
+    def at(self) -> float:
+        return said_at(self.message)
 
 
 async def learn(
@@ -50,24 +46,29 @@ async def learn(
 ) -> list[Memory]:
     """The memories that now hold this message's facts. `is_wanted` is asked just before saving,
     since the model takes a while."""
-    facts = await facts_in(said.text, said.asked, judge)
+    asked = await asyncio.to_thread(_question_before, said, memories)
+    facts = await facts_in(said.message.text, asked, judge)
     for fact in facts:
         await compare(fact, memories, judge)
 
     def save_all() -> list[Memory]:
         with memories.store.changing():
-            deleted = _deleted_since(said, memories)
-            # Nobody can tell any more what an erased memory said, and it must not come back.
-            if not facts or not is_wanted() or any(memory.value is None for memory in deleted):
+            if not is_wanted():
                 return []
             asks = must_ask or memories.account.learning() != "automatic"
+            deleted = memories.deleted_since(first_said_at(said.message))
+            forgotten = [m for m in deleted if m.source.message_id == said.message.id]
+            others = [m for m in deleted if m not in forgotten]
+            requests = _requests_to_forget(said, forgotten)
             saved = []
-            for fact in (f for f in facts if not memories.was_dropped(f.text, since=said.at)):
-                is_like = any(overlap(fact.text, m.text) >= LIKE_A_DELETED_ONE for m in deleted)
-                saved += save(fact, said, memories, propose=asks or is_like)
+            for fact in facts:
+                is_request = any(request in fact.text for request in requests)
+                if not is_request and not memories.was_dropped(fact.text, since=said.at):
+                    is_doubtful = any(_may_repeat(fact.text, memory) for memory in others)
+                    saved += save(fact, said, memories, propose=asks or is_doubtful)
             return saved
 
-    return await asyncio.to_thread(save_all)
+    return await asyncio.to_thread(save_all) if facts else []
 
 
 def save(fact: Fact, said: Said, memories: Memories, *, propose: bool) -> list[Memory]:
@@ -82,21 +83,30 @@ def save(fact: Fact, said: Said, memories: Memories, *, propose: bool) -> list[M
         if propose and twins and not outdated:
             return twins[:1]
 
-        # A waiting proposal gives way to the newer one, which takes over what it would replace.
+        # A waiting proposal gives way to the newer one. What it would have replaced is in doubt.
         waiting = [memory for memory in (*outdated, *twins) if memory.status == "proposed"]
-        inherited = filter(None, (to_replace(proposal, memories) for proposal in waiting))
-        live = {m.id: m for m in (*outdated, *inherited) if m.status == "live"}.values()
+        targets = [to_replace(proposal, memories) for proposal in waiting]
+        doubted = [old for old in targets if old and old not in twins]
+        live = [old for old in outdated if old.status == "live"]
         _withdraw(waiting, memories)
         new = memories.draft(value, (DEFAULT_FOLDER,), source, said.at)
         if propose:
-            target = next((old.id for old in live), None)
+            if twin and not live:
+                return [twin]
+            target = next((old.id for old in (*live, *doubted)), None)
             proposal = replace(new, status="proposed", action="proposed", replaces=target)
             return [*memories.save([proposal])]
 
         doomed = [old for old in live if not old.pinned]
-        kept = [*(old for old in live if old.pinned), *_unchanged([fact.doubted], memories)]
-        question = next((old.id for old in kept if old.status == "live"), None)
-        if twin and not doomed and not question and _same_day(twin.said_at, said.at):
+        kept = [
+            *(old for old in live if old.pinned),
+            *doubted,
+            *_unchanged([fact.doubted], memories),
+        ]
+        question = next(
+            (old.id for old in kept if old.status == "live" and old not in doomed), None
+        )
+        if twin and not doomed and not question and _is_no_news(twin, said):
             return [twin]
         if twin:
             new = twin.then("repeated", source, origin=new.origin)
@@ -155,10 +165,42 @@ def _unchanged(judged: Sequence[Memory | None], memories: Memories) -> list[Memo
     return [m for m in found if m.status != "deleted" and m.text == texts[m.id]]
 
 
-def _deleted_since(said: Said, memories: Memories) -> list[Memory]:
-    deleted = memories.deleted_since(said.at)
-    return [memory for memory in deleted if memory.source.message_id != said.source.message_id]
+def _may_repeat(text: str, memory: Memory) -> bool:
+    """Nobody can tell any more what an erased memory said."""
+    return memory.value is None or overlap(text, memory.text) >= MUCH_ALIKE
 
 
-def _same_day(one: float, later: float) -> bool:
-    return later <= one or day_of(one, utc_offset()) == day_of(later, utc_offset())
+def _requests_to_forget(said: Said, forgotten: Sequence[Memory]) -> list[str]:
+    """A small model takes "Forget that I live in Bern" for a fact. But one that has called
+    `remember` as well as `forget` was told of a correction."""
+    parts = sentences(said.message.text)
+    return [
+        max(parts, key=partial(overlap, memory.text))
+        for memory in forgotten
+        if said.source.author != "agent"
+    ]
+
+
+def _question_before(said: Said, memories: Memories) -> str:
+    """What the model last asked, if that may be saved beside a short answer. These are the model's
+    words, so they must not be able to repeat a memory, or anything that was kept from memory."""
+    last = said.earlier[-1].text if said.earlier and isinstance(said.earlier[-1], AIMessage) else ""
+    if not (asked := "".join(filter(is_question, sentences(last)[-1:]))):
+        return ""
+    is_private = any(
+        "decisions" in message.response_metadata
+        or (message.type in ("human", "system") and not may_learn_from(message))
+        for message in said.earlier
+    )
+    if is_private or memories.deleted_since(said_at(said.earlier[0])):
+        return ""
+    close = memories.search(asked, wait=False)
+    return "" if any(_may_repeat(asked, memory) for memory in close) else asked
+
+
+def _is_no_news(twin: Memory, said: Said) -> bool:
+    """A later day, or another thread, goes on record: undoing the first must not lose the fact."""
+    is_same_day = day_of(twin.said_at, utc_offset()) == day_of(said.at, utc_offset())
+    return said.at <= twin.said_at or (
+        is_same_day and twin.origin.thread_id == said.source.thread_id
+    )

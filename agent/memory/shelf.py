@@ -23,6 +23,7 @@ from .record import (
     clean_value,
 )
 from .store import MemoryStore
+from .undo import is_undone, undoing, without_twins
 
 MAX_PINNED_LENGTH = 2000  # pinned memories go into every prompt, so they must always fit
 
@@ -152,8 +153,8 @@ class Shelf(ABC):
     def undo(self, *keys: str) -> None:
         """Take back the last change to each of these memories."""
         with self.store.changing():
-            wanted = [self._before(memory) for memory in self._get_all(keys)]
-            if wanted and not self._restore(wanted):
+            steps = [(memory, undoing(self._ledger, memory)) for memory in self._get_all(keys)]
+            if steps and not self._restore(steps):
                 raise ConflictError("That has been saved again since, so nothing was restored.")
 
     def undo_change(self, *versions: Memory) -> None:
@@ -162,7 +163,7 @@ class Shelf(ABC):
         with self.store.changing():
             newest = self._get_all(seen)
             for memory in (m for m in newest if m.version != seen[m.id].version):
-                if _state(memory) != _state(self._before(seen[memory.id])):
+                if not is_undone(self._ledger, seen[memory.id], memory):
                     raise ConflictError("That memory has changed since, so nothing was undone.")
             self.undo(*(m.id for m in newest if m.version == seen[m.id].version))
 
@@ -173,7 +174,7 @@ class Shelf(ABC):
             numbers.setdefault(version.id, set()).add(version.version)
         with self.store.changing():
             newest = [m for m in self._get_all(numbers) if m.version in numbers[m.id]]
-            self._restore([self._before(memory, numbers[memory.id]) for memory in newest])
+            self._restore([(m, undoing(self._ledger, m, numbers[m.id])) for m in newest])
 
     def clock(self) -> int:
         """Changes whenever one of these memories does."""
@@ -220,36 +221,8 @@ class Shelf(ABC):
         with index.lock:
             return [*index.pinned.values()]
 
-    def _before(self, memory: Memory, also: Collection[int] = ()) -> Memory:
-        """The next version, restoring the last one that is neither this nor among `also`."""
-        if memory.value is None:
-            raise NotFoundError("This memory was erased, which cannot be undone.")
-        count = memory.version - 1
-        earlier = self._ledger.versions(memory.owner, memory.id)[:count] if count else []
-        old = next((old for old in reversed(earlier) if old.version not in also), None)
-        if old is None or (old.action == "proposed" and memory.status != "deleted"):
-            return memory.then("deleted")
-        # A proposal that was declined comes back as a proposal.
-        action: Action = old.action if old.action in ("deleted", "proposed") else "restored"
-        kept = {name: getattr(old, name) for name in ("value", "namespace", "pinned", "origin")}
-        return memory.then(action, **kept)
-
-    def _restore(self, versions: Sequence[Memory]) -> Sequence[Memory]:
-        """Saves them, except deleted memories that have been added anew in the meantime."""
-        ids = {memory.id for memory in versions}
-        deleted = {memory.id for memory in self._get_all(ids) if memory.status == "deleted"}
-        others = [m for m in self.alike(m.text for m in versions) if m.id not in ids]
-        taken = {_place_and_words(other) for other in others if other.status != "deleted"}
-
-        def is_twin(memory: Memory) -> bool:
-            # Code may well keep one value under two keys.
-            return (
-                memory.id in deleted
-                and memory.key == memory.id
-                and _place_and_words(memory) in taken
-            )
-
-        return self.save([memory for memory in versions if not is_twin(memory)])
+    def _restore(self, steps: Sequence[tuple[Memory, Memory]]) -> Sequence[Memory]:
+        return self.save(without_twins(steps, self.alike(undone.text for _, undone in steps)))
 
     def _get_all(self, keys: Collection[str]) -> builtins.list[Memory]:
         owner = self.owner()
@@ -263,11 +236,3 @@ class Shelf(ABC):
                 raise InputError(f"Several namespaces have the key {key}. Use the memory's id.")
             found[named[0].id] = named[0]
         return [*found.values()]
-
-
-def _state(memory: Memory) -> object:
-    return memory.status, memory.value, memory.namespace, memory.pinned
-
-
-def _place_and_words(memory: Memory) -> tuple[Namespace, str]:
-    return memory.namespace, fingerprint(memory.text)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
 from ..wording import LAYOUT, SUMMARISE
-from ..words import any_case, keywords
+from ..words import any_case
 from .english import (
     MAX_CLAUSE_LENGTH,
     Clause,
@@ -56,6 +56,9 @@ _SPOKEN = {
 }
 _ABOUT_ME = any_case(r".*\babout (?:me|myself)|who am i|what do you (?:remember|know)")
 _PERSONAL = any_case(r"\b(?:my|i|me)\b")
+_SOMEONE_ELSES = any_case(
+    r"\b(?:your|his|her|their|its)\b|\b(?:are|do) (?:you|they)(?! know| remem)"
+)
 _DATE = re.compile(re.escape(LAYOUT.date).replace(re.escape("{day}"), ".*"))
 
 
@@ -69,13 +72,13 @@ def respond(prompt: Sequence[BaseMessage], tools: Collection[str]) -> AIMessage:
     said = _read(asked)[1]
     if is_not_ones_own(said):
         return AIMessage(CANNOT)
-    parts = clauses(said)
+    known = [*_known(prompt)]
+    parts = clauses(said, lambda clause: _answer(clause, known))
     plans = {part: [c for c in _calls(part) if c["name"] in tools] for part in parts}
     results = [*takewhile(lambda message: isinstance(message, ToolMessage), reversed(prompt))]
     if not results and (calls := [call for plan in plans.values() for call in plan]):
         return AIMessage("", tool_calls=calls)
 
-    known = [*_known(prompt)]
     answers = {part: _answer(part, known) for part, plan in plans.items() if not plan}
     if not results and not any(answers.values()):
         return AIMessage(CANNOT)
@@ -121,8 +124,9 @@ def _answer(clause: Clause, known: Known) -> str:
         return next((text for p, text in _PLEASANTRIES.items() if p.fullmatch(clause.text)), "")
 
     if not _ABOUT_ME.fullmatch(clause.text):
-        wanted = {*keywords(clause.text)} - {*keywords("remember say said told")}
-        known = [(fact, where) for fact, where in known if wanted and fact.answers(wanted)]
+        if _SOMEONE_ELSES.search(clause.text):
+            return ""
+        known = [(fact, where) for fact, where in known if fact.answers(clause.text)]
         if not known and not _PERSONAL.search(clause.text):
             return ""
     # Of two names or homes, the later one holds.

@@ -4,16 +4,18 @@ import json
 import re
 from collections.abc import Collection
 
-from ..words import keywords
-from .english import Statement, clauses, is_not_ones_own, statements
+from .english import Statement, is_not_ones_own, statements, stating
 
 
 def verdict(fields: Collection[str], case: str) -> str:
     """It knows a question by the fields that are asked for. The case quotes its texts as JSON."""
     *others, text = map(json.loads, re.findall(r'"(?:[^"\\]|\\.)*"', case))
-    corrected = [old for old in others if _kinds(old) & _kinds(text)]
+    # "No, …" and "Actually, …" make a correction of what might not have been one.
+    insists = bool(re.match(r"(?i)no,|actually\b", text))
+    kinds = {s.only_one for s in statements(text) if s.only_one and (s.corrects or insists)}
+    corrected = [old for old in others if kinds & {s.only_one for s in statements(old)}]
     # It replaces all of a memory only if that says nothing else.
-    is_all = bool(corrected) and len(clauses(corrected[0])) == 1
+    is_all = bool(corrected) and len(stating(corrected[0])) == 1
     answers = {
         "label": _label(text),
         "note": next(iter(corrected), "none"),
@@ -34,15 +36,10 @@ def _label(text: str) -> str:
     return "chat"
 
 
-def _kinds(text: str) -> set[str]:
-    return {each.only_one for each in statements(text) if each.only_one and each.is_lasting}
-
-
 def _meant(notes: list[str], words: str) -> str:
-    wanted = {*keywords(words)}
     found = [
         note
         for note in notes
-        if wanted and all(s.answers(wanted) for s in statements(note) or [Statement(note, True)])
+        if all(s.answers(words) for s in statements(note) or [Statement(note, True)])
     ]
     return found[0] if len(found) == 1 else "none"

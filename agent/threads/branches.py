@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ..errors import DamageError, InputError, NotFoundError
 from ..identity import clean_text
-from ..state import new_question, replies_in, split_turns
+from ..state import first_said_at, new_question, replies_in, split_turns
 from ..window import check_fits
 from .catalogue import ThreadRecord
 from .checkpoint import Checkpoint
@@ -64,6 +64,7 @@ class Branches:
         # New words for a private message stay private.
         was_open = origin.question.response_metadata.get("memory", True)
         question = new_question(text, memory=self._thread.may_learn(record) and was_open)
+        question.response_metadata["first_at"] = first_said_at(origin.question)
         if origin.earlier is not None:
             return self.resume(self._rewrite(record, origin.asked.id, [*origin.earlier, question]))
         return self._thread.launch(record, Run(question, origin.before))

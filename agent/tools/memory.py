@@ -17,7 +17,7 @@ from ..memory.learning import Said, learn, save
 from ..memory.memories import Memories
 from ..memory.record import Memory, Source, clean_value
 from ..sentences import sentences
-from ..state import may_learn_from, said_at, split_turns
+from ..state import first_said_at, may_learn_from, split_turns
 from ..stopping import StoppedError
 from ..turn import Turn
 from ..words import fingerprint, overlap
@@ -45,7 +45,7 @@ async def remember(fact: str, circumstances: Hidden) -> tuple[str, dict[str, Any
     if not may_learn_from(question):
         raise ToolError("Not saved: memory or learning was off for this message.")
     clean_value(fact)
-    said = Said.of(question, earlier, Source("agent", turn.thread_id, question.id))
+    said = Said(question, earlier, Source("agent", turn.thread_id, question.id))
     judge = await circumstances.make_judge(earlier, turn)
     before = await asyncio.to_thread(memories.learned_from, question.id or "")
     if circumstances.is_approved:
@@ -55,7 +55,7 @@ async def remember(fact: str, circumstances: Hidden) -> tuple[str, dict[str, Any
     else:
         # The call only says that now is the time. What is saved are the user's own words.
         saved = await learn(said, memories, judge)
-        saved = saved or await asyncio.to_thread(_propose_earlier, fact, said, earlier, memories)
+        saved = saved or await asyncio.to_thread(_propose_earlier, fact, said, memories)
     # The result never repeats the fact, so deleting the memory leaves no copy of it here.
     return _outcome(saved, said), {"saved": {m.id: fingerprint(m.text) for m in saved}}
 
@@ -89,20 +89,20 @@ async def _save_exactly(words: str, said: Said, memories: Memories, judge: Judge
     return await asyncio.to_thread(save, fact, said, memories, propose=False)
 
 
-def _propose_earlier(
-    fact: str, said: Said, earlier: Sequence[BaseMessage], memories: Memories
-) -> list[Memory]:
+def _propose_earlier(fact: str, said: Said, memories: Memories) -> list[Memory]:
     """After "Remember that", the words are in the previous message. Only the user can be sure."""
-    previous = split_turns(earlier)[-1][0] if earlier else None
-    if previous is None or not may_learn_from(previous):
+    if not said.earlier:
         return []
-    at = said_at(previous)
+    previous, *answers = split_turns(said.earlier)[-1]
+    if not may_learn_from(previous) or any("decisions" in m.response_metadata for m in answers):
+        return []
+    at = first_said_at(previous)
     if memories.learned_from(previous.id or "") is not None or memories.deleted_since(at):
         return []
     sentence = max(sentences(previous.text), key=lambda sentence: overlap(sentence, fact))
     if overlap(sentence, fact) < POINTS_AT:
         return []
-    return save(Fact(sentence, sentence), replace(said, at=at), memories, propose=True)
+    return save(Fact(sentence, sentence), replace(said, message=previous), memories, propose=True)
 
 
 def _outcome(saved: Sequence[Memory], said: Said) -> str:

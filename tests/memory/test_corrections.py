@@ -53,7 +53,12 @@ def test_any_doubt_keeps_both(memories, ollama, tell, doubt, is_offered):
 
 @pytest.mark.parametrize(
     ("content", "pinned"),
-    [(BERN, True), (f"{BERN}. I keep bees.", False), ({"home": "Bern", "pet": "cat"}, False)],
+    [
+        (BERN, True),
+        (f"{BERN}. I keep bees.", False),
+        ("i live in bern; i keep bees", False),
+        ({"home": "Bern", "pet": "cat"}, False),
+    ],
 )
 def test_a_pinned_or_many_sided_memory_is_replaced_only_on_request(memories, tell, content, pinned):
     old = memories.add(content, pinned=pinned)
@@ -120,6 +125,28 @@ def test_a_newer_proposal_takes_the_place_of_one_that_it_corrects(alice, memorie
     assert texts(memories.list()) == [PARIS]
 
 
+@pytest.mark.parametrize("mode", ["ask", "automatic"])
+@pytest.mark.parametrize("then", [BERN, "I do not live in Oslo"])
+def test_taking_a_proposal_back_costs_no_memory_unasked(alice, memories, tell, mode, then):
+    bern = memories.add(BERN)
+    alice.learning = "ask"
+    tell(OSLO, replacing=BERN)
+    alice.learning = mode
+    tell(then, replacing=OSLO)
+    assert memories.get(bern.key).text == BERN
+    for memory in (*proposals(memories), *memories.list()):
+        accept(memories, memory.key)
+    assert texts(memories.list()) == [then]
+
+
+def test_undoing_one_thread_spares_what_another_said_too(workspace, alice, thread, tell):
+    tell(BERN)
+    alice.thread("other").send(BERN)
+    workspace.wait()
+    thread.delete(undo_memories=True)
+    assert texts(alice.memories.list()) == [BERN]
+
+
 def test_an_older_proposal_never_replaces_a_newer_memory(alice, memories, tell):
     memories.add(BERN)
     alice.learning = "ask"
@@ -182,6 +209,13 @@ def test_restoring_never_makes_a_second_copy(memories):
     assert sorted(texts(memories.list())) == [BERN, OSLO]
     with pytest.raises(ConflictError, match="saved again"):
         memories.undo(memories.list(status="deleted")[0].key)
+
+
+def test_undoing_a_correction_never_makes_a_second_copy(memories):
+    oslo = memories.edit(memories.add(BERN).key, OSLO)
+    memories.add(BERN)
+    memories.undo_change(oslo)
+    assert texts(memories.list()) == [BERN]
 
 
 def test_a_memory_keeps_its_origin_until_its_words_change(thread, memories, tell):

@@ -133,6 +133,22 @@ def test_a_short_answer_keeps_its_question_unless_that_could_be_private(
     assert texts(alice.memories.list()) == ["Yes, two" if was_off else both]
 
 
+@pytest.mark.parametrize("is_erased", [False, True])
+def test_a_question_that_repeats_a_memory_is_not_saved(alice, thread, ollama, tell, is_erased):
+    memory = alice.memories.add("I have gout")
+    ollama.will("Since you have gout, do you take medication?")
+    tell("Ask me something", "nothing")
+    if is_erased:
+        alice.memories.erase(memory.key)
+    ollama.dependents.add("Yes, daily")
+    tell(
+        "Yes, daily",
+        "Yes, daily",
+        "Yes, daily (asked: “Since you have gout, do you take medication?”)",
+    )
+    assert alice.memories.list()[0].text == "Yes, daily"
+
+
 def test_remember_that_proposes_the_users_previous_words(alice, thread, ollama, tell):
     tell("The gate code is 4471. It is raining.", "nothing")
     ollama.will(call("remember", fact="gate code: 4471"))
@@ -191,7 +207,8 @@ def test_a_restart_loses_no_turn(workspace, thread, ollama, open_workspace):
         ("thread deleted", ["I am vegetarian", "Bern is where I live"], []),
         ("memory switched off", ["I am vegetarian", "Bern is where I live"], []),
         ("memories deleted", ["I keep bees."], ["I live in Bern."]),
-        ("memories erased", [], []),
+        ("memories erased", [], ["I keep bees.", "I am vegetarian.", "I live in Bern."]),
+        ("message edited", ["I am vegetarian", "Bern is where I live"], []),
     ],
 )
 def test_what_is_taken_back_while_a_message_waits_stays_away(
@@ -205,6 +222,7 @@ def test_what_is_taken_back_while_a_message_waits_stays_away(
     {
         "thread deleted": thread.delete,
         "memory switched off": lambda: thread.configure(memory=False),
+        "message edited": lambda: thread.branches.edit(thread.messages()[0].id, "Hi").result(),
         "memories deleted": lambda: alice.memories.delete(*keys),
         "memories erased": lambda: alice.memories.erase(*keys),
     }[meanwhile]()
@@ -218,7 +236,16 @@ def test_asking_to_forget_does_not_teach_the_fact(alice, thread, ollama, tell):
     thread.configure(tools={"forget": "run"})
     alice.memories.add("I live in Bern")
     ollama.will(call("forget", fact="I live in Bern"))
-    tell("Drop the note that my home is Bern")
+    request = "Drop the note that my home is Bern."
+    tell(f"{request} I keep bees.", request, "I keep bees.")
+    assert texts(alice.memories.list()) == ["I keep bees."]
+
+
+def test_editing_a_message_does_not_bring_back_what_was_erased(workspace, alice, thread, tell):
+    tell("I have gout. What is 2+2?", "I have gout.")
+    alice.memories.erase(alice.memories.list()[0].key)
+    thread.branches.edit(thread.messages()[0].id, "I have gout. What is 2+3?").result()
+    workspace.wait()
     assert alice.memories.list() == []
 
 

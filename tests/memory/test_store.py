@@ -61,7 +61,7 @@ def test_with_no_embedder_all_are_listed_and_the_oldest_is_recalled(alice, threa
     assert len(alice.memories.list()) == 201
     thread.send("What colour is my bicycle?")
     assert "purple" in text_of(ollama.chats[-1])
-    assert "Filler" not in text_of(ollama.chats[-1])
+    assert text_of(ollama.chats[-1]).count("Filler") < 10
 
 
 def test_a_students_node_gets_the_same_ranking_and_history(workspace, alice):

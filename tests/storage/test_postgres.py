@@ -87,3 +87,14 @@ def test_its_own_tools_back_it_up(database, postgres, open_workspace, tmp_path):
     thread = open_workspace(database=empty).user("alice").thread("t")
     thread.send("on")
     assert texts(thread.messages())[::2] == ["hello", "on"]
+
+
+def test_format_2_is_upgraded_with_its_memories(open_workspace, database):
+    with open_workspace() as workspace:
+        memory = workspace.user("alice").memories.add({"seat": "window", "a": [1, None]})
+    with psycopg.connect(database) as db:  # back to how format 2 had it
+        db.execute("ALTER TABLE memory_versions DROP COLUMN origin")
+        db.execute("ALTER TABLE unlearned ADD COLUMN barred json")
+        db.execute("UPDATE memory_versions SET gist = 'old'")
+        db.execute("UPDATE alembic_version SET version_num = '0002'")
+    assert open_workspace().user("alice").memories.alike([memory.text]) == [memory]
