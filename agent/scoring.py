@@ -44,6 +44,7 @@ class Result:
     group: str
     case: Case
     held: list[str]
+    problem: str | None  # why the message could not be learned from
 
 
 def read_cases() -> dict[str, list[Case]]:
@@ -63,7 +64,11 @@ def score_learning(settings: Settings) -> Iterator[Result]:
                 thread.configure(temperature=0, tools={"get_weather": "ask"})
                 for text in (*case.before, case.message):
                     _say(scratch, thread, text)
-                yield Result(group, case, [memory.text for memory in user.memories.list()])
+                held = [memory.text for memory in user.memories.list()]
+                unread = scratch.workspace.learner.unread(
+                    thread, [m.id or "" for m in thread.messages()]
+                )
+                yield Result(group, case, held, next(filter(None, unread.values()), None))
 
 
 def _say(scratch: Scratch, thread: Thread, text: str) -> None:

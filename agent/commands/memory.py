@@ -154,7 +154,7 @@ def score(context: typer.Context, model: ModelOption = None) -> None:
     with model_ready(model or context.obj):
         for result in score_learning(load_settings()):
             totals[result.group][verdict := result.case.verdict(result.held)] += 1
-            held = " | ".join(result.held) or "nothing"
+            held = result.problem or " | ".join(result.held) or "nothing"
             show(f"{verdict:<8}{result.case.message}  ->  {held}", aside=True)
     for group, count in totals.items():
         show(f"{group:<10}{count['right']} right, {count['missed']} missed, {count['wrong']} wrong")
