@@ -109,6 +109,6 @@ def _outcome(saved: Sequence[Memory], said: Said) -> str:
     if not saved:
         return "Not saved to long-term memory."
     if any(memory.status == "proposed" for memory in saved):
-        return "The user has been asked whether to save this."
+        return "Not saved yet: it is waiting for a yes."
     is_new = any(memory.origin.message_id == said.source.message_id for memory in saved)
     return "Saved to long-term memory." if is_new else "Already in long-term memory."

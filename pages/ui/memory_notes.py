@@ -14,6 +14,8 @@ from agent.state import request_of
 from .session import Visit, attempt, local_day
 from .text import plain
 
+LISTED = 6
+
 
 def draw_recalled(visit: Visit, reply: BaseMessage, side: str = "") -> None:
     request = request_of(reply)
@@ -36,7 +38,8 @@ def draw_recalled(visit: Visit, reply: BaseMessage, side: str = "") -> None:
         "Closest to this message": closest,
         "Also in the prompt" if closest else "In the prompt": ids[len(closest) :],
     }
-    with panel:
+    # A long list would push its own start, which matters most, out of view.
+    with panel, st.container(height=320 if len(ids) > LISTED else "content", border=False):
         for heading, group in groups.items():
             if lines := [_line(visit, newest[id_], given[id_]) for id_ in group]:
                 st.markdown(f"**{heading}**\n\n" + "\n".join(lines))
@@ -48,12 +51,12 @@ def draw_recalled(visit: Visit, reply: BaseMessage, side: str = "") -> None:
 def _line(visit: Visit, memory: Memory, version: int) -> str:
     if memory.status != "live":
         return "- :gray[A memory that has since been deleted]"
-    notes = [local_day(memory.said_at)]
+    notes = [f"said {local_day(memory.said_at)}"]
     notes += [f"from {plain(memory.origin.thread_id)}"] if memory.origin.thread_id else []
     notes += ["pinned"] if memory.pinned else []
     notes += ["shared knowledge"] if memory.owner != visit.user.memories.owner() else []
     notes += ["changed since"] if memory.version != version else []
-    return f"- {plain(memory.text)} :small[:gray[{' · '.join(notes)}]]"
+    return f"- {plain(memory.text)} :small[:gray[· {' · '.join(notes)}]]"
 
 
 class Learned:

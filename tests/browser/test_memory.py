@@ -57,6 +57,32 @@ def test_learning_shows_up_by_itself_with_undo_failure_and_asking(app, visit, ol
     tab.shows("Remembered: I play chess")
 
 
+def test_a_correction_is_shown_and_can_be_undone_asked_for_or_refused(serve, visit, alice):
+    alice.memories.add("My name is Alice", pinned=True)
+    tab = visit(serve("--model", "practice"))
+    for text in ("I live in Bern", "I moved to Oslo"):
+        tab.ask(text)
+    tab.shows("Replaced: I live in Bern → I moved to Oslo")
+    tab.click("Undo")
+    tab.shows("Remembered: I live in Bern")
+
+    tab.ask("My name is Alicia")
+    tab.shows("Still pinned: My name is Alice")
+    tab.click("Replace it")
+    tab.shows("Replaced: My name is Alice → My name is Alicia")
+
+    alice.learning = "ask"
+    tab.ask("I live in Paris")
+    tab.shows("Replace this? I live in Bern → I live in Paris")
+    tab.go("Memory")
+    expect(row(tab, "Alicia")).to_contain_text(["pinned"])
+    expect(row(tab, "Alicia")).to_contain_text(["said in a"])
+    tab.go("Chat")
+    tab.click("Keep both")
+    tab.shows("Remembered: I live in Paris")
+    assert len(alice.memories.list()) == 3
+
+
 def test_add_edit_move_pin_delete_undo_and_erase(app, visit, alice):
     alice.thread("a").send("My diet is vegan")
     one, two = (visit(app, "/memory?user=alice") for _ in range(2))

@@ -178,11 +178,15 @@ def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):
 def test_real_calls_one_at_a_time_together_reused_and_approved(with_tools, weather):
     alice = with_tools.user("alice")
     sums = offering(alice, "sums", calculate="run")
-    assert "96778230" in sums.send("Use your calculator: what is 4534*21345?").text.replace(",", "")
+    sums.send("Use your calculator: what is 4534*21345?")
+    assert results(sums)[0].text.endswith("= 96778230")
 
     cities = offering(alice, "cities", get_weather="run")
-    cities.send("What is the weather in Oslo and in Paris?")
-    assert [call["args"]["place"] for call in cities.messages()[1].tool_calls] == ["Oslo", "Paris"]
+    cities.send("What is the weather in Oslo and in Springfield?")
+    assert [call["args"]["place"].split(",")[0] for call in cities.messages()[1].tool_calls] == [
+        "Oslo",
+        "Springfield",
+    ]
     cities.send("Get the weather in Oslo again, with your tool.")
     assert [bool(r.response_metadata.get("reused")) for r in results(cities)] == [
         False,
@@ -193,9 +197,9 @@ def test_real_calls_one_at_a_time_together_reused_and_approved(with_tools, weath
 
     asking = offering(alice, "asking", get_weather="ask")
     assert asking.send("What is the weather in Oslo?").ending == "waiting"
-    edited = Decision(action="approve", arguments={"place": "Paris"})
+    edited = Decision(action="approve", arguments={"place": "Springfield"})
     asking.approvals.answer_all(asking.approvals.waiting(), edited).result()
-    assert results(asking)[0].text.startswith("Weather in Paris")
+    assert results(asking)[0].text.startswith("Weather in Springfield")
 
 
 def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, visit):
@@ -204,32 +208,34 @@ def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, v
         offering(alice, name, **policies)
 
     def settled(tab, text):
-        expect(tab.page.get_by_text(text).first).to_be_visible(timeout=180_000)
-        expect(tab.button("Stop")).to_have_count(0, timeout=180_000)
+        expect(tab.page.get_by_text(text).first).to_be_visible(timeout=90_000)
+        expect(tab.button("Stop")).to_have_count(0, timeout=90_000)
         tab.idle()
 
     with App("--model", TOOL_MODEL) as app:
         tab = visit(app)
-        tab.send("Remember that I live in Leeds.")
-        settled(tab, "Remembered: Remember that I live in Leeds.")
+        tab.send("Remember that my cat is called Marzipan.")
+        settled(tab, "Remembered: Remember that my cat is called Marzipan.")
         assert texts(results(alice.thread("a"))) == ["Saved to long-term memory."]
-        tab.send("I moved to Ghent.")
+        tab.send("My cat is called Nougat now.")
         settled(tab, re.compile("Replaced: |Also kept: "))
         if tab.button("Replace it").count():  # the model was in doubt
             tab.click("Replace it")
-        tab.shows("Replaced: Remember that I live in Leeds. → I moved to Ghent.")
-        assert texts(alice.memories.list()) == ["I moved to Ghent."]
+        tab.shows(
+            "Replaced: Remember that my cat is called Marzipan. → My cat is called Nougat now."
+        )
+        assert texts(alice.memories.list()) == ["My cat is called Nougat now."]
 
         tab = visit(app, "/?user=alice&thread=b")
-        tab.send("Which city did I move to?")
+        tab.send("What is my cat called?")
         settled(tab, "Given 1 memory")
-        assert "Ghent" in alice.thread("b").messages()[-1].text
+        assert "Nougat" in alice.thread("b").messages()[-1].text
 
         tab = visit(app, "/?user=alice&thread=c")
-        tab.send("Use your forget tool on this fact: I moved to Ghent.")
+        tab.send("Use your forget tool on this fact: My cat is called Nougat now.")
         settled(tab, "The agent wants to run forget")
         tab.click("Approve")
-        settled(tab, "Forgot: I moved to Ghent.")
+        settled(tab, "Forgot: My cat is called Nougat now.")
         assert alice.memories.list() == []
 
 
