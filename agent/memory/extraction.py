@@ -5,6 +5,7 @@ no check in code can tell whether a rewording has kept the meaning.
 """
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..sentences import before_question, is_question, is_surely_one, sentences
@@ -30,7 +31,7 @@ MAX_FACT_LENGTH = 1000
 MAX_ANSWER_LENGTH = 200  # of a reply to the model's question, and of that question
 CANDIDATES = 12
 MAX_OUTDATED = 3
-NOTE_LENGTH = 150
+NOTE_LENGTH = 120
 NAMES_IT = 0.5  # share of words
 
 
@@ -88,9 +89,14 @@ async def facts_in(message: str, asked: str, judge: Judge) -> list[Fact]:
     return [Fact(text, text) for passage in passages for text in _joined(passage)]
 
 
-async def compare(fact: Fact, memories: Memories, judge: Judge) -> None:
+async def compare(
+    fact: Fact, memories: Memories, judge: Judge, unsaved: Sequence[Memory] = ()
+) -> None:
     """Fills in what the fact puts out of date. The model must name a memory, then confirm it."""
-    candidates = await asyncio.to_thread(_candidates, memories, fact.text)
+    candidates = [
+        *unsaved[-MAX_OUTDATED:],
+        *await asyncio.to_thread(_candidates, memories, fact.text),
+    ]
     candidates = [m for m in candidates if fingerprint(m.text) != fingerprint(fact.text)]
     while len(fact.outdated) < MAX_OUTDATED:
         if (old := await _named(OUTDATED, candidates, fact.text, judge)) is None:

@@ -27,7 +27,7 @@ from ..words import fingerprint
 from .questions import NONE, Question
 
 TAG = "learning"  # tells these requests from the chat's own
-ANSWER_TOKENS = 200
+ANSWER_TOKENS = 300
 FRAME_TOKENS = 6
 MAX_FREE_TEXT = 60
 

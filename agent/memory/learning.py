@@ -47,9 +47,13 @@ async def learn(
     """The memories that now hold this message's facts. `is_wanted` is asked just before saving,
     since the model takes a while."""
     asked = await asyncio.to_thread(_question_before, said, memories)
-    facts = await facts_in(said.message.text, asked, judge)
-    for fact in facts:
-        await compare(fact, memories, judge)
+    facts: list[Fact] = []
+    for fact in await facts_in(said.message.text, asked, judge):
+        # "I am 43. No, I am 34." corrects itself, so the message's earlier facts are compared too.
+        drafts = [await asyncio.to_thread(memories.draft, {"text": f.text}, ()) for f in facts]
+        await compare(fact, memories, judge, drafts)
+        corrected = [old.text for old in fact.outdated if old in drafts]
+        facts = [*(earlier for earlier in facts if earlier.text not in corrected), fact]
 
     def save_all() -> list[Memory]:
         with memories.store.changing():
@@ -98,14 +102,8 @@ def save(fact: Fact, said: Said, memories: Memories, *, propose: bool) -> list[M
             return [*memories.save([proposal])]
 
         doomed = [old for old in live if not old.pinned]
-        kept = [
-            *(old for old in live if old.pinned),
-            *doubted,
-            *_unchanged([fact.doubted], memories),
-        ]
-        question = next(
-            (old.id for old in kept if old.status == "live" and old not in doomed), None
-        )
+        doubted += [old for old in _unchanged([fact.doubted], memories) if old.status == "live"]
+        question = next((old.id for old in (*live, *doubted) if old not in doomed), None)
         if twin and not doomed and not question and _is_no_news(twin, said):
             return [twin]
         if twin:

@@ -86,6 +86,7 @@ async def _save_exactly(words: str, said: Said, memories: Memories, judge: Judge
     fact = Fact(words, quote=None)
     with suppress(ModelError, StoppedError):  # it is then saved beside whatever it corrects
         await compare(fact, memories, judge)
+    fact.outdated = [old for old in fact.outdated if old.said_at <= said.at]  # else it would yield
     return await asyncio.to_thread(save, fact, said, memories, propose=False)
 
 

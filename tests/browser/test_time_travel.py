@@ -10,6 +10,7 @@ from ..support.reading import results, texts
 def test_edit_regenerate_switch_and_fork(app, visit, ollama, alice):
     tab = visit(app)
     tab.ask("one")
+    ollama.knows("I keep bees")
     ollama.will(call("remember", fact="I keep bees"))
     tab.ask("I keep bees")
     tab.turn_menu(1, "Edit my message")
@@ -42,6 +43,7 @@ def test_edit_regenerate_switch_and_fork(app, visit, ollama, alice):
 
 
 def test_a_checkpoint_is_inspected_tagged_compared_edited_and_continued(app, visit, ollama, alice):
+    ollama.knows("I like sums")
     ollama.will(call("calculate", expression="6*7"), call("remember", fact="I like sums"))
     alice.thread("a").send("I like sums")
     tab = visit(app)
@@ -147,6 +149,7 @@ def test_the_inspector_sets_a_rerun_beside_the_reply(serve, visit, alice):
 
 def test_export_delete_with_memories_import_and_recover(app, visit, ollama, alice, sql):
     thread = alice.thread("a")
+    ollama.knows("I keep bees")
     ollama.will(call("remember", fact="I keep bees"))
     thread.send("I keep bees")
     thread.send("two")

@@ -78,6 +78,12 @@ def test_every_wording_of_an_outdated_fact_goes(memories, ollama, tell):
     assert "Oslo" not in str(memories.all_versions())
 
 
+def test_a_message_can_correct_itself(memories, ollama, tell):
+    ollama.knows("No, I am 34.", replacing="I am 43.")
+    tell("I am 43. No, I am 34.", "I am 43.")
+    assert texts(memories.list()) == ["No, I am 34."]
+
+
 def test_shared_knowledge_is_never_replaced(workspace, memories, tell):
     workspace.knowledge().add(BERN)
     tell(OSLO, replacing=BERN)

@@ -24,6 +24,7 @@ def test_threads_match_a_plain_list(database, ollama, tmp_path_factory, actions)
     ollama.otherwise = lambda _: [f"reply {len(ollama.chats)}"]
     options = {"database": database, "home": tmp_path_factory.mktemp("home"), "context": 2048}
     workspace, chats, at_checkpoint = Workspace.open(**options), {"t": []}, {}
+    workspace.user("alice").learning = "off"
     try:
         for number, (action, which, where) in enumerate(actions):
             name = sorted(chats)[which % len(chats)]
