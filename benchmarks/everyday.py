@@ -44,7 +44,7 @@ def main():
         ollama.otherwise = lambda _: ["Gladly."]
         for embedder in ("default", "none"):
             with Workspace.open(embedder=embedder, database="memory") as workspace:
-                for name in ("everyday", "held_out"):
+                for name in ("everyday", "more"):
                     cases, row = CASES[name], [embedder, name]
                     for others in ([], OTHERS):
                         misses = missed(

@@ -72,15 +72,15 @@ def ours(fake, real_url):
         for question in QUESTIONS[: TURNS + 1]:
             waits.append(timed_turn(thread, question)[0])
             workspace.wait()
-        rows["Usual turn, after extraction has run"] = statistics.median(waits[1:])
+        rows["Usual turn, after learning has run"] = statistics.median(waits[1:])
         timed_turn(thread, QUESTIONS[5])
         waits = []
         for question in QUESTIONS[6:]:
             time.sleep(1)
             last = thread.messages()[-2].id
-            assert workspace.learner.unread(thread, [last]), "extraction should still be running"
+            assert workspace.learner.unread(thread, [last]), "learning should still be running"
             waits.append(timed_turn(thread, question)[0])
-        rows["Sent while extraction is running"] = statistics.median(waits)
+        rows["Sent while learning is running"] = statistics.median(waits)
         workspace.user("alice").learning = "off"
         workspace.wait()
         while not (turn := timed_turn(thread, f"{prose(500)}. Say OK."))[1]:
