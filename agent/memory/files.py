@@ -145,7 +145,10 @@ def _from_csv(text: str) -> Iterator[tuple[str, Any]]:
                     f"more cells than the header. Put quotes around text with “{delimiter}”"
                 )
             fields = dict(zip(header, map(spreadsheet.unguarded, cells), strict=False))
-            yield place, {"text": ""} | {k: v for k, v in fields.items() if k != "value"}
+            yield (
+                place,
+                {"text": ""} | {k.replace(" ", "_"): v for k, v in fields.items() if k != "value"},
+            )
     except csv.Error as error:
         raise InputError(f"Line {start + 1 + rows.line_num} cannot be read: {error}.") from None
 

@@ -106,7 +106,7 @@ def test_a_day_is_written_in_the_given_time_zone():
 
 @pytest.mark.parametrize("kind", ["json", "csv"])
 def test_the_date_survives_export_and_import(workspace, alice, kind):
-    import_entries(alice.memories, read_entries("a.csv", b"text,said_at\nExam tomorrow,2025-05-04"))
+    import_entries(alice.memories, read_entries("a.csv", b"Text,Said At\nExam tomorrow,2025-05-04"))
     bob = workspace.user("bob").memories
     import_entries(bob, read_entries(f"a.{kind}", export_memories(alice.memories, kind).encode()))
     assert bob.list()[0].said_at == datetime(2025, 5, 4).timestamp()
