@@ -32,10 +32,10 @@ from .state import (
     split_turns,
 )
 from .stopping import StoppedError
-from .tokens import start_of
+from .tokens import size_of, start_of
 from .tools import MEMORY_TOOLS
 from .turn import Turn
-from .window import Budget, budget_for, size_of
+from .window import Budget, budget_for
 
 SUMMARY_ID = "summary"
 MAX_WORDS = 200

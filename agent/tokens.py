@@ -2,7 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+FRAME_TOKENS = 6  # what a chat template puts around each message
 
 # Plain ASCII: a token is a short word, or one digit, sign or line break.
 _SHORT = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|[!-~]|\n| {2,8}|\t")
@@ -21,6 +26,15 @@ _RATES = {
 def count_tokens(text: str) -> int:
     more = sum(rate * len("".join(kind.findall(text))) for kind, rate in _RATES.items())
     return len(_SHORT.findall(text)) + math.ceil(more)
+
+
+def size_of(messages: Sequence[BaseMessage]) -> int:
+    size = 0
+    for message in messages:
+        size += FRAME_TOKENS + count_tokens(message.text)
+        for call in message.tool_calls if isinstance(message, AIMessage) else ():
+            size += 2 * FRAME_TOKENS + count_tokens(str(call["args"]))
+    return size
 
 
 def start_of(text: str, tokens: int) -> str:

@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import BaseMessage, ToolMessage
 
 from .errors import InputError
 from .memory.record import Memory
 from .prompts import Rendering, as_part, calls_to_blank, render
 from .state import replies_in, request_of, split_summary, split_turns
-from .tokens import count_tokens, start_of
+from .tokens import count_tokens, size_of, start_of
 
-FRAME_TOKENS = 6  # what a chat template puts around each message
 SMALLEST_RESULT = 32
 
 
@@ -85,15 +84,6 @@ def usage_of(messages: Sequence[BaseMessage]) -> tuple[int, int] | None:
             counted = reply.usage_metadata["total_tokens"] if reply.usage_metadata else 0
             return counted or request["tokens"] + size_of([reply]), request["window"]
     return None
-
-
-def size_of(messages: Sequence[BaseMessage]) -> int:
-    size = 0
-    for message in messages:
-        size += FRAME_TOKENS + count_tokens(message.text)
-        for call in message.tool_calls if isinstance(message, AIMessage) else ():
-            size += 2 * FRAME_TOKENS + count_tokens(str(call["args"]))
-    return size
 
 
 def check_fits(text: str, window: int) -> None:

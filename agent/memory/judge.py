@@ -22,13 +22,12 @@ from ..models.registry import Models
 from ..models.streaming import read_reply
 from ..state import ending_of
 from ..stopping import StoppedError, StopSignal
-from ..tokens import count_tokens
+from ..tokens import size_of
 from ..words import fingerprint
 from .questions import NONE, Question
 
 TAG = "learning"  # tells these requests from the chat's own
 ANSWER_TOKENS = 300
-FRAME_TOKENS = 6
 MAX_FREE_TEXT = 60
 
 
@@ -57,7 +56,7 @@ class Judge:
     async def fill(self, question: Question, *texts: str | list[str]) -> list[str]:
         """The value of each field."""
         asked = _messages(question, texts)
-        size = sum(FRAME_TOKENS + count_tokens(message.text) for message in asked)
+        size = size_of(asked)
         if self.chat and self.chat_tokens + size + ANSWER_TOKENS <= self.model.window * 7 // 8:
             # With tools on offer, some models call one, and Ollama takes some JSON for a call.
             with suppress(UnusableReplyError):

@@ -15,9 +15,8 @@ from ..memory.record import Memory
 from ..models.wire import request_body
 from ..prompts import Rendering, digest_of, render, saved_by_call
 from ..state import Request, fold_of, replies_in, request_of, split_summary
-from ..tokens import count_tokens
+from ..tokens import count_tokens, size_of
 from ..turn import Replay
-from ..window import size_of
 from ..wording import Layout
 from .handle import Handle
 from .old_requests import OLD_LAYOUT, upgraded
