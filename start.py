@@ -1,4 +1,4 @@
-"""Sets Threadglass up in `.venv` and runs it. It needs nothing but Python 3.11 or newer.
+"""Sets Threadglass up in `.venv` and runs it. It needs nothing but Python 3.11 to 3.15.
 
 python start.py          serve the app
 python start.py test     run every check
@@ -7,11 +7,13 @@ python start.py --help   the other commands
 
 import hashlib
 import os
+import platform
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -21,6 +23,39 @@ LOCK = "requirements-lock.txt"  # the exact versions that the tests ran with
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = str(SCRIPTS / ("python.exe" if sys.platform == "win32" else "python"))
 
+# A test resolves the lock for each of these.
+PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
+OLDEST_MACOS, OLDEST_GLIBC = (12,), (2, 28)
+
+
+def obstacle() -> "str | None":
+    """Why the packages cannot be installed with this Python, and what to do."""
+    version, built_for = ".".join(map(str, sys.version_info[:2])), sysconfig.get_platform()
+    wanted = f"Threadglass needs the ordinary 64-bit Python {PYTHONS[0]} to {PYTHONS[-1]}."
+    is_ordinary = sys.implementation.name == "cpython" and sys.maxsize > 2**32
+    if version not in PYTHONS or not is_ordinary or sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return f"{wanted} This is {sys.version.splitlines()[0]}. Get one from python.org."
+    if built_for == "win-arm64":
+        return (
+            "sqlite-vec and pyarrow, which Threadglass needs, have no build for Windows on Arm. "
+            "Install the x64 Python from python.org, which Windows emulates, and use that."
+        )
+    if built_for.startswith("macosx") and _numbers(platform.mac_ver()[0]) < OLDEST_MACOS:
+        return "pyarrow, which Threadglass needs, has no build for macOS before 12. Update macOS."
+    if built_for.startswith("linux"):
+        name, release = platform.libc_ver()
+        is_new = name == "glibc" and _numbers(release) >= OLDEST_GLIBC
+        if not is_new or built_for not in ("linux-x86_64", "linux-aarch64"):
+            return (
+                "On Linux, the packages that Threadglass needs are built for x86-64 and Arm with "
+                "glibc 2.28 or newer. Use a system or container such as Debian 12."
+            )
+    return None
+
+
+def _numbers(version: str) -> "tuple[int, ...]":
+    return tuple(map(int, re.findall(r"\d+", version)))
+
 
 def install(requirements: str) -> None:
     """Does nothing if these requirements were installed before."""
@@ -28,6 +63,8 @@ def install(requirements: str) -> None:
     stamp, digest = VENV / f"{requirements}.installed", hashlib.sha256(lists).hexdigest()
     if Path(PYTHON).exists() and stamp.exists() and stamp.read_text() == digest:
         return
+    if reason := obstacle():
+        sys.exit(reason)
     print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr, flush=True)
     if not Path(PYTHON).exists() or not shutil.which("pip", path=SCRIPTS):
         try:
@@ -36,7 +73,11 @@ def install(requirements: str) -> None:
             sys.exit(f"Cannot make .venv ({error}). On Debian or Ubuntu, install python3-venv.")
     pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--progress-bar", "off"]
     if subprocess.call([*pip, "-r", requirements, "-c", LOCK], cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed; pip's message is above. Run this again to continue.")
+        sys.exit(
+            "The installation failed; pip's message is above. If it names the network or the disk, "
+            "mend that and run this again. If it finds no version of a package, delete .venv "
+            "first: another Python may have made it."
+        )
     stamp.write_text(digest)
 
 
@@ -77,6 +118,4 @@ def run(arguments: "list[str]") -> int:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Threadglass needs Python 3.11 or newer.")
     sys.exit(check(sys.argv[2:]) if sys.argv[1:2] == ["test"] else run(sys.argv[1:]))

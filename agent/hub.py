@@ -22,18 +22,39 @@ def download(repository: str, files: Sequence[str], folder: Path, report: Report
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 
+    bars: list[tqdm] = []
+    cancelled: list[Exception] = []
+
     class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(disable=True, total=options["total"], initial=options["initial"])
+        """Plain HTTP makes one for a file. Xet makes two: bytes written, and bytes received."""
+
+        def __init__(self, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(disable=True, total=total, initial=initial)
+            bars.append(self)
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0
-            report(Progress(f"Downloading {repository}", int(self.n), int(self.total or 0)))
+            done, total = int(max(bar.n for bar in bars)), int(bars[0].total or 0)
+            try:
+                report(Progress(f"Downloading {repository}", min(done, total), total))
+            except Exception as error:
+                if len(bars) == 1:
+                    raise
+                # Xet would only print the error, and go on.
+                from huggingface_hub.utils._xet import abort_xet_session
 
-    def fetch() -> list[str]:
-        return [hf_hub_download(repository, f, local_dir=folder, tqdm_class=Bar) for f in files]
+                cancelled.append(error)
+                abort_xet_session()
 
-    _explained(repository, fetch)
+    def fetch(file: str) -> str:
+        bars.clear()
+        try:
+            return hf_hub_download(repository, file, local_dir=folder, tqdm_class=Bar)
+        finally:
+            if cancelled:
+                raise cancelled[0]
+
+    _explained(repository, lambda: [*map(fetch, files)])
 
 
 def _explained(repository: str, request: Callable[[], list[str]]) -> list[str]:

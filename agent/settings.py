@@ -55,6 +55,8 @@ class Settings(BaseSettings):
     def _complete_address(cls, address: str) -> str:
         """Accept every spelling that Ollama does; ChatOllama silently drops some of them."""
         has_scheme = "://" in address
+        if re.fullmatch(r"[\da-fA-F.]*(:[\da-fA-F.]*){2,}", address):  # IPv6, without brackets
+            address = f"[{address}]"
         url = urlsplit(address if has_scheme else f"http://{address}")
         if url.scheme not in ("http", "https") or " " in address:
             raise ValueError("should look like http://127.0.0.1:11434")

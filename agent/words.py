@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 from hashlib import sha256
 
-from Stemmer import Stemmer
+import snowballstemmer
 
 # Scripts written without spaces: Thai, Lao, Japanese, Chinese, and Korean with its suffixes.
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -27,7 +27,7 @@ _COMMON = (
 )
 COMMON_WORDS = frozenset(_COMMON.split())
 
-_stemmer = Stemmer("english")
+_stemmer = snowballstemmer.stemmer("english")
 _stemmer_lock = threading.Lock()  # a Stemmer is not safe to share between threads
 
 

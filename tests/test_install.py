@@ -16,7 +16,7 @@ PAGES = {
     "Memory": "What is remembered",
     "Lab": "Run the check",
     "Lessons": "Make your prediction",
-    "Storage": "The app's memory",
+    "Storage": "RAM in use",
     "Class": "Teach a class",
 }
 
@@ -46,6 +46,8 @@ def test_dependencies_are_bounded_and_the_lock_is_what_the_tests_run_with():
     for file in {*ROOT.glob("requirements*.txt")} - {LOCK}:
         for wanted in requirements(file):
             assert {bound.operator for bound in wanted.specifier} == {">=", "<"}, wanted
+            if wanted.marker and not wanted.marker.evaluate():
+                continue
             assert wanted.name.lower() in pins
             assert version(wanted.name) in wanted.specifier
     assert [name for name, pin in pins.items() if version(name) not in pin] == []

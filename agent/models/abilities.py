@@ -18,12 +18,20 @@ class ModelInfo:
     always_thinks: bool = False  # told not to, it would think in its answer instead
     thinks_by_level: bool = False  # it ignores true and false
     garbles_tools: bool = False  # Ollama gives it the tools as a Go struct dump, not as JSON
+    lacks_template: bool = False
 
     def think(self, wanted: bool) -> bool | str:
         """The `think` of a request."""
         if self.thinks_by_level:
             return "medium" if wanted else "low"
         return self.thinking and (wanted or self.always_thinks)
+
+
+def lacks_template(shown: ShowResponse) -> bool:
+    """Ollama then sends the model bare text: no roles, and no system prompt."""
+    is_bare = (shown.template or "").strip() == "{{ .Prompt }}"
+    can_chat = "completion" in (shown.capabilities or ["completion"])
+    return is_bare and can_chat and "\nRENDERER " not in (shown.modelfile or "")
 
 
 def abilities_of(name: str, shown: ShowResponse, context: int) -> ModelInfo:
@@ -41,4 +49,5 @@ def abilities_of(name: str, shown: ShowResponse, context: int) -> ModelInfo:
         always_thinks=by_level or template.rfind("<think>") > template.rfind("</think>"),
         thinks_by_level=by_level,
         garbles_tools=bool(_FUNCTION_AS_IS.search(template)),
+        lacks_template=lacks_template(shown),
     )

@@ -42,3 +42,6 @@ async def _install(prefix: Path, report: Report) -> None:
     size = sum(package.size or 0 for package in packages)
     report(Progress(f"Installing Ollama ({size / 1e6:.0f} MB)"))
     await rattler.install(packages, prefix, cache_dir=downloads, show_progress=False)
+    # On Windows, Ollama looks for its CPU back ends below its own folder, not beside it.
+    if (back_ends := prefix / "Library/lib/ollama").is_dir():
+        shutil.copytree(back_ends, prefix / "Library/bin/lib/ollama", dirs_exist_ok=True)

@@ -70,7 +70,9 @@ class LocalServer:
                     stdin=subprocess.PIPE,
                     stdout=output,
                     stderr=output,
-                    start_new_session=True,  # Ctrl+C must reach the app first, to save replies
+                    # Ctrl+C must reach the app first, to save replies. Windows needs the flag.
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
             deadline = time.monotonic() + START_SECONDS
             while not self.is_listening():

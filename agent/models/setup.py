@@ -32,7 +32,7 @@ def set_up(server: LocalServer, source: str, report: Report) -> str:
     try:
         with Client(settings.ollama_base_url, **client_options(settings, None)) as client:
             if name not in {short_name(model.model or "") for model in client.list().models}:
-                fetch_model(client, source, settings.cache, report)
+                fetch_model(client, source, settings, report)
     except ResponseError as error:
         raise ModelError(f"Ollama could not get {source}: {error.error:.300}") from error
     except Exception as error:

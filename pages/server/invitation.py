@@ -1,7 +1,7 @@
 """Where students find this server."""
 
 import socket
-from contextlib import suppress
+import sys
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -44,7 +44,7 @@ def qr_code(address: str, code: str) -> segno.QRCode:
 
 def print_invitation(code: str, secret: str | None) -> None:
     first, *others = addresses()
-    with suppress(UnicodeEncodeError):  # an old console has no block characters
+    if "▀▄█".encode(sys.stdout.encoding, "ignore"):  # else only the Class page shows it
         qr_code(first, code).terminal(compact=True, border=2)
     lines = [
         f"Students open:   {first}" + (f"  (or {', '.join(others)})" if others else ""),

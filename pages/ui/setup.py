@@ -15,7 +15,12 @@ from .text import plain
 
 
 def draw_model_notices(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
-    if choice.info and not choice.info.tools:
+    if choice.info and choice.info.lacks_template:
+        st.warning(
+            f"Ollama has no chat template for {plain(choice.name)}, so it gets no system prompt "
+            "and no roles. Remove it with `ollama rm`, and add it again."
+        )
+    elif choice.info and not choice.info.tools:
         st.caption(f"Tools are off: {plain(choice.name)} cannot call them.")
     elif choice.name == PRACTICE and not started:
         st.caption(

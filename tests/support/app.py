@@ -24,6 +24,12 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=found, args=CHROMIUM_FLAGS)
 
 
+def as_a_user():
+    """The environment without what build machines set, and people do not."""
+    unusual = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+    return {name: value for name, value in os.environ.items() if name not in unusual}
+
+
 class App:
     def __init__(
         self,
@@ -49,7 +55,7 @@ class App:
         self.process = None
 
     def start(self, seconds=60):
-        environment = os.environ | self._environment
+        environment = as_a_user() | self._environment
         self.process = subprocess.Popen(
             self._command, cwd=self._folder, env=environment, stdout=self._log, stderr=self._log
         )
@@ -97,4 +103,5 @@ class App:
 
 def python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
+    options.setdefault("env", as_a_user())
     return subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", **options)

@@ -76,7 +76,7 @@ class FakeOllama(Server):
             set(),
         )
         self.overrides = {}  # answers to give whatever it has been told
-        self.hang_ups = 0
+        self.hang_ups, self.version = 0, "0.24.0"
         self.prompt_tokens = lambda request: len(text_of(request)) // 5
         super().__init__()
 
@@ -116,6 +116,8 @@ class FakeOllama(Server):
             return exchange.reply(
                 {"models": [{"model": name, "digest": name} for name in self.models]}
             )
+        if route == "version":
+            return exchange.reply({"version": self.version})
         name = request["model"] if ":" in request["model"] else f"{request['model']}:latest"
         if route == "pull":
             return self._pull(exchange, name)

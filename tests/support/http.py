@@ -33,23 +33,26 @@ class Exchange(BaseHTTPRequestHandler):
         except ConnectionError:
             self.close_connection = True
 
-    do_POST = do_GET
+    do_POST = do_HEAD = do_GET
 
     def log_message(self, *_):
         pass
 
-    def reply(self, body, status=200):
-        data = body.encode() if isinstance(body, str) else json.dumps(body).encode()
+    def begin(self, status, headers):
         self.send_response(status)
-        self.send_header("Content-Length", str(len(data)))
+        for name, value in headers.items():
+            self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+
+    def reply(self, body, status=200, headers=()):
+        text = body if isinstance(body, str | bytes) else json.dumps(body)
+        data = text.encode() if isinstance(text, str) else text
+        self.begin(status, {"Content-Length": len(data), **dict(headers)})
+        if self.command != "HEAD":
+            self.wfile.write(data)
 
     def begin_lines(self):
-        self.send_response(200)
-        self.send_header("Content-Type", "application/x-ndjson")
-        self.send_header("Transfer-Encoding", "chunked")
-        self.end_headers()
+        self.begin(200, {"Content-Type": "application/x-ndjson", "Transfer-Encoding": "chunked"})
 
     def line(self, body):
         data = json.dumps(body).encode() + b"\n"
@@ -66,11 +69,13 @@ class Exchange(BaseHTTPRequestHandler):
 
 
 class Server:
-    def __init__(self):
+    def __init__(self, tls=None):
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), Exchange)
         self._http.owner, self._http.closed = self, False
         self._http.handle_error = lambda *_: None
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
 
     def __enter__(self):

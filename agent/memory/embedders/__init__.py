@@ -1,5 +1,7 @@
 """What turns text into vectors, as chosen by THREADGLASS_EMBEDDER."""
 
+from importlib.util import find_spec
+
 from ...settings import Settings
 from .base import Embedder
 from .builtin import BuiltInEmbedder
@@ -7,10 +9,15 @@ from .ollama import OllamaEmbedder
 
 __all__ = ["Embedder", "choose_embedder"]
 
+NO_RUNTIME = (
+    "The built-in search by meaning needs onnxruntime, which has no build for Python 3.15, Intel "
+    "Macs or macOS before 14. Set THREADGLASS_EMBEDDER to an Ollama embedding model instead."
+)
+
 
 def choose_embedder(settings: Settings) -> Embedder:
     if settings.embedder == "none":
-        return Embedder()
+        return Embedder("THREADGLASS_EMBEDDER is set to none.")
     if settings.embedder == "default":
-        return BuiltInEmbedder(settings.cache)
+        return BuiltInEmbedder(settings.cache) if find_spec("onnxruntime") else Embedder(NO_RUNTIME)
     return OllamaEmbedder(settings)

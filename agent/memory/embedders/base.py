@@ -9,8 +9,10 @@ from ..index import Scores
 class Embedder:
     name = "none"
     chance = 0.0  # the cosine of two unrelated texts
-    problem: str | None = "THREADGLASS_EMBEDDER is set to none."
     download: Progress | None = None
+
+    def __init__(self, problem: str | None = None) -> None:
+        self.problem = problem  # why search is by keyword only
 
     def start(self) -> None:
         """Get ready in the background, trying again after a failure."""

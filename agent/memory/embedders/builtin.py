@@ -27,7 +27,7 @@ class BuiltInEmbedder(Embedder):
     name = REPOSITORY
 
     def __init__(self, downloads: Path) -> None:
-        self.problem = None
+        super().__init__()
         self._folder = downloads / "embedder"
         self._lock = threading.Lock()
         self._loader: threading.Thread | None = None

@@ -32,8 +32,8 @@ MAX_LENGTH, MIN_LENGTH = 4000, 100  # characters of one text
 
 class OllamaEmbedder(Embedder):
     def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self.name = settings.embedder
-        self.problem = None
         self._settings = settings
         self._client = ollama.Client(
             settings.ollama_base_url, **client_options(settings, TIMEOUT_SECONDS)
