@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from .state import new_id
 
+NO_LONGER_WAITING = "That approval is no longer waiting: it has been answered, or left behind."
+
 
 class Decision(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")

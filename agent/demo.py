@@ -2,6 +2,7 @@
 
 import threading
 
+from .lessons.progress import forget_progress
 from .models.practice import PRACTICE
 from .threads.thread import Thread
 from .workspace import Workspace
@@ -23,14 +24,16 @@ def open_demo(workspace: Workspace, *, reset: bool = False) -> None:
 
 
 def _empty(workspace: Workspace) -> None:
-    users = [workspace.user(name, DEMO_TENANT) for name in workspace.users(DEMO_TENANT)]
-    for user in users:
-        user.learning = "automatic"
-        for record in user.threads():
-            user.thread(record.thread_id).delete()
-    for shelf in (*(user.memories for user in users), workspace.knowledge(DEMO_TENANT)):
-        held = [*shelf.list(), *shelf.list(status="proposed"), *shelf.list(status="deleted")]
-        shelf.erase(*(memory.id for memory in held))
+    for name in workspace.users(DEMO_TENANT):
+        user = workspace.user(name, DEMO_TENANT)
+        if name.lower() in ("alice", "bob"):  # erased, they would come back as alice-2 and bob-2
+            user.clear()
+            forget_progress(user)
+            user.learning = "automatic"
+        else:
+            user.erase()
+    shared = workspace.knowledge(DEMO_TENANT)
+    shared.erase(*(memory.id for memory in (*shared.list(), *shared.list(status="deleted"))))
 
 
 def _fill(workspace: Workspace) -> None:

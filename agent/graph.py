@@ -33,6 +33,7 @@ from .tools.calls import answer, needs_approval
 from .turn import Turn
 
 MAX_TOOL_ROUNDS = 5  # a model can go on calling tools for ever
+MAX_CALLS = 20  # in one round
 
 Graph = CompiledStateGraph[State, Turn, State, State]
 
@@ -73,7 +74,7 @@ async def call_model(state: State, runtime: Runtime[Turn]) -> State:
     )
     reply = await ask(prompt, turn, model)
 
-    if not may_use_tools:
+    if not may_use_tools or len(reply.tool_calls) > MAX_CALLS:
         reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
     return {"messages": [reply]}
 

@@ -44,7 +44,7 @@ def download(repository: str, files: Sequence[str], folder: Path, report: Report
                 from huggingface_hub.utils._xet import abort_xet_session
 
                 cancelled.append(error)
-                abort_xet_session()
+                abort_xet_session()  # type: ignore[no-untyped-call]
 
     def fetch(file: str) -> str:
         bars.clear()

@@ -4,20 +4,21 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from .errors import ThreadglassError, describe
+from .errors import describe
+from .stopping import StopSignal
 
 Stage = TypeVar("Stage")
 Result = TypeVar("Result")
 
 
 class Job(Generic[Stage, Result]):
-    """`work` is given a function to report its progress to, which raises once it is cancelled."""
+    """`work` is given the job, to `report` to and to pass its `stop` on."""
 
-    def __init__(self, work: Callable[[Callable[[Stage], None]], Result], start: Stage) -> None:
+    def __init__(self, work: Callable[["Job[Stage, Result]"], Result], start: Stage) -> None:
         self.progress = start
         self.result: Result | None = None
         self.problem: str | None = None
-        self.cancelled = False
+        self.stop = StopSignal()
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
@@ -25,16 +26,16 @@ class Job(Generic[Stage, Result]):
     def running(self) -> bool:
         return self._thread.is_alive()
 
-    def cancel(self) -> None:
-        self.cancelled = True
+    def wait(self, seconds: float | None = None) -> None:
+        self._thread.join(seconds)
 
-    def _run(self, work: Callable[[Callable[[Stage], None]], Result]) -> None:
-        try:
-            self.result = work(self._report)
-        except Exception as error:
-            self.problem = None if self.cancelled else describe(error)
-
-    def _report(self, progress: Stage) -> None:
-        if self.cancelled:
-            raise ThreadglassError("It was cancelled.")
+    def report(self, progress: Stage) -> None:
+        """Raises once it has been stopped."""
+        self.stop.check()
         self.progress = progress
+
+    def _run(self, work: Callable[["Job[Stage, Result]"], Result]) -> None:
+        try:
+            self.result = work(self)
+        except Exception as error:
+            self.problem = None if self.stop.is_set() else describe(error)

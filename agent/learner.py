@@ -44,7 +44,7 @@ class Learner:
         self._lock = lock("learning")
         self._stop = StopSignal()
         self._task: asyncio.Task[None] | None = None
-        self._closed = False
+        self._halted = False
         self.failures = 0  # lets a page notice a new one
         services.runner.on_change = self._reconsider
 
@@ -73,15 +73,14 @@ class Learner:
 
         self._services.loop.call(until_idle())
 
-    def close(self) -> None:
-        self._closed = True
+    def halt(self) -> None:
+        self._halted = True
         self._stop.set()
-        self.wait()
 
     def _reconsider(self) -> None:
         if self._services.runner.active():
             self._stop.set()
-        elif not self._closed:
+        elif not self._halted:
             if self._stop.is_set():
                 self._stop = StopSignal()
             self._task = asyncio.create_task(self._work(self._task, self._stop))

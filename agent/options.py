@@ -24,7 +24,9 @@ DEFAULT_POLICIES: dict[str, Policy] = {"forget": "ask"}  # every other tool runs
 class ThreadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    model: str | None = Field(default=None, min_length=1)  # None follows OLLAMA_MODEL
+    model: str | None = Field(
+        default=None, min_length=1
+    )  # None: OLLAMA_MODEL, until it has replied
     memory: bool = True
     thinking: bool = False
     temperature: float = Field(default=0.7, ge=0, le=2)

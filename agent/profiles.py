@@ -123,6 +123,11 @@ class Account:
                 db.execute(insert(retired_labels), {"digest": _digest(profile.scope)})
         self._profile = None
 
+    def can_sign_in(self) -> bool:
+        seat = (self.tenant.is_this, students.c.lookup == self.name.lower())
+        with self._catalogue.connect() as db:
+            return db.scalar(select(students.c.id).join(tenants).where(*seat)) is not None
+
     def learning(self) -> LearningMode:
         if (profile := self.find()) is None:
             return "automatic"

@@ -11,10 +11,10 @@ from typing import Any, Self
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 
-from .events import Thought, Token
+from .events import Thought, Token, ToolAnswered
 from .memory.judge import TAG
 from .settings import Settings
-from .stopping import StoppedError
+from .stopping import StoppedError, StopSignal
 from .storage.opening import scratch_database
 from .threads.run import Run
 from .workspace import Workspace
@@ -28,6 +28,7 @@ class Exchange:
 
     request: str
     reply: str
+    results: Sequence[BaseMessage] = ()  # of its tool calls
 
 
 class Recorder(BaseCallbackHandler):
@@ -55,8 +56,15 @@ def transcribe(prompt: Sequence[BaseMessage]) -> str:
 
 
 class Scratch:
-    def __init__(self, settings: Settings, wiring: type[Workspace] = Workspace) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        wiring: type[Workspace] = Workspace,
+        stop: StopSignal | None = None,
+    ) -> None:
+        """Once `stop` is set, all that waits for a model gives up, and it can only be closed."""
         self._settings, self.recorder = settings, Recorder()
+        self.stop = stop or StopSignal()
         with ExitStack() as parts:
             own = {
                 "home": Path(parts.enter_context(TemporaryDirectory(prefix="threadglass-"))),
@@ -76,9 +84,11 @@ class Scratch:
     def hear(self, start: Callable[[], Run]) -> Exchange:
         """Run one turn, and wait until it has been learned from."""
         heard = len(self.recorder.prompts)
-        reply = finish(start())
+        reply = finish(run := start())
         self.workspace.wait()
-        return Exchange("\n\n".join(self.recorder.prompts[heard:]), reply)
+        self.stop.check()
+        results = [event.result for event in run.read(0)[0] if isinstance(event, ToolAnswered)]
+        return Exchange("\n\n".join(self.recorder.prompts[heard:]), reply, results)
 
     def close(self) -> None:
         self.workspace.close(wait=False)
@@ -95,6 +105,7 @@ class Scratch:
         workspace = wiring(self._settings)
         workspace.models.registry.listeners.append(self.recorder)
         workspace.models.registry.only_asker = str(self._settings.home)
+        self.stop.then(workspace.halt)
         return workspace
 
 

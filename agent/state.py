@@ -43,7 +43,7 @@ Ending = Literal["complete", "stopped", "length", "tool_limit", "broken", "waiti
 ENDINGS = {
     "stopped": "Stopped.",
     "length": "The reply ran out of room in the model's window.",
-    "tool_limit": "The model kept calling tools, so the turn was ended.",
+    "tool_limit": "The model made too many tool calls, so the turn was ended.",
     "broken": "The reply broke off.",
     "waiting": "A tool call waits for your approval.",
 }

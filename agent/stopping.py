@@ -1,7 +1,7 @@
 """Stop cancels only the wait for a model or tool, never the graph, which then saves as usual."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -27,6 +27,14 @@ class StopSignal:
 
     def is_set(self) -> bool:
         return self._stopped.done()
+
+    def check(self) -> None:
+        if self.is_set():
+            raise StoppedError
+
+    def then(self, callback: Callable[[], object]) -> None:
+        """Called when it is set, or at once if it has been."""
+        self._stopped.add_done_callback(lambda _: callback())
 
     async def race(self, work: Coroutine[Any, Any, T]) -> T:
         """The result of `work`, or StoppedError. Cancelling drops the connection at once."""

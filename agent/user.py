@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from .memory.memories import Memories
 from .memory.record import Memory
+from .page_state import PageState
 from .profiles import LearningMode
 from .threads.catalogue import ThreadRecord
 from .threads.files.restore import read_document, restore
@@ -20,6 +21,7 @@ class User:
         self.memories = memories
         self._services = services
         self._account = memories.account
+        self.page_state = PageState(services.catalogue.engine, memories.account)
 
     @property
     def name(self) -> str:
@@ -59,6 +61,11 @@ class User:
         found = self._services.catalogue.recent(profile, None if metadata else limit)
         return [record for record in found if matches(record.metadata, metadata or {})][:limit]
 
+    def marked_threads(self, limit: int | None = None) -> list[ThreadRecord]:
+        """Those that are pinned, or wait for an approval."""
+        profile = self._account.find()
+        return self._services.catalogue.marked(profile, limit) if profile else []
+
     def import_thread(
         self,
         data: bytes,
@@ -78,6 +85,7 @@ class User:
                 for record in self._services.catalogue.all_of(profile):
                     self._services.delete(record)
                 self.memories.store.remove_all(profile.scope.namespace)
+                self.page_state.clear()
 
     def erase(self) -> None:
         """Remove all that is stored about this user. If it is cut short, call it again."""

@@ -78,3 +78,9 @@ def overlap(first: str, second: str) -> float:
     one, other = ({*map(_stem, _words(text))} for text in (first, second))
     shared, *sizes = (sum(map(len, words)) for words in (one & other, one, other))
     return shared / (min(sizes) or 1)
+
+
+def fenced(text: str) -> str:
+    """As a block of Markdown that shows it letter for letter."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

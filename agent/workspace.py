@@ -125,6 +125,11 @@ class Workspace:
         self.services.runner.wait()
         self.learner.wait()
 
+    def halt(self) -> None:
+        """From now on nothing waits for a model. It returns at once, from any thread."""
+        self.learner.halt()
+        self.services.runner.halt()
+
     def on_close(self, callback: Callable[[], None]) -> None:
         """Runs while the storage is still open."""
         if self._parts:
@@ -141,9 +146,8 @@ class Workspace:
                 if wait:
                     self.wait()
             finally:
-                self.learner.close()
-                self.services.runner.stop()
-                self.services.runner.wait()
+                self.halt()
+                self.wait()
 
     def __enter__(self) -> Self:
         return self

@@ -33,7 +33,7 @@ if runs and (runs[0].begun or runs[0].at):
     stored_up_to = runs[0].at  # the running turn goes on from here
 options = record.options if record else ThreadOptions()
 started = bool(stored_up_to or runs)
-choice = choose_model(visit, options, started=started)
+choice = choose_model(visit, started=started)
 
 draw_composer(visit, options, choice, runs)
 page = st.container(horizontal=True, gap="medium", key="chat-page")

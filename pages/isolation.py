@@ -22,7 +22,7 @@ st.sidebar.radio(
     "Tool",
     VIEWS,
     format_func=lambda name: VIEWS[name][0],
-    **bound("lab view", view, lambda name: visit.go(view=name)),
+    **bound("lab view", view, lambda name: visit.stay(view=name)),
 )
 title, draw = VIEWS[view]
 st.title(title, anchor=False)

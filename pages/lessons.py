@@ -1,7 +1,5 @@
 """The lessons: predict, run, see what changed, read the code."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from agent.lessons.lesson import all_lessons
@@ -10,10 +8,7 @@ from pages.ui.lesson import draw_lesson
 from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page
 
-visit = begin_page("centered")
-if visit.workspace.settings.share and not visit.student:
-    # Not as the student whose chats were open last: that would change their progress.
-    visit = replace(visit, user=visit.workspace.user("teacher"))
+visit = begin_page("centered", may_act=False)  # a student's progress is their own
 draw_navigation(visit, users=not visit.workspace.settings.share)
 lessons, done = all_lessons(), progress_of(visit.user)
 unfinished = [

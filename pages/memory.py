@@ -29,7 +29,7 @@ if view.is_shared:
     st.title("Shared knowledge", anchor=False)
     who = "Only the teacher" if visit.student else "No model"
     st.caption(
-        f"Every user of the tenant {plain(user.tenant)} can recall these. {who} can change them."
+        f"Every user of the tenant {plain(view.tenant)} can recall these. {who} can change them."
     )
 else:
     st.title(f"What is remembered about {plain(user.name)}", anchor=False)
@@ -51,14 +51,21 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Add", icon=":material/add:", type="primary", on_click=add_memory, args=(view,))
         st.button("Import", icon=":material/upload:", on_click=import_memories, args=(view.shelf,))
     with st.popover("Export", icon=":material/download:"):
+        st.caption(
+            f"What is remembered now, in {plain(view.folder) or 'all namespaces'}"
+            + (", whatever the search finds." if query else ".")
+        )
         st.download_button(
             "As JSON",
-            lambda: export_memories(view.shelf, "json"),
+            lambda: export_memories(view.shelf, "json", view.folder),
             "memories.json",
             on_click="ignore",
         )
         st.download_button(
-            "As CSV", lambda: export_memories(view.shelf, "csv"), "memories.csv", on_click="ignore"
+            "As CSV",
+            lambda: export_memories(view.shelf, "csv", view.folder),
+            "memories.csv",
+            on_click="ignore",
         )
 
 with st.container():

@@ -28,7 +28,7 @@ with st.container(horizontal=True):
     st.metric("All data", in_units(workspace.backend.size()))
     st.metric("Threads", f"{sum(len(user.threads) for user in users):,}")
     st.metric("Checkpoints", f"{sum(user.checkpoints for user in users):,}")
-    st.metric("The app's memory", in_units(psutil.Process().memory_info().rss))
+    st.metric("RAM in use", in_units(psutil.Process().memory_info().rss))
 
 people, cleanup, backups = st.tabs(
     ["Users", "Cleanup", "Backups"], key="storage", on_change="rerun"

@@ -5,11 +5,15 @@ import pytest
 
 from agent.demo import DEMO_TENANT, open_demo
 from agent.errors import ConflictError
+from agent.isolation.check import check_app
+from agent.job import Job
 from agent.lessons.attempt import Attempt
 from agent.lessons.lesson import all_lessons
 from agent.lessons.progress import progress_of, record_step
 from agent.settings import load_settings
 
+from .support.fake_ollama import Gate
+from .support.http import eventually
 from .support.reading import texts
 
 
@@ -84,6 +88,40 @@ def test_the_demo_fills_once_and_resets_only_its_own_tenant(workspace, alice, th
 
     sample.thread("extra").send("hello")
     sample.memories.delete(sample.memories.list()[0].key)
+    record_step(sample, "store", 0, foresaw=True)
+    workspace.user("visitor", DEMO_TENANT).create()
     open_demo(workspace, reset=True)
     assert contents() == filled
+    assert (workspace.users(DEMO_TENANT), progress_of(sample)) == (["alice", "bob"], {})
     assert len(thread.messages()) == 2
+
+
+def test_each_step_shows_its_request_and_a_reused_result_is_marked():
+    assert all(result.requests for result in play("streaming", ollama_model="practice"))
+    logs = [str(result.log) for result in play("tools", ollama_model="practice")]
+    assert ["reused" in log for log in logs] == [False, True, False]
+
+
+@pytest.mark.parametrize("name", ["thread-isolation", "streaming"])
+def test_a_step_whose_model_hangs_can_be_stopped_and_run_again(name, ollama):
+    with closing(Attempt(all_lessons()[name], load_settings())) as attempt:
+        attempt.run(0, "")
+        asked = len(ollama.chats)
+        ollama.will(Gate())
+        job = Job(lambda job: attempt.run(1, "", job.stop), None)
+        eventually(lambda: len(ollama.chats) > asked)
+        job.stop.set()
+        eventually(lambda: not job.running)
+        assert (job.result, job.problem, len(attempt.results)) == (None, None, 1)
+        assert attempt.run(1, "").answer == attempt.lesson.steps[1].usual
+
+
+def test_a_check_whose_model_hangs_can_be_stopped(ollama):
+    ollama.otherwise, settings = lambda _: [Gate()], load_settings()
+    job = Job(
+        lambda job: check_app(settings, watch=lambda *at: job.report(at), stop=job.stop), None
+    )
+    eventually(lambda: ollama.chats)
+    job.stop.set()
+    eventually(lambda: not job.running)
+    assert job.result.exit_code == 2

@@ -11,6 +11,7 @@ from starlette.testclient import TestClient
 
 from agent.threads.tree import TurnRow
 from pages.server.boundary import Boundary
+from pages.ui.differences import changed_words
 from pages.ui.metadata import parse_metadata
 from pages.ui.text import plain, reply_markdown
 from pages.ui.tree_picture import assign_lanes
@@ -103,3 +104,20 @@ def test_another_computer_is_refused_whatever_host_it_names(peer, status):
         Boundary(PlainTextResponse("data"), False), "http://localhost", client=(peer, 1)
     )
     assert client.get("/").status_code == status
+
+
+@pytest.mark.parametrize(
+    "text", [">" * 3000, "- " * 900 + "x", "*a " * 900 + "b* " * 900, "[" * 900]
+)
+def test_a_reply_nested_too_deeply_for_the_browser_is_shown_as_code(text):
+    assert reply_markdown(text) == f"```text\n{text}\n```"
+
+
+def test_a_comparison_shows_the_changed_words_wherever_they_are():
+    start = "word " * 5000
+    was, now = changed_words(f"{start}in Bern *now* {start}", f"{start}in Oslo *now* {start}")
+    assert "in :red-background[Bern] \\*now" in was
+    assert now == was.replace("red-background[Bern", "green-background[Oslo")
+    assert (was[0], was[-1], len(was) < 150) == ("…", "…", True)
+    assert "京" in changed_words("东" * 900 + "南", "东" * 900 + "京")[1]
+    assert changed_words("same", "same") == ("", "")

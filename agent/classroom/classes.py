@@ -9,9 +9,10 @@ from sqlalchemy import insert, select, update
 from ..demo import DEMO_TENANT
 from ..errors import ConflictError, NotFoundError
 from ..profiles import Tenant
-from ..storage.schema import classes, tenants
+from ..storage.schema import classes, sign_ins, tenants
 from ..workspace import DEFAULT_TENANT, Workspace
 from .codes import new_code
+from .sign_ins import end_sign_ins
 
 RESERVED = {DEFAULT_TENANT, DEMO_TENANT}
 _NEWEST_FIRST = select(classes).order_by(classes.c.opened_at.desc())
@@ -48,7 +49,7 @@ class Classes:
         return next(name for number in count(1) if (name := f"class-{number}") not in taken)
 
     def start(self, name: str) -> Class:
-        """Students of the class before can no longer sign in. Their data stays."""
+        """Students of the class before are signed out, and cannot sign in. Their data stays."""
         tenant = self._workspace.tenant(name)
         with self._workspace.alone("classes"):
             if tenant.label() or tenant.name.lower() in RESERVED:
@@ -78,6 +79,7 @@ class Classes:
         # Later than the open class's, even if a clock is behind.
         now = {"opened_at": max([time.time(), *(each.opened_at + 1 for each in self.all())])}
         with self._catalogue.begin() as db:
+            end_sign_ins(db, "class", sign_ins.c.student.is_not(None))
             id_ = db.scalar(select(tenants.c.id).where(tenant.is_this))
             if not db.execute(update(classes).where(classes.c.tenant == id_), now).rowcount:
                 row = {"tenant": id_, "name": tenant.name, "code": new_code(3, 3)}

@@ -2,8 +2,9 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
@@ -13,7 +14,7 @@ from ..errors import RateError
 
 MINUTES = 10
 # Many students can share one address, and a class code is often mistyped.
-LIMITS = {"class code": 60, "passcode": 10, "secret": 10}
+LIMITS = {"class code": 60, "passcode": 10, "name": 200, "secret": 10}
 
 
 class Guesses:
@@ -21,6 +22,7 @@ class Guesses:
         self._storage = MemoryStorage()
         self._limiter = FixedWindowRateLimiter(self._storage)
         self._limits = {kind: RateLimitItemPerMinute(n, MINUTES) for kind, n in LIMITS.items()}
+        self._resets: Counter[str] = Counter()
 
     @contextmanager
     def at(self, kind: str, target: str) -> Iterator[None]:
@@ -28,10 +30,22 @@ class Guesses:
         limit = self._limits[kind]
         if not self._limiter.hit(limit, kind, target):
             wait = self._limiter.get_window_stats(limit, kind, target).reset_time - time.time()
-            other = ", or ask the teacher for a new passcode" if kind == "passcode" else ""
+            other = (
+                ", or ask the teacher for a new passcode" if kind in ("passcode", "name") else ""
+            )
             raise RateError(f"Too many wrong tries. Wait {math.ceil(wait / 60)} minutes{other}.")
         yield
         self._storage.decr(limit.key_for(kind, target))
 
-    def forgive(self, kind: str, target: str) -> None:
-        self._limiter.clear(self._limits[kind], kind, target)
+    @contextmanager
+    def at_passcode(self, seat: str, guesser: str, is_known: bool) -> Iterator[None]:
+        """Strangers also share one wider limit, since addresses are easy to change."""
+        seat = f"{seat} {self._resets[seat]}"
+        with (
+            self.at("passcode", f"{seat} {guesser}"),
+            nullcontext() if is_known else self.at("name", seat),
+        ):
+            yield
+
+    def forgive(self, seat: str) -> None:
+        self._resets[seat] += 1

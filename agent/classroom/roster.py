@@ -18,7 +18,7 @@ class Standing:
 
     @property
     def is_here(self) -> bool:
-        return time.time() - self.student.seen_at < 3 * SEEN_EVERY_SECONDS
+        return abs(time.time() - self.student.seen_at) < 3 * SEEN_EVERY_SECONDS
 
     @property
     def finished(self) -> int:

@@ -7,15 +7,16 @@ from dataclasses import dataclass
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
-from sqlalchemy import ColumnElement, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from ..errors import ConflictError, InputError, NotFoundError
 from ..identity import clean_name, clean_text
-from ..storage.schema import classes, sign_ins, students
+from ..storage.schema import classes, sign_ins, students, tenants
 from ..user import User
 from ..workspace import Workspace
 from .classes import Class
 from .codes import new_code
+from .sign_ins import end_sign_ins
 
 MIN_PASSCODE, MAX_PASSCODE = 6, 200
 MAX_STUDENTS = 500
@@ -55,6 +56,17 @@ class Students:
         user.memories.account.may_create = False
         return user
 
+    def class_user(self, name: str, tenant: str) -> User:
+        """For the teacher. In a class, only joining and importing make users."""
+        user = self._workspace.user(name, tenant)
+        user.memories.account.may_create = not self.is_class(tenant)
+        return user
+
+    def is_class(self, tenant: str) -> bool:
+        query = select(classes.c.id).join(tenants).where(self._workspace.tenant(tenant).is_this)
+        with self._catalogue.connect() as db:
+            return db.scalar(query) is not None
+
     def without_passcode(self, group: Class) -> list[str]:
         """Users of the class's tenant who did not join it, such as imported ones."""
         seated = {student.name.lower() for student in self.of(group)}
@@ -90,7 +102,7 @@ class Students:
         with self._catalogue.begin() as db:
             if not db.execute(this).rowcount:
                 raise NotFoundError(f"{student.name} is no longer in this class.")
-            db.execute(delete(sign_ins).where(sign_ins.c.student == student.id))
+            end_sign_ins(db, "passcode", sign_ins.c.student == student.id)
 
     def reset_passcode(self, student: Student) -> str:
         """A made-up one to hand over. With none at all, anybody could take the name."""

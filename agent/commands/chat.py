@@ -34,7 +34,7 @@ def chat(
             thread.configure(memory=memory)
         if model:
             thread.configure(model=workspace.settings.ollama_model)
-        name = thread.options.model or workspace.settings.ollama_model
+        name = thread.model or workspace.settings.ollama_model
         show(
             f"[{thread.id} · {'practice model: rules, not AI' if name == 'practice' else name}]",
             aside=True,

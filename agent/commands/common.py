@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,6 +33,10 @@ ModelOption = Annotated[
 def open_workspace() -> "Workspace":
     from ..workspace import Workspace
 
+    # Being told to end, or losing the terminal, is like Ctrl+C: the words so far are saved.
+    for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
+        if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     return Workspace.open()
 
 
@@ -73,6 +78,15 @@ def show(text: str, *, end: str = "\n", aside: bool = False) -> None:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def read_bytes(file: Path) -> bytes:
+    from ..text_files import MAX_BYTES
+
+    if file.stat().st_size > MAX_BYTES:
+        raise InputError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB.")
+    with file.open("rb") as source:
+        return source.read(MAX_BYTES + 1)  # a pipe has no size
 
 
 def write_privately(file: Path, text: str) -> None:

@@ -41,7 +41,10 @@ def _examine() -> Iterator[Finding]:
         return
     yield Finding("Settings", "All values are valid.")
     yield _database(settings)
-    yield _search(settings)
+    from ..memory.embedders import NO_RUNTIME, choose_embedder
+
+    if choose_embedder(settings).problem == NO_RUNTIME:
+        yield Finding("Search", f"By keyword only. {NO_RUNTIME}")
     yield from _ollama(settings)
 
 
@@ -66,14 +69,6 @@ def _database(settings: "Settings") -> Finding:
     if settings.storage == "postgres":
         remedy = "Start Postgres, or correct THREADGLASS_DATABASE."
     return Finding("Database", problem, remedy)
-
-
-def _search(settings: "Settings") -> Finding:
-    from ..memory.embedders import choose_embedder
-
-    embedder = choose_embedder(settings)
-    state = f"By keyword only. {embedder.problem}" if embedder.problem else None
-    return Finding("Search", state or f"By keyword and by meaning, with {embedder.name}.")
 
 
 def _ollama(settings: "Settings") -> Iterator[Finding]:

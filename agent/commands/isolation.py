@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..errors import InputError, describe
-from .common import ModelOption, model_ready, show, write_privately
+from .common import ModelOption, model_ready, read_bytes, show, write_privately
 
 if TYPE_CHECKING:
     from ..isolation.report import Report
@@ -57,7 +57,7 @@ def check_isolation(
 def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
     from ..isolation.check import check_app, check_graph
     from ..isolation.leaks import LEAKS
-    from ..isolation.scenario import MAX_BYTES, read_scenario
+    from ..isolation.scenario import read_scenario
     from ..settings import load_settings
     from ..workspace import Workspace
 
@@ -71,8 +71,7 @@ def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
     for file in files:
         if not file.is_file():
             raise InputError(f"There is no file {file}.")
-        with file.open("rb") as source:
-            scenarios.append(read_scenario(file.name, source.read(MAX_BYTES + 1)))
+        scenarios.append(read_scenario(file.name, read_bytes(file)))
     if graph:
         return check_graph(graph, scenarios, watch)
     return check_app(load_settings(), LEAKS[leak].wiring if leak else Workspace, scenarios, watch)

@@ -17,6 +17,7 @@ from .common import (
     model_ready,
     one_line,
     open_workspace,
+    read_bytes,
     show,
     write_privately,
 )
@@ -107,12 +108,11 @@ def import_file(
     tenant: TenantOption = "default",
     knowledge: Shared = False,
 ) -> None:
-    """Add the memories in a .json, .csv or .txt file: all of them, or none."""
-    from ..memory.files import MAX_BYTES, read_entries
+    """Add the memories in a .json, .csv, .txt or .md file: all of them, or none."""
+    from ..memory.files import read_entries
     from ..memory.transfer import import_entries
 
-    with file.open("rb") as source:
-        entries = read_entries(file.name, source.read(MAX_BYTES + 1))
+    entries = read_entries(file.name, read_bytes(file))
     with _shelf(user, tenant, knowledge) as shelf:
         added = len(import_entries(shelf, entries))
     show(f"Added {added:,}. Already there: {len(entries) - added:,}.")

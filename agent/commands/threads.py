@@ -17,6 +17,7 @@ from .common import (
     YesOption,
     one_line,
     open_workspace,
+    read_bytes,
     show,
     write_privately,
 )
@@ -123,15 +124,15 @@ def import_file(
     user: UserOption = "guest",
     tenant: TenantOption = "default",
 ) -> None:
-    """Add a thread from its JSON export."""
-    from ..threads.files.document import MAX_BYTES
-    from ..threads.files.restore import read_document
+    """Add a thread from its JSON export, or from a list of roles and contents."""
+    from ..threads.files.restore import read_document, restore
 
-    with file.open("rb") as source, open_workspace() as workspace:
-        data = source.read(MAX_BYTES + 1)
-        thread = workspace.user(user, tenant).import_thread(data, thread_id)
+    document = read_document(read_bytes(file))
+    with open_workspace() as workspace:
+        thread = workspace.user(user, tenant).thread(thread_id or document.thread_id)
+        restore(thread, document)
     show(f"Imported {thread.id}.")
-    if lost := len(read_document(data).unreadable):
+    if lost := len(document.unreadable):
         show(f"It was damaged: {lost:,} messages are only in the file, under `unreadable`.")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import NotFoundError
-from .common import TenantOption, YesOption, open_workspace, show, write_privately
+from .common import TenantOption, YesOption, open_workspace, read_bytes, show, write_privately
 
 app = typer.Typer(help="List users, and move or erase all of one.", no_args_is_help=True)
 
@@ -34,15 +34,15 @@ def import_file(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
     user: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
     tenant: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
+    merge: Annotated[bool, typer.Option("--merge", help="Add it to someone who exists.")] = False,
 ) -> None:
     """Add a user from an export. If it is cut short, run it again."""
-    from ..upkeep.user_file import MAX_BYTES, import_user, read_user
+    from ..upkeep.user_file import import_user, read_user
 
-    with file.open("rb") as source:
-        content = read_user(source.read(MAX_BYTES + 1))
+    content = read_user(read_bytes(file))
     with open_workspace() as workspace:
         target = workspace.user(user or content.name, tenant or content.tenant)
-        import_user(target, content)
+        import_user(target, content, merge=merge)
         counts = f"{len(target.threads()):,} threads and {len(target.memories.list()):,} memories"
         show(f"{target.name}, of the tenant {target.tenant}, now has {counts}.")
 
@@ -61,6 +61,10 @@ def erase(
         if user.memories.owner() is None:
             raise NotFoundError(f"Nothing is stored for {user.name} in the tenant {user.tenant}.")
         if not yes:
-            typer.confirm(f"Erase {user.name}, with {len(user.threads()):,} threads?", abort=True)
+            whom = f"{user.name}, of the tenant {user.tenant}"
+            typer.confirm(
+                f"Erase {whom}, with {len(user.threads()):,} threads?",
+                abort=True,
+            )
         user.erase()
         show(f"Erased. {about_backups(settings, backups_with_user(settings, user))}")

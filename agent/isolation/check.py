@@ -11,6 +11,7 @@ from ..errors import ThreadglassError, describe
 from ..models.server import LocalServer
 from ..scratch import Scratch
 from ..settings import Settings
+from ..stopping import StopSignal
 from ..workspace import Workspace
 from .findings import Finding
 from .foreign import Foreign, load_factory
@@ -31,12 +32,13 @@ def check_app(
     wiring: type[Workspace] = Workspace,
     scenarios: Sequence[Scenario] = (),
     watch: Watcher = lambda *_: None,
+    stop: StopSignal | None = None,
 ) -> Report:
     """With scenarios, runs only those."""
 
     @contextmanager
     def subject() -> Iterator[App]:
-        with Scratch(settings, wiring) as scratch:
+        with Scratch(settings, wiring, stop) as scratch:
             yield App(scratch)
 
     server = LocalServer(settings)  # started once here, or each check would start its own

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from ..errors import InputError
 from ..identity import clean_name
 from ..options import DEFAULT_SYSTEM_PROMPT
+from ..text_files import read_text
 from .findings import Finding, Seat, Sighting, comparable, judge
 from .subject import Subject
 
@@ -55,12 +56,9 @@ class Scenario(BaseModel):
 
 
 def read_scenario(name: str, data: bytes) -> Scenario:
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
+    text = read_text(name, data, MAX_BYTES)
     try:
-        scenario = Scenario.model_validate(tomllib.loads(data.decode("utf-8-sig")))
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        scenario = Scenario.model_validate(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid TOML: {error}.") from None
     except ValidationError as error:

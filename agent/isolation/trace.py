@@ -13,6 +13,7 @@ from ..identity import clean_text
 from ..memory.record import Memory
 from ..state import request_of, split_summary
 from ..threads.checkpoint import preview
+from ..threads.metadata import as_text
 from ..threads.old_requests import upgraded
 from ..threads.thread import Thread
 from ..user import User
@@ -63,13 +64,17 @@ class Phrase:
 
 def trace(user: User, text: str, watch: Callable[[float], object] = lambda _: None) -> Trace:
     phrase, found = Phrase(text), Trace()
-    versions = [m for m in user.memories.all_versions() if phrase.in_any(m.text, m.source.quote)]
+    everything = user.memories.all_versions()
+    versions = [m for m in everything if phrase.in_any(m.text, m.source.quote)]
     for memory in versions:
         kind = {"live": "Memory", "proposed": "Proposed memory"}.get(
             memory.status or "", "Memory history"
         )
         where = f"{memory.place} · version {memory.version}"
         found.places.append(Place(kind, where, phrase.in_any(memory.text, memory.source.quote)))
+    for memory in everything:
+        if memory.status and (excerpt := phrase.in_any(memory.folder, memory.key)):
+            found.places.append(Place("Namespace or key", memory.place, excerpt))
     holders = [memory for memory in versions if phrase.excerpt(memory.text)]
     recallable = any(memory.status == "live" for memory in holders)
 
@@ -87,6 +92,7 @@ def _in_thread(
     thread: Thread, phrase: Phrase, holders: Sequence[Memory], places: list[Place]
 ) -> list[str]:
     record, services = thread.existing(), thread.services
+    places += _in_labels(thread, phrase)
     rows = services.steps.where(record)[::-1]
     states = services.loop.call(services.history.all_states(record, rows))
     current = {step.id for step in thread.checkpoints()}
@@ -135,6 +141,22 @@ def _in_thread(
             )
         )
     return [route for route, holds in reachable.items() if holds]
+
+
+def _in_labels(thread: Thread, phrase: Phrase) -> Iterator[Place]:
+    """No model reads these, so they are no route."""
+    record = thread.existing()
+    labels: list[tuple[str, str, str | None]] = [("Title", record.title, None)]
+    labels += [("thread_id", thread.id, None)]
+    for step, names in thread.timeline.tags().items():
+        labels += [("Tag", name, step.id) for name in names]
+    noted = [(turn.metadata, turn.tip) for turn in thread.services.tree.where(record)]
+    for metadata, at in [(record.metadata, None), *noted]:
+        labels += [("Metadata", f"{name} = {as_text(v)}", at) for name, v in metadata.items()]
+    labels += [("Unsent message", message.text, None) for message in thread.approvals.held_back()]
+    for kind, text, at in labels:
+        if excerpt := phrase.excerpt(text):
+            yield Place(kind, thread.id, excerpt, thread.id, at)
 
 
 def _sent_in(

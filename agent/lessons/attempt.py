@@ -1,15 +1,18 @@
 """One student's way through one lesson."""
 
 import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from langgraph.checkpoint.base import CheckpointTuple
 
 from ..errors import ConflictError
 from ..settings import Settings
+from ..stopping import StopSignal
 from ..threads.checkpoint import preview
 from ..workspace import Workspace
-from .lesson import Lesson
+from .lesson import Lesson, Step
 from .sandbox import Sandbox
 
 
@@ -24,53 +27,62 @@ class Result:
 
 
 class Attempt:
-    def __init__(self, lesson: Lesson, settings: Settings) -> None:
+    def __init__(self, lesson: Lesson, settings: Settings, results: Sequence[Result] = ()) -> None:
+        """`results` are those of the steps that were done before, in an earlier process."""
         self.lesson = lesson
-        self.results: list[Result] = []
-        self.failed = False  # a step broke off, so the sandbox is in no known state
+        self.results = [*results]
         self._settings = settings
         self._sandbox: Sandbox | None = None  # open only from the first step to the last
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
 
-    def run(self, number: int, prediction: str) -> Result:
+    def run(self, number: int, prediction: str, stop: StopSignal | None = None) -> Result:
         """Steps build on each other, so each runs once, in order."""
-        with self._lock:
+        with self._lock, ExitStack() as unless_it_goes_on:
             if number < len(self.results):
                 return self.results[number]
-            if number > len(self.results) or self.failed:
-                raise ConflictError("This lesson has to start again. Press Reset.")
-            box = self._sandbox = self._sandbox or Sandbox(self._settings)
-            box.log, box.requests = [], []
-            checkpoints, store = _checkpoints(box.workspace), _store(box.workspace)
-            self.failed = True
-            answer = self.lesson.steps[number].run(box)
-            self.failed = False
-            after = _store(box.workspace)
-            changes = [f"+ {line}" for line in after if line not in store]
-            changes += [f"- {line}" for line in store if line not in after]
-            self.results.append(
-                Result(
-                    prediction,
-                    answer if isinstance(answer, str) else "Yes" if answer else "No",
-                    box.log,
-                    box.requests,
-                    [
-                        line
-                        for id_, line in _checkpoints(box.workspace).items()
-                        if id_ not in checkpoints
-                    ],
-                    changes,
-                )
-            )
-            if len(self.results) == len(self.lesson.steps):
-                self.close()
+            if number > len(self.results):
+                raise ConflictError("The steps before this one have not been run.")
+            # A sandbox that was stopped, broke or went with its process is made again.
+            if self._sandbox and self._sandbox.stop.is_set():
+                self._sandbox.close()
+                self._sandbox = None
+            earlier = self.lesson.steps[:number] if self._sandbox is None else ()
+            box, self._sandbox = self._sandbox or Sandbox(self._settings), None
+            unless_it_goes_on.callback(box.close)
+            if stop:
+                stop.then(box.stop.set)
+            for step in earlier:
+                step.run(box)
+            self.results.append(_observe(box, self.lesson.steps[number], prediction))
+            if len(self.results) < len(self.lesson.steps):
+                unless_it_goes_on.pop_all()
+                self._sandbox = box
             return self.results[number]
 
     def close(self) -> None:
+        """Waits for a step that is running, so stop that first."""
         with self._lock:
-            if self._sandbox:
-                self._sandbox.close()
-            self._sandbox, self.failed = None, True
+            if box := self._sandbox:
+                self._sandbox = None
+                box.close()
+
+
+def _observe(box: Sandbox, step: Step, prediction: str) -> Result:
+    box.log, heard = [], len(box.recorder.prompts)
+    checkpoints, store = _checkpoints(box.workspace), _store(box.workspace)
+    answer = step.run(box)
+    box.stop.check()
+    after = _store(box.workspace)
+    changes = [f"+ {line}" for line in after if line not in store]
+    changes += [f"- {line}" for line in store if line not in after]
+    return Result(
+        prediction,
+        answer if isinstance(answer, str) else "Yes" if answer else "No",
+        box.log,
+        box.recorder.prompts[heard:],
+        [line for id_, line in _checkpoints(box.workspace).items() if id_ not in checkpoints],
+        changes,
+    )
 
 
 def _checkpoints(workspace: Workspace) -> dict[str, str]:

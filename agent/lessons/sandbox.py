@@ -1,7 +1,7 @@
 """Where a lesson runs: the real app on scratch data, with a log of all that happens in it."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
 from ..models.practice import PRACTICE
 from ..scratch import Exchange, Scratch
@@ -9,6 +9,8 @@ from ..settings import Settings
 from ..threads.run import Run
 from ..threads.thread import Thread
 from ..user import User
+
+T = TypeVar("T")
 
 
 class Sandbox(Scratch):
@@ -18,7 +20,6 @@ class Sandbox(Scratch):
             settings.model_copy(update={"database": "sqlite", "overflow": "summarise"})
         )
         self.log: list[tuple[str, str]] = []  # who or what, and the words
-        self.requests: list[str] = []
         self.kept: dict[str, Any] = {}  # for one step to hand something to the next
 
     def user(self, name: str = "alice") -> User:
@@ -38,15 +39,21 @@ class Sandbox(Scratch):
 
     def follow(self, start: Callable[[], Run]) -> Exchange:
         exchange = self.hear(start)
-        self.requests.append(exchange.request)
+        for result in exchange.results:
+            reused = " (reused, not run again)" if result.response_metadata.get("reused") else ""
+            self.log.append((f"{result.name}{reused}", result.text))
         if exchange.reply:
             self.log.append(("model", exchange.reply))
         return exchange
 
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """For a step's own graph or request, so that Stop ends it too."""
+        return self.workspace.loop.call(self.stop.race(work))
+
     def use_tools(self, thread: Thread) -> Thread:
         """For a lesson that needs tool calls: a model that has no tools steps aside, openly."""
         name, models = self.workspace.settings.ollama_model, self.workspace.models.registry
-        if not self.workspace.loop.call(models.describe(name)).tools:
+        if not self.wait_for(models.describe(name)).tools:
             thread.configure(model=PRACTICE)
             self.note(f"{name} cannot call tools, so the practice model answers in {thread.id}.")
         return thread

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice, pairwise, zip_longest
 from pathlib import PurePath
 from typing import Any
 
@@ -15,11 +16,12 @@ from .. import spreadsheet
 from ..dates import LAST_MOMENT
 from ..errors import InputError
 from ..identity import Namespace
+from ..text_files import read_text
 from .record import Memory, Value, clean_folder, clean_value, is_plain_text
 
 FORMAT, VERSION = "threadglass-memories", 1
-MAX_BYTES = 20_000_000
-MAX_ENTRIES = 50_000
+MAX_ENTRIES = 500_000
+TEXT_FIELDS = ("text", "memory", "content", "fact")  # ours, mem0's, Open WebUI's, and people's
 HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header
 
 _FENCED = re.compile(r"\A```\w*\r?\n(.*)```\s*\Z", re.DOTALL)  # as copied from a chat
@@ -58,43 +60,54 @@ def to_csv(memories: Sequence[Memory]) -> str:
 
 
 def read_entries(name: str, data: bytes) -> list[Entry]:
-    readers = {".json": _from_json, ".csv": _from_csv, ".tsv": _from_csv, ".txt": _from_lines}
+    readers = {".json": _from_json, ".csv": _from_csv, ".tsv": _from_csv}
+    readers |= {".txt": _from_lines, ".md": _from_markdown}
     if (reader := readers.get(PurePath(name).suffix.lower())) is None:
         raise InputError(f"{name} should end in {', '.join(readers)}.")
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB.")
+    if not (text := read_text(name, data)).strip():
+        raise InputError(f"{name} holds no memories.")
     entries: list[Entry] = []
-    place = ""
+    people, place = set(), ""
     try:
-        for place, fields in reader(_FENCED.sub(r"\n\1", data.decode("utf-8-sig"))):
-            if len(entries) == MAX_ENTRIES:
-                raise InputError(f"A file can hold {MAX_ENTRIES:,} memories.")
+        found = [*islice(reader(_FENCED.sub(r"\n\1", text)), MAX_ENTRIES + 1)]
+        if len(found) > MAX_ENTRIES:
+            raise InputError(f"A file can hold {MAX_ENTRIES:,} memories.")
+        for place, fields in found:  # noqa: B007
             entries.append(_entry(fields))
-            place = ""
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8 or “CSV UTF-8”.") from None
+            if isinstance(fields, dict) and fields.get("user_id"):
+                people.add(str(fields["user_id"]))
+            if len(people) > 1:
+                raise InputError("It has another `user_id`. Import each person's memories apart.")
     except RecursionError:
         raise InputError(f"{name} is nested too deeply.") from None
     except (ValueError, csv.Error) as error:
         raise InputError(f"{name}{place}: {error}") from None
-    if not entries:
-        raise InputError(f"{name} holds no memories.")
     return entries
 
 
 def _entry(fields: Any) -> Entry:
     if isinstance(fields, str):
         fields = {"text": fields}
-    if not isinstance(fields, dict) or not fields.keys() & {"text", "value", "json"}:
+    if not isinstance(fields, dict) or not fields.keys() & {*TEXT_FIELDS, "value", "json"}:
         raise InputError("Each memory needs a `text`, or a `value` that is a JSON object.")
+    if not isinstance(fields.get("json") or "", str):
+        raise InputError("`json` is an object written as text. Call the object itself `value`.")
     content = json.loads(fields["json"]) if fields.get("json") else fields.get("value")
-    content = fields.get("text", "") if content is None else content
+    if content is None:
+        content = next((fields[name] for name in TEXT_FIELDS if name in fields), "")
+    if content in (None, {"text": None}):
+        raise InputError("A memory cannot be empty.")
     folder = fields.get("namespace") or ""
     if not isinstance(folder, str):
         raise InputError("A namespace is text, such as preferences/food.")
     if (pinned := _YES_NO.get(str(fields.get("pinned")).lower())) is None:
         raise InputError(f"`pinned` should be true or false, not {fields['pinned']!s:.40}.")
-    return Entry(clean_value(content), clean_folder(folder), pinned, _moment(fields.get("said_at")))
+    if not (said_at := _moment(fields.get("said_at"))) and fields.get("said_at"):
+        raise InputError(
+            f"`said_at` should be a date such as 2026-03-31, not {fields['said_at']!s:.40}."
+        )
+    said_at = said_at or _moment(fields.get("updated_at") or fields.get("created_at"))
+    return Entry(clean_value(content), clean_folder(folder), pinned, said_at)
 
 
 def _iso(moment: float) -> str:
@@ -102,12 +115,13 @@ def _iso(moment: float) -> str:
 
 
 def _moment(written: object) -> float:
-    if not written:
-        return 0
+    """From an ISO date, or seconds since 1970. Zero if it is neither."""
     with suppress(ValueError, OverflowError, OSError):
-        if 0 < (moment := datetime.fromisoformat(str(written)).timestamp()) < LAST_MOMENT:
-            return moment
-    raise InputError(f"`said_at` should be a date such as 2026-03-31, not {written!s:.40}.")
+        moment = (
+            written if type(written) is int else datetime.fromisoformat(str(written)).timestamp()
+        )
+        return moment if 0 < moment < LAST_MOMENT else 0
+    return 0
 
 
 def _from_json(text: str) -> Iterator[tuple[str, Any]]:
@@ -116,9 +130,12 @@ def _from_json(text: str) -> Iterator[tuple[str, Any]]:
     except json.JSONDecodeError as error:
         raise InputError(f"It is not valid JSON. {error}.") from None
     if isinstance(document, dict):
-        if document.get("version", VERSION) not in (VERSION, str(VERSION)):
+        if "memories" in document and document.get("version", VERSION) not in (
+            VERSION,
+            str(VERSION),
+        ):
             raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
-        document = document.get("memories")
+        document = document.get("memories", document.get("results"))
     if not isinstance(document, list):
         raise InputError("It should be a list of memories, or an object with `memories`.")
     for number, fields in enumerate(document, 1):
@@ -129,6 +146,21 @@ def _from_lines(text: str) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(text.splitlines(), 1):
         if fact := _BULLET.sub("", line.strip()):
             yield f", line {number}", fact
+
+
+def _from_markdown(text: str) -> Iterator[tuple[str, Any]]:
+    """Each paragraph or item of a list, without its formatting. Headings only group them."""
+    from markdown_it import MarkdownIt
+
+    for opening, block in pairwise(MarkdownIt("js-default").parse(text)):
+        line = f", line {(opening.map or block.map or [0])[0] + 1}"
+        if {opening.type, block.type} & {"table_open", "fence", "code_block"}:
+            raise InputError(f"It has a table or code{line}. Write one fact an item, in a list.")
+        if opening.type == "paragraph_open":
+            pieces = (
+                " " if "break" in part.type else part.content for part in block.children or ()
+            )
+            yield line, re.sub(r"^\[[ xX]\] ", "", "".join(pieces))
 
 
 def _from_csv(text: str) -> Iterator[tuple[str, Any]]:
@@ -144,10 +176,10 @@ def _from_csv(text: str) -> Iterator[tuple[str, Any]]:
                 raise csv.Error(
                     f"more cells than the header. Put quotes around text with “{delimiter}”"
                 )
-            fields = dict(zip(header, map(spreadsheet.unguarded, cells), strict=False))
+            fields = dict(zip_longest(header, map(spreadsheet.unguarded, cells), fillvalue=""))
             yield (
                 place,
-                {"text": ""} | {k.replace(" ", "_"): v for k, v in fields.items() if k != "value"},
+                {k.replace(" ", "_"): v for k, v in fields.items() if k != "value"},
             )
     except csv.Error as error:
         raise InputError(f"Line {start + 1 + rows.line_num} cannot be read: {error}.") from None
@@ -158,9 +190,9 @@ def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
         for delimiter in ",;\t|":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             header = [cell.strip().lower() for cell in cells]
-            if header.count("text") > 1:
-                raise InputError("It has two columns called `text`.")
-            if "text" in header:
+            if name := next((name for name in TEXT_FIELDS if name in header), None):
+                if header.count(name) > 1:
+                    raise InputError(f"It has two columns called `{name}`.")
                 # With one column, a comma can only be part of the text.
                 return number, delimiter if len(header) > 1 else "\x1f", header
-    raise InputError("It needs a header row with a column called `text`.")
+    raise InputError("It needs a header row with a column called `text` or `memory`.")

@@ -12,9 +12,11 @@ from .record import Memory, Source, Value, text_of
 from .shelf import Shelf
 
 
-def export_memories(shelf: Shelf, kind: Literal["json", "csv"]) -> str:
+def export_memories(shelf: Shelf, kind: Literal["json", "csv"], namespace: str = "") -> str:
     """Oldest first, so that an import puts them back in the same order."""
-    memories = sorted(shelf.list(), key=lambda memory: memory.created_at, reverse=True)[::-1]
+    # One whose text is null says nothing, and an import would refuse it.
+    held = [memory for memory in shelf.list(namespace) if memory.value != {"text": None}]
+    memories = sorted(held, key=lambda memory: memory.created_at, reverse=True)[::-1]
     return to_json(memories) if kind == "json" else to_csv(memories)
 
 

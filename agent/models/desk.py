@@ -4,9 +4,10 @@ import time
 from concurrent.futures import Future
 from contextlib import suppress
 
+from ..errors import ConflictError
 from ..job import Job
 from ..loop import BackgroundLoop
-from ..progress import Progress, Report
+from ..progress import Progress
 from .registry import Models, Survey
 from .setup import set_up, start_ollama
 
@@ -18,6 +19,7 @@ class ModelDesk:
     def __init__(self, models: Models, loop: BackgroundLoop) -> None:
         self.registry = models
         self.job: Job[Progress, str | None] | None = None
+        self.asked_by: object = None  # whom the job's failure concerns
         self._loop = loop
         self._looking: Future[Survey] | None = None
 
@@ -39,18 +41,19 @@ class ModelDesk:
     def warm(self, name: str) -> None:
         self._loop.submit(self.registry.warm(name))
 
-    def set_up(self, source: str | None) -> None:
+    def set_up(self, source: str | None, asked_by: object = None) -> None:
         """Start on whatever `source` still needs, or with None only Ollama. Watch `job`."""
 
-        def work(report: Report) -> str | None:
+        def work(job: Job[Progress, str | None]) -> str | None:
             server, name = self.registry.server, None
             if source is None:
-                start_ollama(server, report)
+                start_ollama(server, job.report)
             else:
-                name = set_up(server, source, report)
+                name = set_up(server, source, job.report)
             self.look()
             self.warm(name or self.registry.settings.ollama_model)
             return name
 
-        if self.job is None or not self.job.running:
-            self.job = Job(work, Progress("Getting ready"))
+        if self.job and self.job.running:
+            raise ConflictError("A model is being set up already. Wait for it, or cancel it.")
+        self.job, self.asked_by = Job(work, Progress("Getting ready")), asked_by

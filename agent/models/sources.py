@@ -114,8 +114,8 @@ def _create(client: Client, source: str, folder: Path, files: list[str], report:
             client.delete(name)
             raise ModelError(
                 f"Ollama does not recognise the chat template of {source}, so the model would get "
-                "the messages without their roles, and no system prompt. Choose a model from Ollama's "
-                "library, or import this one with `ollama create` and a TEMPLATE."
+                "the messages without their roles, and no system prompt. Choose a model from "
+                "Ollama's library, or import this one with `ollama create` and a TEMPLATE."
             )
         client.create(name, from_=name, template=template.text, parameters={"stop": template.stop})
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import aclosing
 
 from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
@@ -17,6 +18,8 @@ from .line import Ticket
 from .registry import Models
 from .thinking import split_thinking
 
+MAX_REPLY_LENGTH = 1_000_000
+
 
 async def read_reply(
     chat: Runnable[LanguageModelInput, BaseMessage],
@@ -31,16 +34,23 @@ async def read_reply(
     started = time.perf_counter()
     notes: dict[str, object] = {"model": model.name}
 
-    async def read() -> None:
-        async with models.turn_of(ticket, model):
-            async for chunk in chat.astream(prompt):
+    async def read() -> bool:
+        """False if the server goes on for longer than any reply can."""
+        length = 0
+        async with models.turn_of(ticket, model), aclosing(chat.astream(prompt)) as stream:  # type: ignore[type-var]
+            async for chunk in stream:
                 notes.setdefault("first_token", round(time.perf_counter() - started, 3))
                 if isinstance(chunk, AIMessageChunk):
                     chunks.append(chunk)
+                    length += len(chunk.text + chunk.additional_kwargs.get("reasoning_content", ""))
+                if length > MAX_REPLY_LENGTH or len(chunks) > 2 * model.window:
+                    return False
+        return True
 
     failure: ModelError | StoppedError | None = None
+    has_an_end = True
     try:
-        await stop.race(read())
+        has_an_end = await stop.race(read())
     except StoppedError as stopped:
         failure = stopped
     except Exception as error:
@@ -49,14 +59,14 @@ async def read_reply(
             failure = explain(error, models.settings, model.name)
 
     whole = add_ai_message_chunks(AIMessageChunk(content=""), *chunks)
-    reason = whole.response_metadata.get("done_reason")
+    reason = whole.response_metadata.get("done_reason") if has_an_end else "length"
     if not failure and not reason and not whole.response_metadata.get("done"):
         failure = ModelError("The model's reply broke off before its end.")
     thought, text = split_thinking(whole.text)
     if thought.strip() and not model.always_thinks:
         models.note_thinking(model)
     thought = whole.additional_kwargs.get("reasoning_content", "") + thought
-    calls = [] if failure else whole.tool_calls
+    calls = [] if failure or not has_an_end else whole.tool_calls
     if not text.strip() and not calls:
         raise failure or UnusableReplyError(
             "The model ran out of room while thinking."

@@ -46,12 +46,14 @@ class Backups:
         return target
 
     def take_daily(self, keep: int) -> None:
-        """Does nothing if the last one is less than a day old."""
+        """Does nothing if there is one from within a day. Those dated later were made under
+        another clock, which may be the right one, so they are counted apart."""
         with explained(), folder.lock(self._home, "daily backup"):
-            newest = self.list("daily")[:1]
-            if not newest or abs(time.time() - newest[0].stat().st_mtime) >= DAY:
+            if all(abs(_age(file)) >= DAY for file in self.list("daily")):
                 self.take("daily")
-            for file in self.list("daily")[keep:]:
+            later = [file for file in self.list("daily") if _age(file) <= -DAY]
+            others = [file for file in self.list("daily") if file not in later]
+            for file in (*later[:-keep], *others[keep:]):
                 file.unlink()
 
     def list(self, kind: str = "") -> list[Path]:
@@ -64,7 +66,9 @@ class Backups:
         return sorted(files, key=lambda file: file.stat().st_mtime, reverse=True)
 
     def restore(self, source: Path) -> Path | None:
-        """Returns where the database that it replaced is kept."""
+        """Takes a path, or a name as `list` gives it. Returns where the old database is kept."""
+        if not source.exists() and (self.folder / source).is_file():
+            source = self.folder / source
         with explained():
             existed = folder.prepare(self._home).stat().st_size > 0
             with folder.lock(self._home, "set-up"), folder.lock(self._home, "backups"):
@@ -91,6 +95,10 @@ class Backups:
         while (file := self.folder / f"{kind}-{time.strftime('%Y-%m-%d-%H%M%S')}.db").exists():
             time.sleep(0.2)
         return file
+
+
+def _age(file: Path) -> float:
+    return time.time() - file.stat().st_mtime
 
 
 def read_only(file: Path) -> sqlite3.Connection:

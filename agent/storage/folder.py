@@ -43,29 +43,45 @@ def connect(path: Path) -> sqlite3.Connection:
     return connection
 
 
+class _Lock(FileLock):
+    def release(self, force: bool = False) -> None:
+        """Removes its file while still holding it. Whoever has opened that one then starts over."""
+        if self.is_locked and (force or self.lock_counter == 1):
+            with suppress(OSError):  # Windows removes no open file
+                Path(self.lock_file).unlink()
+        super().release(force)
+
+
 def lock(home: Path, name: str) -> FileLock:
     # A thread's key can hold any character, and says whose the thread is.
     file = name if name.startswith(PRESENT) and "/" not in name else _digest(name)
-    return FileLock(home / "locks" / file, thread_local=False, mode=0o600, poll_interval=0.005)
+    return _lock_at(home / "locks" / file)
 
 
 @contextmanager
 def present(home: Path, id_: str) -> Iterator[str]:
     """Holds a lock of this process's own, and yields its name."""
+    if not is_in_use(home):
+        for file in (home / "locks").iterdir():  # killed processes have left these
+            _is_held(file)
     with lock(home, PRESENT + id_):
         yield PRESENT + id_
-    with suppress(OSError):
-        (home / "locks" / (PRESENT + id_)).unlink()
 
 
 def is_in_use(home: Path) -> bool:
-    for file in (home / "locks").glob(f"{PRESENT}*"):
-        try:
-            with lock(home, file.name).acquire(blocking=False):
-                continue  # its process was killed
-        except TimeoutError:
-            return True
-    return False
+    return any(map(_is_held, (home / "locks").glob(f"{PRESENT}*")))
+
+
+def _is_held(file: Path) -> bool:
+    try:
+        with _lock_at(file).acquire(blocking=False):
+            return False
+    except TimeoutError:
+        return True
+
+
+def _lock_at(file: Path) -> FileLock:
+    return _Lock(file, thread_local=False, mode=0o600, poll_interval=0.005)
 
 
 def _digest(name: str) -> str:

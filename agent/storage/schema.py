@@ -18,9 +18,11 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 metadata = MetaData()
+IS_MARKED = text("(pinned OR approval IS NOT NULL)")  # such threads are listed however old they are
 
 
 def _required(name: str, kind: Any) -> Column[Any]:
@@ -77,6 +79,13 @@ threads = Table(
     UniqueConstraint("profile", "thread_id"),
     Index("threads_by_recency", "profile", "updated_at"),
     Index("threads_pending", "pending"),
+    Index(
+        "threads_marked",
+        "profile",
+        "updated_at",
+        sqlite_where=IS_MARKED,
+        postgresql_where=IS_MARKED,
+    ),
     sqlite_autoincrement=True,
 )
 
@@ -213,6 +222,15 @@ lesson_steps = Table(
     _required("done_at", Double),
 )
 
+page_state = Table(
+    "page_state",
+    metadata,
+    Column("owner", Integer, primary_key=True, autoincrement=False),  # the profile, or 0 for none
+    Column("name", Text, primary_key=True),
+    Column("profile", Integer, ForeignKey("profiles.id", ondelete="CASCADE")),
+    _required("value", JSON),
+)
+
 # Messages that have been sent, until a checkpoint holds them.
 outbox = Table(
     "outbox",
@@ -264,5 +282,7 @@ sign_ins = Table(
     Column("digest", Text, primary_key=True),  # of the token in the browser's cookie
     Column("student", Integer, ForeignKey("students.id", ondelete="CASCADE")),  # null: the teacher
     _required("expires_at", Double),
+    Column("ended", Text),  # why, once it has
+    Column("seal", Text),  # of the teacher's: a hash of this row and the secret that it was for
     sqlite_with_rowid=False,
 )

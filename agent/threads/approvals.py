@@ -3,9 +3,12 @@
 import json
 from collections.abc import Mapping
 
-from ..approval import Approval, Decision
+from langchain_core.messages import HumanMessage
+
+from ..approval import NO_LONGER_WAITING, Approval, Decision
 from ..errors import ConflictError, InputError
 from ..identity import clean_text
+from ..storable import storable
 from .handle import Handle
 from .run import Answer, Run
 
@@ -19,11 +22,16 @@ class Approvals:
     def waiting(self) -> Approval | None:
         return record.approval if (record := self._thread.record()) else None
 
+    def held_back(self) -> list[HumanMessage]:
+        """Messages that were sent before it was asked for. They go on once it is answered."""
+        record = self._thread.record()
+        return self._thread.services.outbox.waiting(record) if record and record.approval else []
+
     def answer(self, approval_id: str, decisions: Mapping[str, Decision]) -> Run:
         """One decision for each waiting call, by the call's id."""
         record = self._thread.existing()
         if record.approval is None or record.approval.id != approval_id:
-            raise ConflictError("That approval is no longer waiting, so nothing was run.")
+            raise ConflictError(NO_LONGER_WAITING)
         if decisions.keys() != {call["id"] for call in record.approval.calls}:
             raise InputError("Give one decision for each waiting call.")
         plain = {
@@ -34,11 +42,7 @@ class Approvals:
         except (TypeError, ValueError) as error:
             raise InputError(f"Arguments must be plain JSON: {error}.") from None
         clean_text(text, "An answer", MAX_ARGUMENTS_LENGTH)
-        # Numbers beyond 64 bits cannot be saved in a checkpoint.
-        plain = json.loads(
-            text, parse_int=lambda digits: int(digits) if len(digits) < 19 else digits
-        )
-        answer = Answer(approval_id, plain)
+        answer = Answer(approval_id, storable(json.loads(text)))
         return self._thread.launch(
             record, Run(None, None, answer=answer, model=record.approval.model)
         )

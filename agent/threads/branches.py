@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
@@ -95,8 +96,13 @@ class Branches:
                 step = self._thread.checkpoint(step.parent)
         return self._thread.launch(record, Run(None, step.id, model=model))
 
-    def edit_state(self, at: str, message_id: str, text: str) -> Checkpoint:
-        """Change one message, tool result or the summary at a checkpoint. Nothing is run."""
+    def edit_state(
+        self, at: str, message_id: str, text: str, *, drop_later: bool = False
+    ) -> Checkpoint:
+        """Change one message, tool result or the summary at a checkpoint. Nothing is run.
+
+        `drop_later` removes the replies and questions after it, so that the model can go on there.
+        """
         record, messages = self._thread.idle(), self._thread.state(at).messages
         clean_text(text, "A message", MAX_MESSAGE_LENGTH)
         position = next((n for n, old in enumerate(messages) if old.id == message_id), None)
@@ -106,6 +112,10 @@ class Branches:
         messages[position] = messages[position].model_copy(
             update={"content": text, "response_metadata": notes}
         )
+        if drop_later and messages[position].type != "system":
+            # The results of one round of calls belong together.
+            results = takewhile(lambda message: message.type == "tool", messages[position + 1 :])
+            messages = [*messages[: position + 1], *results]
         return self._thread.checkpoint(self._rewrite(record, at, messages))
 
     def alternatives(

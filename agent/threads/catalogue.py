@@ -5,13 +5,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, delete, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    Row,
+    delete,
+    func,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.exc import IntegrityError
 
 from ..approval import Approval
 from ..options import ThreadOptions
 from ..profiles import Profile
 from ..storage.schema import (
+    IS_MARKED,
     outbox,
     parts,
     profiles,
@@ -23,7 +34,7 @@ from ..storage.schema import (
     turns,
     unlearned,
 )
-from .checkpoint import Checkpoint
+from .checkpoint import Checkpoint, go_on_after, preview
 
 Pending = Literal["run", "clear", "delete"]
 
@@ -77,6 +88,9 @@ class Catalogue:
 
     def recent(self, profile: Profile, limit: int | None) -> list[ThreadRecord]:
         return self._select(threads.c.profile == profile.id, VISIBLE, limit=limit)
+
+    def marked(self, profile: Profile, limit: int | None) -> list[ThreadRecord]:
+        return self._select(threads.c.profile == profile.id, IS_MARKED, VISIBLE, limit=limit)
 
     def all_of(self, profile: Profile) -> list[ThreadRecord]:
         """Hidden ones too."""
@@ -137,6 +151,8 @@ class Catalogue:
             db.execute(update(threads).where(this, VISIBLE), started | values)
             db.execute(update(profiles).where(profiles.c.id == record.profile), {"active_at": now})
             _keep_parts(db, record, texts)
+            if newest := db.scalar(select(func.max(steps.c.id)).where(steps.c.thread == record.id)):
+                go_on_after(newest)
             if base and base.next == "approve":  # whatever waited there is now dealt with
                 waited = (turns.c.id == base.turn, turns.c.tip == base.id)
                 db.execute(update(turns).where(*waited), {"approval": None})
@@ -152,13 +168,22 @@ class Catalogue:
             db.execute(delete(threads).where(threads.c.id == record.id))
             _drop_unused_parts(db)
 
+    def typed_title(self, record: ThreadRecord) -> str:
+        """Empty if the title is only the start of the first message."""
+        first = select(said.c.text).where(said.c.thread == record.id).order_by(said.c.id).limit(1)
+        with self.engine.connect() as db:
+            return "" if preview(db.scalar(first) or "") == record.title else record.title
+
     def empty(self, record: ThreadRecord) -> None:
-        """All that was said goes, and so does the title, which began as the first message."""
+        """All that was said goes, from the title too."""
+        title = self.typed_title(record)
         said_here = ("head", "problem", "approval", "last_model", "left_branch", "pending")
         with self.engine.begin() as db:
             for table in (steps, turns, tags, said, unlearned, thread_parts):
                 db.execute(delete(table).where(table.c.thread == record.id))
-            blank = dict.fromkeys(said_here) | {"title": "", "updated_at": time.time()}
+            if record.approval:  # messages that were held back until it was answered
+                db.execute(delete(outbox).where(outbox.c.thread == record.id))
+            blank = dict.fromkeys(said_here) | {"title": title, "updated_at": time.time()}
             db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), blank)
             _drop_unused_parts(db)
 

@@ -1,13 +1,14 @@
 """A light row for each checkpoint, so that a timeline need not load any state."""
 
 import re
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base.id import UUID
+from langgraph.checkpoint.base import id as checkpoint_ids
 
 PREVIEW_LENGTH = 60
 UUID_EPOCH = 0x01B21DD213814000  # tenths of microseconds from 1582 to 1970
@@ -67,11 +68,20 @@ class Trail:
             next=next(iter(next_nodes), None),
             added=_describe(added, node),
             message_count=len(messages),
-            created_at=(UUID(checkpoint_id).time - UUID_EPOCH) / 1e7,
+            created_at=min(
+                (checkpoint_ids.UUID(checkpoint_id).time - UUID_EPOCH) / 1e7, time.time()
+            ),
         )
         self.messages = list(messages)
         self.saved.append(Saved(self._last, added, self.messages))
         return self.saved[-1]
+
+
+def go_on_after(checkpoint_id: str) -> None:
+    """LangGraph makes ids from the clock, and finds ancestors and the newest checkpoint by their
+    order. It keeps them rising within a process, but not if the clock goes back between two."""
+    ids: Any = checkpoint_ids
+    ids._last_v6_timestamp = max(ids._last_v6_timestamp or 0, ids.UUID(checkpoint_id).time)
 
 
 def config_for(thread_key: str, checkpoint: str | None = None) -> RunnableConfig:

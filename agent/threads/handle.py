@@ -1,13 +1,16 @@
 """What every view of one thread starts from: whose it is, and its row in the catalogue."""
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from ..errors import ConflictError, NotFoundError
+from ..errors import ConflictError, DamageError, NotFoundError
 from ..events import InLine
 from ..identity import clean_name
 from ..memory.memories import Memories
 from ..models.line import Ticket
 from ..options import ThreadOptions
+from ..state import replies_in, request_of
 from ..turn import Turn
 from .catalogue import ThreadRecord
 from .checkpoint import Checkpoint
@@ -26,7 +29,7 @@ class Handle:
         """Its row in the catalogue, or None if it has not been started."""
         profile = self.memories.account.find()
         record = self.services.catalogue.find(profile, self.id) if profile else None
-        if record and (record.pending or record.has_outbox):
+        if record and (record.pending or (record.has_outbox and not record.approval)):
             return record if self.services.runner.active(record) else self._after_a_crash(record)
         return record
 
@@ -73,9 +76,29 @@ class Handle:
         modes = (self.memories.account.learning(), record.options.policy("remember"))
         return record.options.memory and "off" not in modes
 
+    def model_in(self, record: ThreadRecord) -> str | None:
+        """The one that was chosen, else the one that has been answering."""
+        if record.options.model or not record.head:
+            return record.options.model
+        with suppress(DamageError):
+            for reply in reversed(replies_in(self.state(record.head).messages)):
+                if request_of(reply):  # else it was imported
+                    return str(reply.response_metadata["model"])
+        return None
+
     def launch(self, record: ThreadRecord, run: Run) -> Run:
         self.services.pace(record.profile)
-        return self.services.runner.start(record, run, self.turn)
+        if (model := self.model_in(record)) != record.options.model:
+            options = record.options.changed(model=model).model_dump(exclude_defaults=True)
+            self.services.catalogue.change(record, options=options)
+        start = partial(self.services.runner.start, record, make_turn=self.turn)
+        # Messages that waited for an approval go after its answer, or before a newer message.
+        if run.answer:
+            run = start(run)
+        if record.has_outbox and (run.answer or run.declines):
+            for held in self.services.outbox.adopt(record, declines=run.declines):
+                start(held)
+        return run if run.answer else start(run)
 
     def turn(self, record: ThreadRecord, run: Run) -> Turn:
         """What a run in this thread may use."""
@@ -95,8 +118,10 @@ class Handle:
         """Saves what a process left half done. One that is still at it is left alone."""
         services = self.services
         services.loop.call(services.guard.repair(record))
-        if (current := services.catalogue.reload(record)) and not current.pending:
-            for run in services.outbox.adopt(current):
+        if (current := services.catalogue.reload(record)) and not (
+            current.pending or current.approval
+        ):
+            for run in services.outbox.adopt(current, adopted=True):
                 services.runner.start(current, run, self.turn).wait()
             return services.catalogue.reload(record)
         return current

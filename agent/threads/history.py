@@ -66,17 +66,19 @@ class History:
 
     async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
         checkpoint = await asyncio.to_thread(self.checkpoint, record, checkpoint_id)
-        damaged = f"The thread {record.thread_id} is damaged at step {checkpoint.step}"
         try:
             state = await self._graph.aget_state(config_for(record.key, checkpoint_id))
-        except UNREADABLE as error:
-            raise DamageError(f"{damaged}: a checkpoint cannot be read.") from error
-        messages = state.values.get("messages", [])
-        if state.metadata is None or len(messages) != checkpoint.message_count:
-            raise DamageError(
-                f"{damaged}: {len(messages)} of its {checkpoint.message_count} messages are left."
-            )
-        return Snapshot(checkpoint, messages, dict(state.metadata))
+            messages = state.values.get("messages", [])
+            if state.metadata is not None and len(messages) == checkpoint.message_count:
+                return Snapshot(checkpoint, messages, dict(state.metadata))
+            fault = f"{len(messages)} of its {checkpoint.message_count} messages are left"
+        except UNREADABLE:
+            fault = "a checkpoint cannot be read"
+        if await asyncio.to_thread(self._steps.is_being_removed, record, checkpoint_id):
+            raise NotFoundError(f"The thread {record.thread_id} has been cleared or deleted.")
+        raise DamageError(
+            f"The thread {record.thread_id} is damaged at step {checkpoint.step}: {fault}."
+        )
 
     async def transcript(self, record: ThreadRecord, at: str, turns: int | None) -> Transcript:
         """The last `turns` turns, or all. Only as many checkpoints are read as that takes."""

@@ -1,10 +1,12 @@
 """A message is stored when it is sent, not only when its turn begins, so no crash can lose it."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from langchain_core.messages import HumanMessage
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ..errors import ConflictError, NotFoundError
@@ -12,6 +14,8 @@ from ..storage.backend import Backend
 from ..storage.schema import outbox
 from .catalogue import ThreadRecord
 from .run import Run
+
+NOBODY = "nobody"
 
 
 class Outbox:
@@ -40,33 +44,43 @@ class Outbox:
         if sender != self._backend.presence:
             raise ConflictError("Another program took this message over. Look at the thread.")
 
+    def hold(self, question: HumanMessage) -> None:
+        """Leave it to whichever process deals with the approval that it waits for."""
+        with self._engine.begin() as db:
+            db.execute(update(outbox).where(outbox.c.message_id == question.id), {"sender": NOBODY})
+
     def withdraw(self, question: HumanMessage) -> None:
         with self._engine.begin() as db:
             db.execute(delete(outbox).where(outbox.c.message_id == question.id))
 
+    def has(self, question: HumanMessage) -> bool:
+        return question.id in self._in_hand
+
+    def waiting(self, record: ThreadRecord) -> list[HumanMessage]:
+        return [*map(_question, self._rows(record))]
+
     def let_go(self, question: HumanMessage) -> None:
         self._in_hand.discard(question.id)
 
-    def adopt(self, record: ThreadRecord) -> list[Run]:
+    def adopt(self, record: ThreadRecord, **how: Any) -> list[Run]:
         """Runs for the messages that nobody is going to answer, which are ours from now on."""
         runs = []
         with self._lock:
-            with self._engine.connect() as db:
-                query = select(outbox).where(outbox.c.thread == record.id).order_by(outbox.c.id)
-                rows = db.execute(query).all()
-            for row in rows:
+            for row in self._rows(record):
                 if row.message_id not in self._in_hand and self._claim(row.message_id, row.sender):
                     self._in_hand.add(row.message_id)
                     kept = row.content
-                    question = HumanMessage(
-                        kept["text"], id=row.message_id, response_metadata=kept["notes"]
-                    )
-                    runs.append(Run(question, kept["at"], metadata=kept["metadata"], adopted=True))
+                    runs.append(Run(_question(row), kept["at"], metadata=kept["metadata"], **how))
         return runs
+
+    def _rows(self, record: ThreadRecord) -> Sequence[Row[Any]]:
+        query = select(outbox).where(outbox.c.thread == record.id).order_by(outbox.c.id)
+        with self._engine.connect() as db:
+            return db.execute(query).all()
 
     def _claim(self, message_id: str, sender: str) -> bool:
         with suppress(TimeoutError):  # the sender is alive
-            if sender != self._backend.presence:
+            if sender not in (self._backend.presence, NOBODY):
                 (lock := self._backend.lock(sender)).acquire(blocking=False)
                 lock.release()
             with self._engine.begin() as db:
@@ -74,3 +88,8 @@ class Outbox:
                 ours = update(outbox).where(*unclaimed).values(sender=self._backend.presence)
                 return db.execute(ours).rowcount > 0
         return False
+
+
+def _question(row: Row[Any]) -> HumanMessage:
+    kept = row.content
+    return HumanMessage(kept["text"], id=row.message_id, response_metadata=kept["notes"])

@@ -27,6 +27,7 @@ class Run:
         model: str | None = None,
         metadata: dict[str, Any] | None = None,
         adopted: bool = False,
+        declines: str | None = None,
     ) -> None:
         self.question = question  # None when a turn is resumed or tried again
         self.at = at  # the checkpoint that it continues; None is the head, until it begins
@@ -34,6 +35,7 @@ class Run:
         self.model = model
         self.metadata = metadata
         self.adopted = adopted  # left by a crash: its question is saved, and not answered
+        self.declines = declines  # the approval that was waiting when its question was sent
         self.begun = False
         self.done = False
         self.error: Exception | None = None

@@ -11,7 +11,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage
 from langgraph.types import Command
 
-from ..approval import declined
+from ..approval import NO_LONGER_WAITING, declined
 from ..errors import (
     ConflictError,
     DamageError,
@@ -20,6 +20,7 @@ from ..errors import (
     ThreadglassError,
     describe,
 )
+from ..events import Reply
 from ..graph import Graph
 from ..loop import BackgroundLoop
 from ..prompts import as_part
@@ -63,10 +64,11 @@ class Runner:
         self._guard = guard
         self._outbox = outbox
         self._lock = threading.Lock()
+        self._halted = False
         self._active: dict[Run, tuple[int | None, Future[None]]] = {}
 
     def start(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> Run:
-        if run.question and not run.adopted:
+        if run.question and not self._outbox.has(run.question):
             if len(self.active(record)) >= MAX_WAITING:
                 raise InputError(f"{MAX_WAITING} messages are already waiting in this thread.")
             self._outbox.put(record, run, run.question)
@@ -76,6 +78,8 @@ class Runner:
                 if _is_the_same(run, ahead[-1]):
                     return ahead[-1]
                 raise ConflictError("A reply is still being written. Stop it, or wait for it.")
+            if self._halted:
+                run.stop()
             work = self._execute(record, run, make_turn)
             self._active[run] = (record.id, self._loop.submit(self._supervise(run, work)))
         return run
@@ -101,6 +105,11 @@ class Runner:
     def stop(self, record: ThreadRecord | None = None) -> None:
         for run in self.active(record):
             run.stop()
+
+    def halt(self) -> None:
+        """Stop every run, and each later one as it starts."""
+        self._halted = True
+        self.stop()
 
     def wait(self) -> None:
         with self._lock:
@@ -129,7 +138,16 @@ class Runner:
     async def _execute(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> None:
         async with self._guard.holding(record) as record:
             if run.answer and (not record.approval or record.approval.id != run.answer.approval):
-                raise ConflictError("That approval is no longer waiting, so nothing was run.")
+                raise ConflictError(NO_LONGER_WAITING)
+            if (
+                run.question
+                and not run.at
+                and record.approval
+                and record.approval.id != run.declines
+            ):
+                # Its sender has not seen that approval, so it must not decline it.
+                await asyncio.to_thread(self._outbox.hold, run.question)
+                return run.emit(Reply("", record.options.model or "", "waiting"))
             run.at, run.begun = run.at or record.head, True
             base = await self._base(record, run)
             turn = await asyncio.to_thread(self._begin, record, run, make_turn, base)
@@ -148,7 +166,7 @@ class Runner:
             await asyncio.to_thread(
                 finish, trail.saved, approval=outcome.approval, sent=run.question
             )
-        run.emit(outcome.reply())
+        return run.emit(outcome.reply())
 
     async def _base(self, record: ThreadRecord, run: Run) -> Snapshot | None:
         try:

@@ -24,16 +24,20 @@ class Steps:
     def get(self, record: ThreadRecord, checkpoint_id: str) -> Checkpoint | None:
         return next(iter(self.where(record, steps.c.id == checkpoint_id)), None)
 
+    def is_being_removed(self, record: ThreadRecord, checkpoint_id: str) -> bool:
+        stays = (threads.c.pending.is_(None) | (threads.c.pending == "run"),)
+        this = (steps.c.thread == record.id, steps.c.id == checkpoint_id)
+        with self._engine.connect() as db:
+            return db.scalar(select(steps.c.id).join(threads).where(*this, *stays)) is None
+
     def where(
         self, record: ThreadRecord, *conditions: ColumnElement[bool], limit: int | None = None
     ) -> list[Checkpoint]:
-        """From all branches, newest first."""
+        """From all branches, newest first. Ids come from a clock, so they cannot say that."""
+        order = (steps.c.turn.desc(), steps.c.step.desc())
         query = select(*_FIELDS).where(steps.c.thread == record.id, *conditions)
         with self._engine.connect() as db:
-            return [
-                Checkpoint(*row)
-                for row in db.execute(query.order_by(steps.c.id.desc()).limit(limit))
-            ]
+            return [Checkpoint(*row) for row in db.execute(query.order_by(*order).limit(limit))]
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[Checkpoint]:
         """From `tip` back through its ancestors. LangGraph's own history mixes all branches."""
@@ -115,9 +119,10 @@ def _index_words(db: Connection, record: ThreadRecord, saved: Sequence[Saved]) -
                 id_ = f"{message.id} {step.checkpoint.id}" if is_edit else message.id or ""
                 rows[id_] = {"thread": record.id, "message_id": id_, "text": message.text}
     # A turn that is resumed from its very start adds its question a second time.
-    first = said.c.message_id == next(iter(rows), "")
-    for known in db.scalars(select(said.c.message_id).where(said.c.thread == record.id, first)):
-        del rows[known]
+    ids, heard = [*rows], select(said.c.message_id).where(said.c.thread == record.id)
+    for start in range(0, len(ids), 1000):
+        for known in db.scalars(heard.where(said.c.message_id.in_(ids[start : start + 1000]))):
+            del rows[known]
     if rows:
         db.execute(insert(said), list(rows.values()))
     return set(rows)

@@ -46,6 +46,11 @@ class Thread(Handle):
         return record.options if (record := self.record()) else ThreadOptions()
 
     @property
+    def model(self) -> str | None:
+        """None until one has been chosen or has answered."""
+        return self.model_in(record) if (record := self.record()) else None
+
+    @property
     def metadata(self) -> Metadata:
         return record.metadata if (record := self.record()) else {}
 
@@ -93,7 +98,8 @@ class Thread(Handle):
         if not record.title:
             self.services.catalogue.change(record, title=preview(text))
         question = new_question(text, memory=self.may_learn(record))
-        return self.launch(record, Run(question, at, metadata=metadata))
+        seen = record.approval.id if record.approval and at is None else None
+        return self.launch(record, Run(question, at, metadata=metadata, declines=seen))
 
     def retry(self) -> Run:
         """Finish the last turn from its last checkpoint or, if it ended, answer it anew."""
@@ -131,14 +137,16 @@ class Thread(Handle):
         if through is not None:
             transcript = transcript.through(through)
         fork = Thread(self.services, self.memories, thread_id)
-        with building(fork, source.options, source.title) as target:
+        first = preview(transcript.messages[0].text) if transcript.messages else ""
+        title = self.services.catalogue.typed_title(source) or first
+        with building(fork, source.options, title) as target:
             if transcript.messages:
                 self.services.loop.call(copy_chat(self.services, source, transcript, target))
             self.services.catalogue.reveal(target)
         return fork
 
     def clear(self) -> None:
-        """Remove every message and checkpoint. The thread_id and its settings stay."""
+        """Remove every message and checkpoint. The thread_id, settings and a typed title stay."""
         if record := self.record():
             with self.services.scrubber.erasing():
                 self.services.runner.stop(record)

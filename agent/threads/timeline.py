@@ -6,11 +6,12 @@ from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import BaseMessage
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from ..errors import InputError
 from ..identity import clean_name
 from ..storage.schema import steps, tags, turns
+from .catalogue import ThreadRecord
 from .checkpoint import Checkpoint
 from .handle import Handle
 from .history import Snapshot
@@ -67,17 +68,26 @@ class Timeline:
         if (record := self._thread.record()) is None:
             return []
         conditions = [steps.c.node == node] if node else []
-        for name in [tag] if isinstance(tag, str) else tag:
-            tagged = select(tags.c.checkpoint).where(
-                tags.c.thread == record.id, tags.c.tag == _tag(name)
-            )
-            conditions.append(steps.c.id.in_(tagged))
-        if metadata:
-            noted = self._services.tree.where(record, turns.c.metadata.is_not(None))
-            conditions.append(
-                steps.c.turn.in_([t.id for t in noted if matches(t.metadata, metadata)])
-            )
+        conditions += [_has_tag(record, name) for name in ([tag] if isinstance(tag, str) else tag)]
+        conditions += [self._has_metadata(record, metadata)] if metadata else []
         return self._services.steps.where(record, *conditions, limit=limit)
+
+    def search(self, query: str, limit: int | None = None) -> list[Checkpoint]:
+        """The same for terms with commas between. Each can be a tag, a node or `name=value`."""
+        record, conditions = self._thread.existing(), []
+        for term in filter(None, map(str.strip, query.split(","))):
+            name, equals, value = map(str.strip, term.partition("="))
+            other = (
+                self._has_metadata(record, {name: value})
+                if equals
+                else steps.c.node == term.lower()
+            )
+            conditions.append(_has_tag(record, term) | other)
+        return self._services.steps.where(record, *conditions, limit=limit)
+
+    def _has_metadata(self, record: ThreadRecord, metadata: Metadata) -> ColumnElement[bool]:
+        noted = self._services.tree.where(record, turns.c.metadata.is_not(None))
+        return steps.c.turn.in_([turn.id for turn in noted if matches(turn.metadata, metadata)])
 
     def tags(self, turns: Collection[int] | None = None) -> dict[Checkpoint, list[str]]:
         """Every tagged checkpoint, or those of some turns."""
@@ -145,5 +155,10 @@ def clean_tags(names: Iterable[str]) -> set[str]:
     return wanted
 
 
+def _has_tag(record: ThreadRecord, name: str) -> ColumnElement[bool]:
+    tagged = select(tags.c.checkpoint).where(tags.c.thread == record.id, tags.c.tag == _tag(name))
+    return steps.c.id.in_(tagged)
+
+
 def _tag(name: str) -> str:
-    return clean_name(name, "A tag").lower()
+    return clean_name(name.lower(), "A tag")

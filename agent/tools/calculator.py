@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 import re
+from fractions import Fraction
 from typing import Any
 
 from langchain_core.tools import tool
@@ -15,12 +16,20 @@ MAX_LENGTH = 500
 MAX_DIGITS = 1000
 LIMIT = 10**MAX_DIGITS
 
+Number = int | Fraction | float  # decimals are fractions, so that 0.1+0.2 is 0.3
 
-def _power(base: float, exponent: float) -> Any:
+
+def _power(base: Any, exponent: Any) -> Any:
     # Checked first: by the time that Python had the result, it would be too late.
     if abs(base) > 1 and exponent * math.log10(abs(base)) > MAX_DIGITS:
         raise OverflowError
-    return base**exponent
+    digits = math.log10(max(map(abs, base.as_integer_ratio())))
+    is_exact = abs(exponent) * digits <= {int: MAX_DIGITS, Fraction: 100}.get(type(base), -1)
+    return (Fraction(base) if is_exact else float(base)) ** exponent
+
+
+def _divide(dividend: Number, divisor: Number) -> Number:
+    return dividend * Fraction(1) / divisor
 
 
 def _factorial(number: int) -> int:
@@ -39,7 +48,7 @@ OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
+    ast.Div: _divide,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
     ast.Pow: _power,
@@ -55,20 +64,40 @@ FUNCTIONS = {name: getattr(math, name) for name in _FROM_MATH.split()} | {
     "pow": _power,
     "round": _round,
     "factorial": _factorial,
+    "percent": lambda number: _divide(number, 100),
 }
 # People mean a power by ^. Replacing the text also gives it a power's precedence.
 SPELLINGS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-", "π": "pi"})
 _GROUPED_NUMBER = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 
+# Percent, and not a remainder: no number follows it. Only in `7 % -3` is a sign part of one.
+_PERCENT = re.compile(r"(?<![\w.])(\d*\.?\d+)(?!\s+%\s+[-+][\w(.])\s*%(?!\s*[\w(.])")
+
 
 class _Arithmetic(SimpleEval):  # type: ignore[misc]
     def _eval(self, node: ast.AST) -> Any:
+        match node:
+            case ast.BinOp(left, ast.Add() | ast.Sub(), right) if _is_percent(left) != _is_percent(
+                right
+            ):
+                raise ValueError("say what the percentage is of, as in 100 - 100*15%")
         value = super()._eval(node)
-        if type(value) not in (int, float):
+        if type(value) not in (int, Fraction, float):
             raise ValueError("only real numbers are supported")
         if not abs(value) < LIMIT:
             raise OverflowError
+        if isinstance(node, ast.Constant) and "e" not in repr(value):
+            value = Fraction(repr(value))
+        if isinstance(value, Fraction) and not 1 < value.denominator < LIMIT:
+            return int(value) if value.denominator == 1 else float(value)
         return value
+
+
+def _is_percent(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(left, ast.Add() | ast.Sub(), right):
+            return _is_percent(left) and _is_percent(right)
+    return isinstance(node, ast.Call) and ast.unparse(node.func) == "percent"
 
 
 def evaluate(expression: str) -> int | float:
@@ -78,10 +107,13 @@ def evaluate(expression: str) -> int | float:
     # In max(1,200) the comma parts two numbers.
     if not re.search(r"(?:min|max|pow|round|log)\s*\(", source):
         source = _GROUPED_NUMBER.sub(lambda number: number[0].replace(",", ""), source)
+    source = _PERCENT.sub(r"percent(\1)", re.sub(r"%\s*of\b", "% *", source.replace("math.", "")))
+    if re.search(r"\)\s*%\s*[-+]", source):
+        raise ToolError(f"Cannot calculate {expression}: for a percentage, write /100 there.")
     evaluator = _Arithmetic(OPERATORS, FUNCTIONS, {"pi": math.pi, "e": math.e}, allowed_attrs={})
     try:
-        result: int | float = evaluator.eval(source, ast.parse(source, mode="eval").body)
-        return result
+        result: Number = evaluator.eval(source, ast.parse(source, mode="eval").body)
+        return float(result) if isinstance(result, Fraction) else result
     except ZeroDivisionError:
         cause = "it divides by zero"
     except OverflowError:

@@ -56,7 +56,7 @@ async def _run(
     tool: BaseTool, call: ToolCall, circumstances: Circumstances, turn: Turn
 ) -> ToolMessage:
     arguments = {
-        # ChatOllama turns a string such as "[1, 2]" into a list.
+        # A model may send 42 where the tool takes "42".
         name: json.dumps(value, default=str, ensure_ascii=False)
         if tool.args.get(name, {}).get("type") == "string" and not isinstance(value, str)
         else value

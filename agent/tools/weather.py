@@ -11,6 +11,7 @@ from pydantic import HttpUrl
 from ..errors import ToolError
 from ..settings import Settings, is_loopback
 from ..turn import Turn
+from .regions import stands_for
 
 CREDIT = "Weather data by Open-Meteo.com, CC BY 4.0"
 CREDIT_URL = "https://open-meteo.com/"
@@ -80,7 +81,7 @@ async def weather_in(place: str, settings: Settings) -> str:
 
 async def _locate(place: str, settings: Settings) -> tuple[dict[str, Any], str]:
     for name, region in _readings(place):
-        results = (await _get(settings.geocoding_url, name=name, count=10)).get("results")
+        results = (await _get(settings.geocoding_url, name=name, count=100)).get("results")
         if results:
             found = next((result for result in results if _lies_in(result, region)), None)
             if found is None:
@@ -107,13 +108,8 @@ def _readings(place: str) -> Iterator[tuple[str, str]]:
 
 
 def _lies_in(result: dict[str, Any], region: str) -> bool:
-    """Also by abbreviation: NV is the letters of Nevada, in order."""
-    region = region.casefold().replace(".", "")
-    names = [result.get(field, "").casefold() for field in ("admin1", "country", "country_code")]
-    if not region or region in names:
-        return True
-    letters = iter(names[0])
-    return len(region) <= 3 and names[0][:1] == region[0] and all(c in letters for c in region)
+    names = (result.get(field, "") for field in ("admin1", "country", "country_code"))
+    return not region or any(stands_for(region, name) for name in names)
 
 
 def _full_name(result: dict[str, Any]) -> str:

@@ -17,16 +17,13 @@ from ..memory.record import (
     Origin,
     Source,
     Status,
-    clean_folder,
     clean_value,
 )
 from ..profiles import LearningMode
 from ..threads.files.document import Document, Part
 from ..threads.files.export import as_json, to_document
-from ..threads.files.restore import check, read_file, restore
+from ..threads.files.restore import as_shape, check, read_json, restore
 from ..user import User
-
-MAX_BYTES = 500_000_000
 
 
 class Kept(Part):
@@ -38,7 +35,7 @@ class Kept(Part):
 
 class Version(Part):
     namespace: str
-    key: str = Field(min_length=1, max_length=500)
+    key: str
     value: dict[str, Any] | None  # None once erased
     action: Action
     pinned: bool = False
@@ -99,7 +96,7 @@ def export_user(user: User) -> str:
 
 def read_user(data: bytes) -> UserFile:
     """The whole file is checked here, before anything is written."""
-    file = read_file(UserFile, "user", data, MAX_BYTES)
+    file = as_shape(UserFile, "user", read_json(data))
     names = [clean_name(kept.thread.thread_id, "A thread_id") for kept in file.threads]
     ids = [clean_text(history.id, "A memory's id", 100) for history in file.memories]
     if len({*names}) < len(names) or len({*ids}) < len(ids):
@@ -120,7 +117,11 @@ def read_user(data: bytes) -> UserFile:
 
 
 def import_user(
-    user: User, file: UserFile, report: Callable[[float], object] = lambda _: None
+    user: User,
+    file: UserFile,
+    report: Callable[[float], object] = lambda _: None,
+    *,
+    merge: bool = False,
 ) -> None:
     """Adds what is not there yet, so an import that was cut short can simply be run again."""
     threads = [(user.thread(kept.thread.thread_id), kept) for kept in file.threads]
@@ -129,6 +130,11 @@ def import_user(
             raise ConflictError(
                 f"{user.name} already has another thread called {thread.id}. Nothing was imported."
             )
+    if not merge and is_someone_else(user, file):
+        raise ConflictError(
+            f"{user.name} exists already in the tenant {user.tenant}, with nothing from this "
+            "file. Choose another name, or merge the two (--merge). Nothing was imported."
+        )
     memories = user.memories
     with memories.store.changing():
         owner = memories.ensure_owner()
@@ -141,9 +147,24 @@ def import_user(
         for step, foresaw in enumerate(steps):
             record_step(user, lesson, step, foresaw=foresaw)
     for done, (thread, kept) in enumerate(threads):
-        report(done / len(threads))
         if thread.record() is None:
-            restore(thread, kept.thread, **kept.model_dump(exclude={"thread"}))
+            restore(
+                thread,
+                kept.thread,
+                lambda share: report((done + share) / len(threads)),  # noqa: B023
+                **kept.model_dump(exclude={"thread"}),
+            )
+
+
+def is_someone_else(user: User, file: UserFile) -> bool:
+    """Whether the name is in use, and nothing shows that the file came from that person."""
+    if (owner := user.memories.owner()) is None:
+        return False
+    here: set[object] = {memory.id for memory in user.memories.store.ledger.everything(owner)}
+    here |= {(record.thread_id, record.created_at) for record in user.threads()}
+    filed: set[object] = {history.id for history in file.memories}
+    filed |= {(kept.thread.thread_id, kept.created_at) for kept in file.threads}
+    return not here & filed if here else user.memories.account.can_sign_in()
 
 
 def _history(memories: list[Memory]) -> History:
@@ -167,7 +188,10 @@ def _history(memories: list[Memory]) -> History:
 def _versions(history: History, owner: Namespace) -> list[Memory]:
     memories: list[Memory] = []
     for number, version in enumerate(history.versions, 1):
-        folder = clean_folder(version.namespace) if version.namespace else ()
+        # Code can choose labels and keys that nobody could type.
+        folder = filter(None, version.namespace.split("/"))
+        if "." in version.namespace or "\0" in version.namespace + version.key:
+            raise InputError(f"The store cannot take the namespace or key of {history.id}.")
         source = Source(version.author, version.thread_id, version.message_id, version.quote)
         origin = Origin.of(source, version.said_at or version.saved_at)
         if version.action not in ("added", "edited", "repeated"):  # these bring their own words

@@ -1,7 +1,10 @@
 """Who may connect at all, and what a page may load."""
 
 import re
+from base64 import b64encode
 from functools import cache
+from hashlib import sha256
+from pathlib import Path
 
 import psutil
 from starlette.datastructures import Headers, MutableHeaders
@@ -10,11 +13,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.settings import is_loopback
 
+SCRIPT = (Path(__file__).parents[1] / "ui/page.js").read_text(encoding="utf-8")
 # Nothing is loaded from anywhere else, so no text on a page can carry data out.
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-    # The hash is that of the one inline script in Streamlit's index.html.
-    "script-src 'self' 'wasm-unsafe-eval' 'sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA='; "
+    # The hashes are those of the one inline script in Streamlit's index.html, and of ours.
+    "script-src 'self' 'wasm-unsafe-eval' 'sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA=' "
+    f"'sha256-{b64encode(sha256(SCRIPT.encode()).digest()).decode()}'; "
     "img-src 'self' data: blob:; font-src 'self' data:; worker-src 'self' blob:; "
     "connect-src 'self' ws://{host} wss://{host}; "
     "object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"

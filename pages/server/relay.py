@@ -1,7 +1,10 @@
-"""Keeps Streamlit from losing a chat message.
+"""Makes each message and click of a tab reach the page exactly once.
 
-Any click, a second message or a closed tab ends the script that is running, even if that has not
-yet passed on the message which started it. So after a message, all else from that tab waits here.
+Not twice: Streamlit's front end repeats an action in any request that leaves just before the
+action's own, as a timer's does. So a timer carries no action, and page.js numbers the gestures.
+
+Not never: any click, a second message or a closed tab ends the script that is running, even if
+that has not yet passed on the message which started it. So after a message, all else waits here.
 """
 
 import asyncio
@@ -17,6 +20,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 
 HEADER = "x-threadglass-socket"
 PATIENCE_SECONDS = 15
+ACTIONS = ("trigger_value", "string_trigger_value", "chat_input_value")
 
 _releases: dict[str, Callable[[], object]] = {}
 
@@ -34,6 +38,23 @@ def read_request(message: Message) -> BackMsg:
     return BackMsg()
 
 
+class Gestures:
+    """Of one tab. A gesture may act once."""
+
+    def __init__(self) -> None:
+        self.current = self._spent = ""
+
+    def without_repeats(self, request: BackMsg) -> BackMsg:
+        widgets = request.rerun_script.widget_states.widgets
+        actions = [widget for widget in widgets if widget.WhichOneof("value") in ACTIONS]
+        if request.rerun_script.is_auto_rerun or (self.current and self.current == self._spent):
+            for action in actions:
+                widgets.remove(action)
+        elif actions:
+            self._spent = self.current
+        return request
+
+
 class Relay:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -42,14 +63,19 @@ class Relay:
         if scope["type"] != "websocket":
             return await self._app(scope, receive, send)
         loop, taken, holding = asyncio.get_running_loop(), asyncio.Event(), False
+        gestures = Gestures()
 
         async def receive_in_turn() -> Message:
             nonlocal holding
             if holding:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(taken.wait(), PATIENCE_SECONDS)
-            message = await receive()
-            widgets = read_request(message).rerun_script.widget_states.widgets
+            while number := (message := await receive()).get("text"):
+                gestures.current = number
+            request = gestures.without_repeats(read_request(message))
+            if request.HasField("rerun_script"):
+                message = {**message, "bytes": request.SerializeToString()}
+            widgets = request.rerun_script.widget_states.widgets
             holding = any(widget.chat_input_value.data for widget in widgets)
             taken.clear()
             return message

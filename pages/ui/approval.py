@@ -7,11 +7,19 @@ from agent.approval import Approval, Decision
 from agent.errors import InputError
 from agent.threads.metadata import as_text
 
+from .messages import draw_question
 from .session import Visit, attempt
 from .text import plain
 
 
 def draw_approval(visit: Visit, approval: Approval, side: str = "") -> None:
+    _draw_form(visit, approval, side)
+    for message in visit.thread.approvals.held_back():
+        draw_question(message)
+        st.caption("Waiting for your answer above")
+
+
+def _draw_form(visit: Visit, approval: Approval, side: str) -> None:
     several = len(approval.calls) > 1
     # The id is in every key, so a click meant for one approval cannot land on the next.
     with st.form(f"approval {side} {approval.id}", enter_to_submit=False):

@@ -1,14 +1,18 @@
 """The tabs of a checkpoint's drawer."""
 
+from functools import partial
+
 import streamlit as st
 from langchain_core.messages import BaseMessage
 
+from agent.state import replies_in
 from agent.threads.checkpoint import preview
 from agent.threads.history import Snapshot
 from agent.threads.metadata import as_text
 from agent.threads.timeline import BOOKMARK
 
 from .dialogs import attempt_in_dialog
+from .differences import changed_words
 from .going_back import go_back
 from .metadata import metadata_field, parse_metadata
 from .session import Visit, local_time
@@ -18,9 +22,13 @@ MESSAGES_SHOWN = 60
 MEMORIES_SHOWN = 30
 
 
-def _line(message: BaseMessage, length: int = 400) -> str:
+def _words(message: BaseMessage) -> str:
     calls = [f"{call['name']}({call['args']})" for call in getattr(message, "tool_calls", [])]
-    return preview(" ".join([message.text, *calls]), length)
+    return " ".join([message.text, *calls])
+
+
+def _line(message: BaseMessage, length: int = 400) -> str:
+    return preview(_words(message), length)
 
 
 def _kind(message: BaseMessage) -> str:
@@ -40,8 +48,16 @@ def draw_state(visit: Visit, snapshot: Snapshot) -> None:
         )
         with st.form(f"edit state {messages[position].id}", border=False):
             text = st.text_area("Text", messages[position].text)
+            is_read_later = messages[position].type != "system" and replies_in(
+                messages[position + 1 :]
+            )
+            drop = bool(is_read_later) and st.checkbox(
+                "Remove what came after it, so that the model can go on from there",
+                messages[position].type == "tool",
+            )
             if st.form_submit_button("Save on a new branch", type="primary"):
-                edit, at = visit.thread.branches.edit_state, snapshot.checkpoint.id
+                edit = partial(visit.thread.branches.edit_state, drop_later=drop)
+                at = snapshot.checkpoint.id
                 attempt_in_dialog(lambda: go_back(visit, edit, at, messages[position].id, text))
     if len(messages) > MESSAGES_SHOWN:
         st.caption(f"The last {MESSAGES_SHOWN} of {len(messages):,} messages.")
@@ -70,14 +86,18 @@ def draw_comparison(visit: Visit, snapshot: Snapshot) -> None:
         return
     against = choices[st.radio("What changed since", choices, horizontal=True)]
     difference = visit.thread.timeline.compare(against, step.id)
-    rows = [(":red-badge[removed]", message) for message in difference.removed]
+    rows = [(":red-badge[removed]", old, plain(_line(old))) for old in difference.removed]
     for old, new in difference.changed:
-        rows += [(":orange-badge[was]", old), (":orange-badge[now]", new)]
-    rows += [(":green-badge[added]", message) for message in difference.added]
+        was, now = changed_words(_words(old), _words(new))
+        if was or now:
+            rows += [(":orange-badge[was]", old, was), (":orange-badge[now]", new, now)]
+        else:
+            rows += [(":gray-badge[same words, other notes]", new, plain(_line(new)))]
+    rows += [(":green-badge[added]", new, plain(_line(new))) for new in difference.added]
     if not rows:
         st.caption("The messages are the same.")
-    for badge, message in rows[-MESSAGES_SHOWN:]:
-        st.markdown(f"{badge} :gray[{_kind(message)}] {plain(_line(message))}")
+    for badge, message, words in rows[-MESSAGES_SHOWN:]:
+        st.markdown(f"{badge} :gray[{_kind(message)}] {words}")
     if len(rows) > MESSAGES_SHOWN:
         st.caption(f"These are the last {MESSAGES_SHOWN} of {len(rows):,} differences.")
     for name, (was, now) in difference.fields.items():

@@ -1,6 +1,8 @@
 """The bottom of the chat page: the message box, and the thread's controls under it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from hashlib import sha256
 
 import streamlit as st
 
@@ -20,13 +22,7 @@ from .thread_menu import draw_thread_menu
 def draw_composer(
     visit: Visit, options: ThreadOptions, choice: ModelChoice, runs: Sequence[Run]
 ) -> None:
-    thread, box = visit.thread, visit.key("message")
-    notice = st.bottom.empty()
-    if refusal := st.session_state.pop(visit.key("refusal"), None):
-        reason, st.session_state[box] = refusal
-        notice.error(plain(reason), icon=":material/error:")
-    # Outside any container, it pins itself to the bottom and makes the page follow the reply.
-    message_box(f"Message in {thread.id}", box, lambda text: send(visit, choice.name, text))
+    message_box(visit, f"Message in {visit.thread.id}", partial(send, visit, choice.name))
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             "Model",
@@ -51,28 +47,42 @@ def draw_composer(
             st.button("Stop", type="primary", on_click=runs[0].stop)
 
 
-def message_box(placeholder: str, key: str, on_message: Callable[[str], None]) -> None:
+def message_box(
+    visit: Visit, placeholder: str, on_message: Callable[[str], None], name: str = ""
+) -> None:
+    """A message that is refused goes back into it. `name` is for a box that is not a thread's."""
+    key, notice = _box(visit, name), st.bottom.empty()
+    if refusal := st.session_state.pop(f"refusal {key}", None):
+        reason, st.session_state[key] = refusal
+        notice.error(plain(reason), icon=":material/error:")
+
     def submit() -> None:
         try:
             if text := st.session_state[key]:
                 on_message(text)
+        except ThreadglassError as error:
+            give_back(visit, str(error), text, name)
         finally:
             message_taken()
 
+    # Outside any container, it pins itself to the bottom and makes the page follow the reply.
     st.chat_input(placeholder, key=key, on_submit=submit)
+
+
+def _box(visit: Visit, name: str) -> str:
+    """In the form by which page.js keeps drafts."""
+    account = visit.user.memories.account
+    parts = (account.tenant.name.lower(), account.name.lower()), (name or visit.thread.id, name)
+    return "-".join(["draft", *(sha256(ascii(part).encode()).hexdigest()[:12] for part in parts)])
 
 
 def send(visit: Visit, model: str, text: str) -> None:
     thread, past = visit.thread, st.query_params.get("checkpoint") or None
-    try:
-        if past:
-            thread.checkpoint(past)  # before anything is written
-        if model != short_name(thread.options.model or visit.workspace.settings.ollama_model):
-            thread.configure(model=model)
-        thread.start(text, at=past)
-    except ThreadglassError as error:
-        give_back(visit, str(error), text)
-        return
+    if past:
+        thread.checkpoint(past)  # before anything is written
+    if model != short_name(thread.model or visit.workspace.settings.ollama_model):
+        thread.configure(model=model)
+    thread.start(text, at=past)
     visit.go()
     st.session_state["just sent"] = True
 
@@ -81,9 +91,9 @@ def was_just_sent() -> bool:
     return bool(st.session_state.pop("just sent", False))
 
 
-def give_back(visit: Visit, reason: str, text: str) -> None:
+def give_back(visit: Visit, reason: str, text: str, name: str = "") -> None:
     """Say why a message was not sent, and put it back in the box."""
-    st.session_state[visit.key("refusal")] = (reason, text)
+    st.session_state[f"refusal {_box(visit, name)}"] = (reason, text)
 
 
 def _set(visit: Visit, **changes: bool) -> None:

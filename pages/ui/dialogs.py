@@ -38,12 +38,24 @@ def dialog_was_opened() -> bool:
     return bool(st.session_state.pop("dialog opened", False))
 
 
-def attempt_in_dialog(*actions: Callable[[], object]) -> None:
-    """Close the dialog if they work. If not, stay open with what was typed."""
+def attempt_in_dialog(*actions: Callable[[], object], done: str = "") -> None:
+    """Close the dialog if they work, and say `done`. If not, stay open with what was typed."""
     try:
         for action in actions:
             action()
     except ThreadglassError as error:
         st.error(plain(str(error)))
     else:
+        if done:
+            notify(done)
         st.rerun()
+
+
+def notify(text: str) -> None:
+    """Shown once the page has been drawn again."""
+    st.session_state["notice"] = text
+
+
+def show_notice() -> None:
+    if text := st.session_state.pop("notice", None):
+        st.toast(plain(text), icon=":material/check:", duration="long")

@@ -111,5 +111,8 @@ def _draw_rerun(
             draw_reply(replies[-1:])
     with after:
         st.markdown(f"**Without** “{plain(preview(without.text))}”")
-        follow(run, to_the_end=True)
+        try:
+            follow(run, to_the_end=True)
+        finally:
+            run.stop()  # closing the dialog ends this script, and nobody would read the rest
         run.result()  # raises if the model failed

@@ -1,90 +1,154 @@
-"""Runs the isolation check in the background."""
+"""Runs the isolation check in the background. Its scenarios and last report are stored."""
 
 import threading
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
 
 import streamlit as st
 
 from agent.errors import ThreadglassError
 from agent.isolation.check import check_app
+from agent.isolation.findings import Finding
 from agent.isolation.leaks import LEAKS
 from agent.isolation.report import Report
-from agent.isolation.scenario import Scenario, read_scenario
+from agent.isolation.scenario import MAX_BYTES, Scenario, read_scenario
 from agent.job import Job
 from agent.models.practice import PRACTICE
+from agent.page_state import PageState
 from agent.settings import Settings
+from agent.text_files import read_text
 from agent.workspace import Workspace
 
+from .jobs import Stage, draw_progress, own_jobs
 from .lab_report import draw_report
 from .model_choice import pick_scratch_model
-from .session import Visit
+from .session import Visit, attempt, bound, local_time
 from .text import plain
 
-Check = Job[tuple[float, str], Report]
+MAX_SCENARIOS = 50
+
 # With the practice model a check is all computing. A class that starts it at once takes turns,
 # so that chats go on.
 _turns = threading.Lock()
 
 
-def _start(settings: Settings, leak: str, scenarios: Sequence[Scenario]) -> None:
-    def work(report: Callable[[tuple[float, str]], None]) -> Report:
-        lock = _turns if settings.ollama_model == PRACTICE else threading.Lock()
-        while not lock.acquire(timeout=0.3):
-            report((0, "Waiting for someone else's check"))
-        try:
-            wiring = LEAKS[leak].wiring if leak else Workspace
-            return check_app(settings, wiring, scenarios, lambda *stage: report(stage))
-        finally:
-            lock.release()
-
-    st.session_state["check"] = (Job(work, (0.0, "Starting")), leak or None)
-
-
 def draw_check(visit: Visit) -> None:
-    job, checked_leak = st.session_state.get("check", (None, None))
+    state = visit.user.page_state if visit.student else PageState(visit.workspace.backend.catalogue)
+    job = own_jobs(visit).get("check")
     running = bool(job and job.running)
+    files, last = state.get("scenarios", {}), state.get("check", {})
+    leak = st.query_params.get("leak", last.get("leak", ""))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        leak = st.selectbox(
+        st.selectbox(
             "Set-up",
             ["", *LEAKS],
             format_func=lambda name: f"Broken: {name}" if name else "The app as it is",
             width=260,
-            key="set-up",
-            persist_state="session",
+            **bound("set-up", leak if leak in LEAKS else "", lambda name: visit.stay(leak=name)),
         )
         settings = pick_scratch_model(visit)
         with st.popover("Own scenarios"):
-            files = st.file_uploader(
-                "TOML files to run instead", ["toml"], accept_multiple_files=True
+            key = f"scenario files {st.session_state.get('uploads', 0)}"
+            st.file_uploader(
+                "TOML files to run instead",
+                ["toml"],
+                accept_multiple_files=True,
+                key=key,
+                on_change=_keep_files,
+                args=(state, key),
             )
-        try:
-            scenarios, fault = [read_scenario(file.name, file.getvalue()) for file in files], None
-        except ThreadglassError as error:
-            scenarios, fault = [], str(error)
+        scenarios, fault = _read(files)
         st.button(
             "Run the check",
             type="primary",
             disabled=running or bool(fault),
-            on_click=_start,
-            args=(settings, leak, scenarios),
+            on_click=attempt,
+            args=(_start, visit, state, settings),
         )
-    if fault := fault or (job and job.problem):
+    _draw_files(state, files)
+    if fault := fault or (job.problem if job else None):
         st.error(plain(fault))
-    if job and running:
-        _draw_progress(job)
-    elif job and job.result:
-        draw_report(job.result, checked_leak)
-    else:
+    elif job and running:
+        draw_progress(visit, job, job.stop.set)
+    elif report := last.get("report"):
+        findings = [Finding(**finding) for finding in report["findings"]]
+        st.caption(f"Checked at {local_time(last['at'])}: {plain(last['what'])}")
+        draw_report(Report(**report | {"findings": findings}), last["leak"] or None)
+    elif last:
+        st.warning(f"The check of {local_time(last['at'])} was stopped before it had a verdict.")
+    elif not scenarios:
         st.caption(
             "Random markers are planted and asked for through the real graph, on scratch data. "
             "The verdict rests on what was sent to the model and what storage returns."
         )
 
 
-@st.fragment(run_every=0.4)
-def _draw_progress(job: Check) -> None:
-    if not job.running:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.progress[0], plain(job.progress[1]))
-        st.button("Cancel", disabled=job.cancelled, on_click=job.cancel)
+def _read(files: dict[str, str]) -> tuple[Sequence[Scenario], str | None]:
+    try:
+        return [read_scenario(name, text.encode()) for name, text in files.items()], None
+    except ThreadglassError as error:
+        return [], str(error)
+
+
+def _keep_files(state: PageState, key: str) -> None:
+    """The uploader forgets its files when it leaves the page, so it only hands them over."""
+    files = state.get("scenarios", {})
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+
+    def keep(name: str, data: bytes) -> None:
+        if name not in files and len(files) == MAX_SCENARIOS:
+            raise ThreadglassError(
+                f"The page keeps {MAX_SCENARIOS} scenarios, so {name} is left out."
+            )
+        files[name] = read_text(name, data, MAX_BYTES)
+
+    for file in st.session_state[key]:
+        attempt(keep, file.name, file.getvalue())
+    attempt(_set_files, state, files)
+
+
+def _set_files(state: PageState, files: dict[str, str]) -> None:
+    state.set("scenarios", files)
+    state.set("check", None)  # that verdict was about something else
+
+
+def _draw_files(state: PageState, files: dict[str, str]) -> None:
+    if not files:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Instead of the built-in check, it runs:", width="content")
+        for name in files:
+            others = {other: text for other, text in files.items() if other != name}
+            st.button(
+                plain(name),
+                f"scenario {name}",
+                icon=":material/close:",
+                size="small",
+                help="Remove this scenario",
+                on_click=attempt,
+                args=(_set_files, state, others),
+            )
+
+
+def _start(visit: Visit, state: PageState, settings: Settings) -> None:
+    jobs, files, leak = own_jobs(visit), state.get("scenarios", {}), st.session_state["set-up"]
+    scenarios, fault = _read(files)
+    if fault or ("check" in jobs and jobs["check"].running):
+        return
+    begun = {"at": time.time(), "leak": leak, "what": ", ".join(files) or "the built-in check"}
+
+    def work(job: Job[Stage, None]) -> None:
+        lock = _turns if settings.ollama_model == PRACTICE else threading.Lock()
+        while not lock.acquire(timeout=0.3):
+            job.report((0, "Waiting for someone else's check"))
+        try:
+            wiring = LEAKS[leak].wiring if leak else Workspace
+            report = check_app(settings, wiring, scenarios, lambda *at: job.report(at), job.stop)
+        finally:
+            lock.release()
+        job.stop.check()
+        state.set("check", begun | {"report": asdict(report)})
+
+    state.set("check", begun)
+    jobs["check"] = Job(work, (0.0, "Starting"))

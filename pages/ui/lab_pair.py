@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from agent.errors import ThreadglassError
+from agent.errors import InputError, ThreadglassError
 from agent.models.practice import PRACTICE
 from agent.state import replies_in, split_turns
 from agent.threads.names import readable_id
@@ -20,6 +20,7 @@ from .live import follow
 from .memory_notes import draw_recalled
 from .messages import draw_byline, draw_question, draw_reply, reply_box
 from .model_choice import choose_model, model_label
+from .resource import shared_door
 from .sandboxes import lab_of
 from .session import LAB_PAGE, Visit, attempt, bound
 from .text import plain
@@ -27,7 +28,6 @@ from .text import plain
 SIDES = ("Left", "Right")
 FIELDS = ("Tenant", "User", "Thread")
 TURNS_SHOWN = 3
-ADDRESS = {f"{side}_{field}".lower(): f"{side} {field}" for side in SIDES for field in FIELDS}
 # (tenant, user, memory) for each side. The lab's own tenants keep real memories out of it.
 PRESETS = {
     "One user, two threads": (("lab", "alice", True), ("lab", "alice", True)),
@@ -39,14 +39,12 @@ LAB_TENANTS = {tenant for sides in PRESETS.values() for tenant, _, _ in sides}
 
 
 def draw_pair(visit: Visit) -> None:
-    if "Left Tenant" not in st.session_state:
-        _use_preset(next(iter(PRESETS)))
-        st.session_state.update(
-            {key: st.query_params[name] for name, key in ADDRESS.items() if name in st.query_params}
-        )
+    # The address has the last word, and the session serves an address that says nothing.
+    seats = st.session_state.setdefault("seats", _preset(next(iter(PRESETS))))
+    seats |= {name: st.query_params[name] for name in seats if name in st.query_params}
     with st.container(horizontal=True, gap="xsmall"):
         for name in PRESETS:
-            st.button(name, size="small", on_click=_use_preset, args=(name,))
+            st.button(name, size="small", on_click=_change, args=(_preset(name),))
 
     chats: dict[str, tuple[Visit, str]] = {}
     running = []
@@ -67,7 +65,7 @@ def draw_pair(visit: Visit) -> None:
     if diff.open and len(chats) == 2:
         with diff:
             draw_diff(*(chat for chat, _ in chats.values()))
-    message_box("Say something", "pair message", lambda text: _send(visit, chats, text))
+    message_box(visit, "Say something", lambda text: _send(chats, text), "side by side")
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Send to", width="content")
         sides = ["Left", "Both", "Right"]
@@ -85,26 +83,49 @@ def _follow(run: Run, both: list[Run], in_dialog: bool) -> None:
         st.rerun()
 
 
-def _use_preset(name: str) -> None:
+def _preset(name: str) -> dict[str, str]:
+    seats: dict[str, str] = {}
     for side, (tenant, user, memory) in zip(SIDES, PRESETS[name], strict=True):
-        values = dict(zip(FIELDS, (tenant, user, readable_id()), strict=True))
-        st.session_state.update({f"{side} {field}": value for field, value in values.items()})
-        st.session_state[f"{side} starts with memory"] = memory
+        values = (tenant, user, readable_id(), "on" if memory else "off")
+        seats |= dict(zip(_names(side), values, strict=True))
+    return seats
+
+
+def _names(side: str) -> list[str]:
+    """In the address. The memory switch there is for a thread that has not started."""
+    return [f"{side}_{field}".lower() for field in (*FIELDS, "Memory")]
+
+
+def _starts_with_memory(side: str) -> bool:
+    return bool(st.session_state["seats"][_names(side)[-1]] != "off")
+
+
+def _change(changes: dict[str, str]) -> None:
+    st.session_state["seats"] |= changes
+    st.query_params.update(st.session_state["seats"])
 
 
 def _draw_seat(visit: Visit, side: str) -> tuple[Visit, str]:
     """The side's thread, and the model that it will use."""
+
+    def field(label: str, name: str) -> str:
+        value: str = st.session_state["seats"][name]
+        st.text_input(label, **bound(name, value, lambda text: _change({name: text})))
+        return value
+
     with st.container(horizontal=True, gap="xsmall", wrap=False):
-        tenant, name, thread_id = (
-            st.text_input(field, key=f"{side} {field}", persist_state="session") for field in FIELDS
-        )
+        tenant, name, thread_id = map(field, FIELDS, _names(side))
     # A student can type any name here, so theirs is a workspace with nobody else in it.
     workspace = lab_of(visit).workspace if visit.student else visit.workspace
     user = workspace.user(name, tenant)
+    if workspace.settings.share:
+        user = shared_door().students.class_user(name, tenant)
+        if not user.memories.account.may_create:
+            st.warning(f"On this side you are acting as the student {plain(user.name)}.")
     chat = replace(visit, workspace=workspace, user=user, thread=user.thread(thread_id))
     thread, record = chat.thread, chat.thread.record()
-    choice = choose_model(chat, thread.options, started=bool(record and record.head))
-    memory = record.options.memory if record else st.session_state[f"{side} starts with memory"]
+    choice = choose_model(chat, started=bool(record and record.head))
+    memory = record.options.memory if record else _starts_with_memory(side)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             f"{side} model",
@@ -130,7 +151,7 @@ def _draw_chat(chat: Visit, side: str) -> tuple[Run, DeltaGenerator] | None:
     at = runs[0].at if runs and runs[0].begun else record.head if record else None
     history, ending = st.container(), st.empty()
     # The fields above scroll away as the chat grows.
-    off = "" if chat.thread.options.memory else ", memory off"
+    off = "" if (record.options.memory if record else _starts_with_memory(side)) else ", memory off"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
         if chat.student:
@@ -191,19 +212,22 @@ def _trace(chat: Visit) -> None:
     draw_trace(chat, links=False)
 
 
-def _send(visit: Visit, chats: dict[str, tuple[Visit, str]], text: str) -> None:
-    def send(side: str, chat: Visit, model: str) -> None:
-        if chat.thread.record() is None:
-            chat.thread.configure(memory=st.session_state[f"{side} starts with memory"])
-        chat.thread.configure(model=model)
-        chat.thread.start(text)
-
-    # If both sides show one thread, it gets the message once.
-    chosen = {
-        chat.key(""): (side, chat, model)
-        for side, (chat, model) in chats.items()
-        if st.session_state["send to"] in (side, "Both")
-    }
-    for arguments in chosen.values():
-        attempt(send, *arguments)
-    visit.stay(**{name: st.session_state[key] for name, key in ADDRESS.items()})  # for a refresh
+def _send(chats: dict[str, tuple[Visit, str]], text: str) -> None:
+    _change({})  # for a refresh
+    wanted = [side for side in SIDES if st.session_state["send to"] in (side, "Both")]
+    if missing := [side for side in wanted if side not in chats]:
+        raise InputError(f"Nothing was sent: mend the {missing[0].lower()} side first.")
+    sent: set[str] = set()  # if both sides show one, it gets the message once
+    for side in wanted:
+        chat, model = chats[side]
+        try:
+            if chat.key("") not in sent:
+                if chat.thread.record() is None:
+                    chat.thread.configure(memory=_starts_with_memory(side))
+                chat.thread.configure(model=model)
+                chat.thread.start(text)
+                sent.add(chat.key(""))
+        except ThreadglassError as error:
+            raise InputError(
+                f"Only the left side got it. {error}" if sent else str(error)
+            ) from None

@@ -2,14 +2,13 @@
 
 import streamlit as st
 
-from agent.errors import ThreadglassError
-from agent.lessons.attempt import Attempt, Result
+from agent.lessons.attempt import Result
 from agent.lessons.lesson import Step, all_lessons
-from agent.lessons.progress import record_step
 
+from .jobs import draw_progress
+from .lesson_run import LessonRun
 from .model_choice import pick_scratch_model
-from .sandboxes import attempt_at
-from .session import LAB_PAGE, Visit
+from .session import LAB_PAGE, Visit, attempt
 from .source_code import draw_source_code
 from .text import plain
 
@@ -20,19 +19,22 @@ def draw_lesson(visit: Visit, name: str) -> None:
     st.markdown(lesson.idea)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         settings = pick_scratch_model(visit)
-        anew = st.button("Reset", icon=":material/restart_alt:")
-    attempt = attempt_at(visit.user, name, settings, anew=anew)
-
-    for number, step in enumerate(lesson.steps[: len(attempt.results) + 1]):
+        run = LessonRun(visit.user, name, settings)
+        st.button("Reset", icon=":material/restart_alt:", on_click=attempt, args=(run.reset,))
+    run.go_on()
+    # The job is looked at first, so a step that ends in between is not offered again.
+    job = run.job
+    running, results = bool(job and job.running), run.results()
+    for number, step in enumerate(lesson.steps[: len(results) + 1]):
         with st.container(border=True):
             st.markdown(f"**Step {number + 1} of {len(lesson.steps)}.** {step.question}")
-            if number < len(attempt.results):
-                _draw_result(
-                    step, attempt.results[number], is_last=number == len(attempt.results) - 1
-                )
+            if number < len(results):
+                _draw_result(step, results[number], is_last=number == len(results) - 1)
+            elif job and running:
+                draw_progress(visit, job, lambda: attempt(run.stop))
             else:
-                _draw_prediction(visit, name, attempt, number)
-    if len(attempt.results) == len(lesson.steps) and name != names[-1]:
+                _draw_prediction(visit, name, run, number)
+    if len(results) >= len(lesson.steps) and name != names[-1]:
         following = names[names.index(name) + 1]
         st.button(
             f"Next: {all_lessons()[following].title}",
@@ -40,29 +42,22 @@ def draw_lesson(visit: Visit, name: str) -> None:
             on_click=visit.stay,
             kwargs={"lesson": following},
         )
-    elif len(attempt.results) == len(lesson.steps):
+    elif len(results) >= len(lesson.steps):
         label = "Next: find a leak in the Lab"
         st.page_link(LAB_PAGE, label=label, icon=":material/science:", query_params=visit.address())
 
 
-def _draw_prediction(visit: Visit, name: str, attempt: Attempt, number: int) -> None:
+def _draw_prediction(visit: Visit, name: str, run: LessonRun, number: int) -> None:
+    def predict(choice: str) -> None:
+        visit.stay(lesson=name)
+        run.predict(number, choice)
+
+    if run.job and run.job.problem:
+        st.error(plain(run.job.problem))
     st.caption("Make your prediction, and it runs.")
     with st.container(horizontal=True, gap="xsmall"):
-        choices = attempt.lesson.steps[number].choices
-        pressed = [
-            choice for choice in choices if st.button(choice, key=f"{name} {number} {choice}")
-        ]
-    if not pressed:
-        return
-    try:
-        with st.spinner("Running"):
-            result = attempt.run(number, pressed[0])
-            record_step(visit.user, name, number, foresaw=result.prediction == result.answer)
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
-        return
-    visit.stay(lesson=name)
-    st.rerun()
+        for choice in all_lessons()[name].steps[number].choices:
+            st.button(choice, f"{name} {number} {choice}", on_click=attempt, args=(predict, choice))
 
 
 def _draw_result(step: Step, result: Result, *, is_last: bool) -> None:

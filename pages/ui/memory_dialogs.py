@@ -14,7 +14,7 @@ from agent.threads.checkpoint import preview
 from agent.upkeep.copies import backups_with_memories
 
 from .copies import draw_copies
-from .dialogs import attempt_in_dialog, dialog
+from .dialogs import attempt_in_dialog, dialog, notify
 from .memory_tree import View
 from .session import CHAT_PAGE, Visit
 from .text import plain
@@ -53,9 +53,13 @@ def add_memory(view: View) -> None:
         text, folder, is_json = _fields("", view.folder or DEFAULT_FOLDER, False)
         pinned = st.checkbox("Pin it, so that every prompt has it")
         if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(
-                lambda: view.shelf.add(_content(text, is_json), namespace=folder, pinned=pinned)
-            )
+            attempt_in_dialog(lambda: _add(view.shelf, _content(text, is_json), folder, pinned))
+
+
+def _add(shelf: Shelf, content: str | Value, folder: str, pinned: bool) -> None:
+    before = shelf.clock()
+    memory = shelf.add(content, namespace=folder, pinned=pinned)
+    notify(f"{'Already there' if shelf.clock() == before else 'Saved'}, in {memory.folder}.")
 
 
 @dialog("Edit memory")
@@ -93,6 +97,10 @@ def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
         else f"{len(ids):,} memories"
     )
     st.markdown(f"This blanks every version of {what}. It cannot be undone.")
+    if len(ids) > 1:
+        lines = [f"- {plain(preview(shelf.get(id_).text, 120))}" for id_ in ids[:PREVIEW_ROWS]]
+        lines += [f"- and {len(ids) - PREVIEW_ROWS:,} more"] if ids[PREVIEW_ROWS:] else []
+        st.markdown("\n".join(lines))
     versions = [version for id_ in ids[:TRACED] for version in shelf.history(id_)]
     if chats := visit.user.threads_that_said(versions):
         st.markdown("These chats still contain the words. Delete them to remove those too.")
@@ -106,13 +114,18 @@ def erase_memories(visit: Visit, shelf: Shelf, ids: list[str]) -> None:
     draw_copies(visit, lambda settings: backups_with_memories(settings, versions))
     if st.button("Erase for good", type="primary"):
         st.session_state.pop("undo", None)
-        attempt_in_dialog(lambda: shelf.erase(*ids))
+        attempt_in_dialog(lambda: shelf.erase(*ids), done=f"Memories erased: {len(ids):,}.")
 
 
 @dialog("Import memories", width="medium")
 def import_memories(shelf: Shelf) -> None:
-    st.caption("A JSON export, a CSV with a `text` column, or a text file with one fact a line.")
-    file = st.file_uploader("File", ["json", "csv", "tsv", "txt"], label_visibility="collapsed")
+    st.caption(
+        "JSON from Threadglass, Open WebUI or mem0, a spreadsheet with a `text` or `memory` "
+        "column, or a list with one fact a line."
+    )
+    file = st.file_uploader(
+        "File", ["json", "csv", "tsv", "txt", "md"], label_visibility="collapsed"
+    )
     if file is None:
         return
     try:

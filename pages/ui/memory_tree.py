@@ -22,27 +22,38 @@ class View:
     folder: str  # empty for all
     count: int
     may_change: bool
+    tenant: str  # whose knowledge is the shared one
 
 
 def draw_tree(visit: Visit) -> View:
-    own, shared = visit.user.memories, visit.workspace.knowledge(visit.user.tenant)
+    # The teacher reaches a class's knowledge without becoming one of its students.
+    tenant = (not visit.student and st.query_params.get("tenant")) or visit.user.tenant
+    own, shared = visit.user.memories, visit.workspace.knowledge(tenant)
     views: dict[str, tuple[str, View]] = {}
+    further: dict[str, tuple[list[str], str]] = {}
     for name, shelf in (("All memories", own), ("Shared knowledge", shared)):
         is_shared = shelf is shared
         may_change = not (is_shared and visit.student)
-        for folder, count in list(_with_parents(shelf.namespaces()).items())[:MAX_BRANCHES]:
+        counts = _with_parents(shelf.namespaces())
+        folders = [*counts][:MAX_BRANCHES]
+        if len(counts) > MAX_BRANCHES:
+            key = visit.key(f"more namespaces {name}")
+            further[key] = [*counts][MAX_BRANCHES:], name
+            folders += [folder for folder in further[key][0] if folder == st.session_state.get(key)]
+        for folder in folders:
+            count = counts[folder]
             indent = "\u2003" * folder.count("/") + "└ "
             label = indent + plain(folder.rpartition("/")[2]) if folder else name
             views[f"{name}/{folder}"] = (
                 label,
-                View(shelf, is_shared, "live", folder, count, may_change),
+                View(shelf, is_shared, "live", folder, count, may_change, tenant),
             )
         asides: dict[Status, str] = {"proposed": "Waiting for your answer", "deleted": "Deleted"}
         for status, label in asides.items():
             if may_change and (count := sum(shelf.namespaces(status).values())):
                 views[f"{name} {status}"] = (
                     f"*{label}*",
-                    View(shelf, is_shared, status, "", count, may_change),
+                    View(shelf, is_shared, status, "", count, may_change, tenant),
                 )
     chosen = st.radio(
         "Namespaces",
@@ -51,7 +62,20 @@ def draw_tree(visit: Visit) -> View:
         format_func=lambda key: views[key][0],
         key=visit.key("namespace"),
     )
+    for key, (folders, name) in further.items():
+        st.selectbox(
+            f"{name}: {len(folders):,} more namespaces",
+            folders,
+            None,
+            key=key,
+            on_change=_choose,
+            args=(visit, key, name),
+        )
     return views[chosen][1]
+
+
+def _choose(visit: Visit, key: str, name: str) -> None:
+    st.session_state[visit.key("namespace")] = f"{name}/{st.session_state[key] or ''}"
 
 
 def _with_parents(counts: dict[str, int]) -> dict[str, int]:

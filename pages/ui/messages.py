@@ -7,6 +7,7 @@ import streamlit as st
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 from streamlit.delta_generator import DeltaGenerator
 
+from agent.approval import decision_on
 from agent.state import ENDINGS, ending_of, replies_in, request_of
 from agent.threads.checkpoint import preview
 from agent.tools.weather import CREDIT, CREDIT_URL
@@ -35,10 +36,14 @@ def draw_reply(messages: Sequence[BaseMessage]) -> None:
         if reply.text:
             st.markdown(reply_markdown(reply.text), anchors=False)
         for call in reply.tool_calls:
-            draw_tool_step(call, results.get(call["id"] or ""))
+            decision = decision_on(call, reply)
+            edited = bool(decision and decision.arguments is not None)
+            draw_tool_step(call, results.get(call["id"] or ""), edited=edited)
 
 
-def draw_tool_step(call: ToolCall, result: ToolMessage | None, *, running: bool = False) -> None:
+def draw_tool_step(
+    call: ToolCall, result: ToolMessage | None, *, running: bool = False, edited: bool = False
+) -> None:
     first = next(iter(call["args"].values()), "")
     label = f"**{plain(call['name'])}** {plain(preview(str(first), 40))}"
     icon = "spinner" if running and not result else ":material/build:"
@@ -52,6 +57,7 @@ def draw_tool_step(call: ToolCall, result: ToolMessage | None, *, running: bool 
         label += " :red-badge[failed]"
     elif result.response_metadata.get("reused"):
         label += " :blue-badge[reused]"
+    label += " :orange-badge[arguments edited]" if edited else ""
     with st.expander(label, expanded=running, type="compact", icon=icon):
         arguments = json.dumps(call["args"], ensure_ascii=False, default=str)
         lines = {"Arguments": arguments} | ({"Result": result.text} if result else {})

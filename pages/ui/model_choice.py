@@ -7,7 +7,6 @@ import streamlit as st
 from agent.models.abilities import ModelInfo
 from agent.models.practice import PRACTICE
 from agent.models.registry import Survey, short_name
-from agent.options import ThreadOptions
 from agent.settings import Settings
 
 from .session import Visit, bound
@@ -20,14 +19,14 @@ class ModelChoice:
     survey: Survey
 
 
-def choose_model(visit: Visit, options: ThreadOptions, *, started: bool) -> ModelChoice:
+def choose_model(visit: Visit, *, started: bool) -> ModelChoice:
     """A thread that has started keeps its model, even if that fails. A new one is offered one
     that works, and the picker shows which."""
     desk, default = visit.workspace.models, visit.workspace.settings.ollama_model
     survey = desk.survey()
-    name = options.model or default
-    if not options.model and not started:
-        wishes = [st.session_state.get("last model"), default, *(m.name for m in survey.models)]
+    name = (own := visit.thread.model) or default
+    if not own and not started:
+        wishes = [visit.user.page_state.get("last model"), default, *survey.names]
         name = next((w for w in wishes if w and (w == PRACTICE or survey.find(w))), PRACTICE)
     name = short_name(name)
     return ModelChoice(
@@ -37,7 +36,7 @@ def choose_model(visit: Visit, options: ThreadOptions, *, started: bool) -> Mode
 
 def pick_model(visit: Visit, name: str) -> None:
     visit.thread.configure(model=name)
-    st.session_state["last model"] = name
+    visit.user.page_state.set("last model", name)
     if not visit.student:  # loading it could push out the model that the class is using
         visit.workspace.models.warm(name)
     visit.stay()

@@ -7,6 +7,7 @@ from agent.upkeep.usage import size_warning
 from agent.workspace import Workspace
 
 from .demo import draw_demo_controls
+from .jobs import draw_import
 from .session import (
     CHAT_PAGE,
     CLASS_PAGE,
@@ -43,6 +44,7 @@ def draw_navigation(visit: Visit, *, users: bool = True) -> None:
                 )
         if workspace.settings.share:
             draw_account(visit.student)
+        draw_import(visit)
         if not visit.student:
             if users:
                 _draw_user_picker(visit)
@@ -62,20 +64,19 @@ def _draw_user_picker(visit: Visit) -> None:
     st.selectbox(
         f"User in {plain(tenant)}" if "tenant" in visit.address() else "User",
         sorted({name, *visit.workspace.users(tenant)}, key=str.casefold),
-        accept_new_options=True,
-        help="Type a new name to add a user. Users share no threads and no memories.",
+        accept_new_options=not visit.is_acting,
+        help=None if visit.is_acting else "Type a new name to add a user. Users share nothing.",
         **bound(f"user {tenant} {name}", name, lambda chosen: _switch_user(visit, chosen)),
     )
     if tenant == DEMO_TENANT:
         draw_demo_controls(visit)
-    elif "tenant" in visit.address():
-        if visit.workspace.settings.share:
-            st.caption(f"You are acting as {plain(name)}.")
+    elif "tenant" in visit.address() and not visit.is_acting:
         st.button(f"Leave {plain(tenant)}", size="small", on_click=st.query_params.clear)
 
 
 def _switch_user(visit: Visit, name: str | None) -> None:
     if name:
         user = visit.workspace.user(name, visit.user.tenant)
-        user.create()
+        if not visit.is_acting:
+            user.create()
         st.query_params.from_dict(visit.address_of(user))

@@ -7,15 +7,16 @@ import streamlit as st
 
 from agent.classroom.classes import Class
 from agent.classroom.roster import Standing, roster, roster_csv
-from agent.classroom.students import Student
 from agent.errors import ThreadglassError
+from agent.identity import Namespace
 from agent.lessons.lesson import all_lessons
 from agent.lessons.progress import forget_progress
+from agent.user import User
 
 from .dialogs import dialog
 from .resource import shared_door
 from .session import CHAT_PAGE, Visit, local_time
-from .storage_users import confirm_erasing, erase_user
+from .storage_users import confirm_erasing, described, erase_user
 from .text import plain
 
 
@@ -44,18 +45,21 @@ def draw_roster(visit: Visit, group: Class) -> None:
                 f"**{plain(name)}** :gray[has data here, but cannot sign in]", width="stretch"
             )
             give = partial(students.give_passcode, group, name)
-            st.button("Give a passcode", f"give {name}", on_click=_new_passcode, args=(name, give))
+            st.button(
+                "Give a passcode", f"give {name}", on_click=_new_passcode, args=(name, give, [])
+            )
     if not visit.in_dialog:
-        _watch(visit, group, _fingerprint(standings))
+        _watch(visit, _fingerprint(group, standings))
 
 
-def _fingerprint(standings: list[Standing]) -> object:
-    return [(each.student.id, each.is_here, each.steps) for each in standings]
+def _fingerprint(group: Class, standings: list[Standing]) -> object:
+    return group, [(each.student.id, each.is_here, each.steps) for each in standings]
 
 
 @st.fragment(run_every=3)
-def _watch(visit: Visit, group: Class, seen: object) -> None:
-    if _fingerprint(roster(shared_door().students, group)) != seen:
+def _watch(visit: Visit, seen: object) -> None:
+    group = shared_door().classes.current()
+    if _fingerprint(group, roster(shared_door().students, group)) != seen:
         visit.redraw()
 
 
@@ -64,10 +68,10 @@ def _draw_student(visit: Visit, standing: Standing) -> None:
     user = shared_door().students.user(student)
     actions: dict[str, Callable[[], None]] = {
         "Reset the passcode": lambda: _new_passcode(
-            student.name, lambda: shared_door().reset_passcode(student)
+            student.name, lambda: shared_door().reset_passcode(student), []
         ),
-        "Reset the student": lambda: _reset(visit, student),
-        "Erase the student": lambda: erase_user(visit, user),
+        "Reset the student": lambda: _reset(visit, user, user.memories.owner()),
+        "Erase the student": lambda: erase_user(visit, user, user.memories.owner()),
     }
     with st.container(horizontal=True, vertical_alignment="center"):
         seen = (
@@ -90,21 +94,24 @@ def _draw_student(visit: Visit, standing: Standing) -> None:
 
 
 @dialog("A new passcode")
-def _new_passcode(name: str, make: Callable[[], str]) -> None:
+def _new_passcode(name: str, make: Callable[[], str], made: list[str]) -> None:
+    """`made` lasts as long as the dialog, so that no second click can replace the passcode."""
     st.markdown(f"**{plain(name)}** will have to sign in with it. Their data stays.")
     st.caption("It will be shown here, so mind the projector.")
-    if st.button("Make a new passcode", type="primary"):
-        try:
-            st.code(make(), None)
-        except ThreadglassError as error:
-            st.error(plain(str(error)))
+    slot = st.empty()
+    try:
+        if not made and slot.button("Make a new passcode", type="primary"):
+            made.append(make())
+    except ThreadglassError as error:
+        st.error(plain(str(error)))
+    if made:
+        slot.code(made[0], None)
 
 
 @dialog("Reset this student?")
-def _reset(visit: Visit, student: Student) -> None:
-    user = shared_door().students.user(student)
+def _reset(visit: Visit, user: User, owner: Namespace | None) -> None:
     st.markdown(
-        f"All threads, memories and lessons of **{plain(student.name)}** will be gone for good. "
+        f"All threads, memories and lessons of {described(user)} will be gone for good. "
         "They stay signed in, and keep their passcode."
     )
-    confirm_erasing(visit, user, "Reset for good", user.clear, lambda: forget_progress(user))
+    confirm_erasing(visit, user, owner, "Reset", user.clear, lambda: forget_progress(user))

@@ -1,25 +1,14 @@
-"""Each person's scratch workspaces. The server holds them, so a refresh keeps their place."""
+"""Each student's side-by-side workspace. The server holds it, so a refresh keeps their place."""
 
 import streamlit as st
 
 from agent.identity import Namespace
-from agent.lessons.attempt import Attempt
-from agent.lessons.lesson import all_lessons
-from agent.models.practice import PRACTICE
 from agent.scratch import Scratch
 from agent.settings import Settings
 from agent.user import User
 
+from .jobs import PEOPLE_AT_ONCE, discard_all, jobs_of
 from .session import Visit
-
-OPEN_AT_ONCE = 500  # of each kind; beyond that, the one used longest ago is closed
-
-
-def attempt_at(user: User, lesson: str, settings: Settings, *, anew: bool = False) -> Attempt:
-    whose = (user.tenant.lower(), user.name.lower(), lesson, settings.ollama_model)
-    if anew:
-        _attempt.clear(*whose, settings)
-    return _attempt(*whose, settings)
 
 
 def lab_of(visit: Visit) -> Scratch:
@@ -32,18 +21,13 @@ def lab_of(visit: Visit) -> Scratch:
 
 
 def close_sandboxes(visit: Visit, user: User) -> None:
-    whose, settings = (user.tenant.lower(), user.name.lower()), visit.workspace.settings
-    _lab.clear(user.memories.owner(), settings)
-    for model in [PRACTICE, *visit.workspace.models.survey().names]:
-        for lesson in all_lessons():
-            _attempt.clear(*whose, lesson, model, settings)
+    """Those of their lessons and checks too."""
+    _lab.clear(user.memories.owner(), visit.workspace.settings)
+    discard_all(jobs_of(user))
 
 
-@st.cache_resource(max_entries=OPEN_AT_ONCE, ttl="3h", on_release=Attempt.close, show_spinner=False)
-def _attempt(tenant: str, user: str, lesson: str, model: str, _settings: Settings) -> Attempt:
-    return Attempt(all_lessons()[lesson], _settings)
-
-
-@st.cache_resource(max_entries=OPEN_AT_ONCE, ttl="3h", on_release=Scratch.close, show_spinner=False)
+@st.cache_resource(
+    max_entries=PEOPLE_AT_ONCE, ttl="3h", on_release=Scratch.close, show_spinner=False
+)
 def _lab(owner: Namespace, _settings: Settings) -> Scratch:
     return Scratch(_settings.model_copy(update={"database": "memory"}))

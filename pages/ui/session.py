@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import streamlit as st
 
-from agent.errors import InputError, ThreadglassError
+from agent.errors import InputError, NotFoundError, ThreadglassError
 from agent.threads.thread import Thread
 from agent.user import User
 from agent.workspace import DEFAULT_TENANT, Workspace
 
-from .dialogs import dialog_was_opened
+from ..server.boundary import SCRIPT
+from .dialogs import dialog_was_opened, show_notice
 from .resource import shared_door, shared_workspace
 from .sign_in import signed_in
 from .text import plain
@@ -40,6 +41,8 @@ class Visit:
     in_dialog: bool
     opened_as: dict[str, str]
     student: "Student | None"  # None for the owner of this computer, and for the teacher
+
+    is_acting: bool = False  # the teacher, as a student
 
     def address(self, **changes: str | None) -> dict[str, str]:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
@@ -74,21 +77,50 @@ class Visit:
         return repr((name, account.tenant.name, account.name.lower(), self.thread.id))
 
 
-def begin_page(layout: Literal["centered", "wide"], *, for_students: bool = True) -> Visit:
+def begin_page(
+    layout: Literal["centered", "wide"], *, for_students: bool = True, may_act: bool = True
+) -> Visit:
+    """Without `may_act`, the teacher is the user "teacher" whatever the address says."""
     st.set_page_config(page_icon=ICON, layout=layout)
     st.logo(LOGO, size="large", icon_image=ICON)
     st.html(f"<style>{STYLE}</style>")
+    with st.container(key="unseen"):
+        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
+        _redraw_after_a_restart()
     workspace = shared_workspace()
     student = signed_in().student if workspace.settings.share else None
     if student and not for_students:
         _turn_back("Only the teacher can open this page.")
     try:
-        user = shared_door().students.user(student) if student else _user(workspace)
+        user = shared_door().students.user(student) if student else _user(workspace, may_act)
         named = st.query_params.get("thread")
         thread = user.thread(named) if named else _draft(user)
-    except InputError as error:
+    except (InputError, NotFoundError) as error:
         _turn_back(f"This address cannot be opened. {plain(str(error))}")
-    return Visit(workspace, user, thread, dialog_was_opened(), st.query_params.to_dict(), student)
+    is_acting = not student and not user.memories.account.may_create
+    if workspace.settings.share and not student:
+        _draw_acting(user if is_acting else None)
+    show_notice()
+    address = st.query_params.to_dict()
+    return Visit(workspace, user, thread, dialog_was_opened(), address, student, is_acting)
+
+
+@st.fragment(run_every=3600)
+def _redraw_after_a_restart() -> None:
+    """Only a page with a timer asks a new server to draw it. Else its next click would be lost."""
+
+
+def _draw_acting(student: User | None) -> None:
+    if student is None:
+        st.empty()  # what follows keeps its place
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="acting"):
+        st.markdown(
+            f":material/switch_account: **You are acting as {plain(student.name)}**, of "
+            f"{plain(student.tenant)}. What you send or change becomes theirs.",
+            width="stretch",
+        )
+        st.button("Be myself again", size="small", on_click=st.query_params.clear)
 
 
 def _turn_back(reason: str) -> NoReturn:
@@ -97,9 +129,19 @@ def _turn_back(reason: str) -> NoReturn:
     st.stop()
 
 
-def _user(workspace: Workspace) -> User:
-    tenant = st.query_params.get("tenant") or DEFAULT_TENANT
-    if not (name := st.query_params.get("user")):
+def _user(workspace: Workspace, may_act: bool) -> User:
+    name, tenant = st.query_params.get("user"), st.query_params.get("tenant") or DEFAULT_TENANT
+    if workspace.settings.share:
+        if not may_act:
+            return workspace.user("teacher")
+        if name:
+            user = shared_door().students.class_user(name, tenant)
+            if not user.memories.account.may_create:
+                user.create()  # raises if the student has been erased
+            return user
+        if shared_door().students.is_class(tenant):  # no student has been chosen
+            tenant = DEFAULT_TENANT
+    if not name:
         # Kept, so that activity in another tab cannot change who this one is.
         latest = next(iter(workspace.users(tenant)), "guest")
         name = st.session_state.setdefault(f"default user of {tenant}", latest)

@@ -8,7 +8,7 @@ from agent.models.practice import PRACTICE
 from agent.models.registry import Survey, short_name
 from agent.models.setup import DOWNLOAD_SIZES, SMALLER_MODEL
 
-from .dialogs import dialog
+from .dialogs import attempt_in_dialog, dialog
 from .model_choice import ModelChoice, pick_model
 from .session import Visit, attempt
 from .text import plain
@@ -43,8 +43,10 @@ def _draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
     if job and job.running:
         _draw_progress(visit)
         return
-    if job and job.problem:
-        st.error(plain(job.problem), icon=":material/error:")
+    if job and job.problem and desk.asked_by == _asker(visit):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.error(plain(job.problem), icon=":material/error:")
+            st.button("Dismiss", on_click=setattr, args=(desk, "asked_by", None))
 
     wanted = default if choice.info else choice.name
     ready = (job.result if job else None) or default
@@ -62,6 +64,10 @@ def _draw_setup(visit: Visit, choice: ModelChoice, *, started: bool) -> None:
                 _draw_offer(visit, choice.survey, wanted)
 
 
+def _asker(visit: Visit) -> object:
+    return visit.user.tenant.lower(), visit.user.name.lower()
+
+
 def _headline(visit: Visit, survey: Survey, wanted: str) -> str:
     settings = visit.workspace.settings
     if not survey.problem:
@@ -77,7 +83,12 @@ def _draw_offer(visit: Visit, survey: Survey, wanted: str) -> None:
         st.caption("Start it on that computer, or correct the setting `OLLAMA_BASE_URL`.")
         return
     if survey.problem and desk.registry.server.program():
-        st.button("Start Ollama", type="primary", on_click=desk.set_up, args=(None,))
+        st.button(
+            "Start Ollama",
+            type="primary",
+            on_click=attempt,
+            args=(desk.set_up, None, _asker(visit)),
+        )
         return
     verb = "Install Ollama and" if survey.problem else "Download"
     with st.container(horizontal=True):
@@ -88,8 +99,8 @@ def _draw_offer(visit: Visit, survey: Survey, wanted: str) -> None:
                 if name == wanted
                 else f"Weak laptop? Get {plain(name)}{size}",
                 type="primary" if name == wanted else "secondary",
-                on_click=desk.set_up,
-                args=(name,),
+                on_click=attempt,
+                args=(desk.set_up, name, _asker(visit)),
             )
     if survey.problem:
         st.caption(
@@ -106,7 +117,7 @@ def _draw_progress(visit: Visit) -> None:
         return
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.progress(job.progress.fraction, plain(str(job.progress)))
-        st.button("Cancel", type="tertiary", on_click=job.cancel)
+        st.button("Cancel", type="tertiary", disabled=job.stop.is_set(), on_click=job.stop.set)
 
 
 @dialog("Add a model")
@@ -115,5 +126,4 @@ def add_model(visit: Visit) -> None:
         source = st.text_input("Model", placeholder="llama3.2, hf:OWNER/NAME, or a folder")
         st.caption("A name from Ollama's library, a Hugging Face repository, or a full path.")
         if st.form_submit_button("Get it", type="primary") and source.strip():
-            visit.workspace.models.set_up(source.strip())
-            st.rerun()
+            attempt_in_dialog(lambda: visit.workspace.models.set_up(source.strip(), _asker(visit)))

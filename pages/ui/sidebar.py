@@ -14,6 +14,7 @@ from .thread_files import import_thread
 from .thread_menu import delete_thread, rename_thread
 
 PAGE_SIZE = 15
+MARKED_SHOWN = 30
 
 
 def draw_threads(visit: Visit) -> None:
@@ -56,7 +57,11 @@ def _draw_rows(visit: Visit, query: str) -> None:
     if query:
         found = [(m.thread, m.excerpt) for m in visit.user.search_threads(query, limit + 1)]
     else:
-        found = [(record, "") for record in visit.user.threads(limit + 1)]
+        # Pinned threads come first, and those that wait for an approval are listed however old.
+        marked, recent = visit.user.marked_threads(MARKED_SHOWN), visit.user.threads(limit + 1)
+        pinned = [record for record in marked if record.pinned]
+        listed = {record.id: record for record in (*pinned, *recent[:limit], *marked)}
+        limit, found = len(listed), [(r, "") for r in (listed | {r.id: r for r in recent}).values()]
         if all(record.thread_id != visit.thread.id for record, _ in found[:limit]):
             _draw_row(visit, visit.thread.id, visit.thread.record())
     for record, excerpt in found[:limit]:
@@ -90,7 +95,7 @@ def _draw_row(visit: Visit, thread_id: str, record: ThreadRecord | None, excerpt
         actions = {
             "Unpin" if record.pinned else "Pin": (visit.thread.pin, not record.pinned),
             "Rename": (rename_thread, visit),
-            "Delete": (delete_thread, visit),
+            "Delete": (delete_thread, visit, record),
         }
         with st.container(horizontal=True, horizontal_alignment="right", gap=None):
             for label, action in actions.items():

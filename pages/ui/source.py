@@ -9,16 +9,18 @@ from .session import Visit
 
 
 def draw_source(visit: Visit, message_id: str) -> None:
-    turns = split_turns(visit.thread.messages())
-    if turn := next((turn for turn in turns if turn[0].id == message_id), None):
-        st.caption(
-            f"The memory came from this message: turn {turns.index(turn) + 1} of {len(turns)}."
-        )
-        draw_question(turn[0])
-        with reply_box():
-            draw_reply(turn)
-    elif turns:
-        st.info("That message is on another branch of this thread.")
-    else:
-        st.info("The thread that held that message has been deleted.")
+    thread, record = visit.thread, visit.thread.record()
+    asking = thread.services.tree.asking(record, message_id) if record else []
+    for at in [None, *(turn.tip for turn in asking[:1])]:
+        turns = split_turns(thread.messages(at=at))
+        if turn := next((turn for turn in turns if turn[0].id == message_id), None):
+            where = f"turn {turns.index(turn) + 1} of {'another branch' if at else len(turns)}"
+            st.caption(f"The memory came from this message: {where}.")
+            draw_question(turn[0])
+            with reply_box():
+                draw_reply(turn)
+            label = "Show that branch" if at else "Show the whole thread"
+            st.button(label, type="primary", on_click=visit.go, kwargs={"checkpoint": at})
+            return
+    st.info("That message is gone: its thread has been cleared or deleted.")
     st.button("Show the whole thread", type="primary", on_click=visit.go)

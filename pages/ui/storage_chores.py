@@ -8,7 +8,7 @@ from agent.upkeep.copies import backups_with_threads
 from agent.upkeep.usage import in_units
 
 from .copies import draw_copies
-from .dialogs import attempt_in_dialog, dialog
+from .dialogs import attempt_in_dialog, dialog, notify
 from .session import Visit, attempt, local_time
 from .table import draw_table
 from .text import plain
@@ -18,14 +18,17 @@ LISTED = 30
 
 def draw_cleanup(visit: Visit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        days = st.number_input("Threads idle for more days than", 0, 100_000, 30, width=260)
+        days = st.number_input(
+            "Threads idle for more days than", 0, 100_000, 30, width=260, key="idle days"
+        )
         plan = Cleanup(visit.workspace, f"{days}d")
         st.button(
             f"Remove {len(plan.idle):,}",
+            key="remove idle",
             type="primary",
             disabled=not plan.idle,
-            on_click=_confirm,
-            args=(visit, plan),
+            on_click=_open_confirmation,
+            args=(visit,),
         )
     age = visit.workspace.settings.retention
     st.caption(
@@ -38,7 +41,11 @@ def draw_cleanup(visit: Visit) -> None:
     )
     if not plan.idle:
         st.info("No thread has been idle for that long.")
-        return
+    else:
+        _draw_plan(plan)
+
+
+def _draw_plan(plan: Cleanup, name: str = "") -> None:
     draw_table(
         ["Tenant", "User", "thread_id", "Title", "Last used"],
         [
@@ -52,21 +59,33 @@ def draw_cleanup(visit: Visit) -> None:
             for idle in plan.idle[:LISTED]
         ],
         words=5,
+        name=name,
     )
     if len(plan.idle) > LISTED:
         st.caption(f"The oldest {LISTED}. The command `cleanup` lists them all.")
 
 
-@dialog("Remove these threads?")
-def _confirm(visit: Visit, plan: Cleanup) -> None:
+def _open_confirmation(visit: Visit) -> None:
+    days = st.session_state["idle days"]  # a number that was typed arrives with the click
+    _confirm(visit, days, Cleanup(visit.workspace, f"{days}d"))
+
+
+@dialog("Remove these threads?", width="medium")
+def _confirm(visit: Visit, days: int, plan: Cleanup) -> None:
+    if not plan.idle:
+        st.info(f"No thread has been idle for more than {days:,} days.")
+        return
     st.markdown(
-        f"Threads that will be gone for good, with their checkpoints: **{len(plan.idle):,}**"
+        f"Threads idle for more than **{days:,} days**, which will be gone for good with their "
+        f"checkpoints: **{len(plan.idle):,}**"
     )
+    with st.container(height=280 if len(plan.idle) > 6 else "content", border=False):
+        _draw_plan(plan, "to remove")
     records = [idle.record for idle in plan.idle]
     draw_copies(visit, lambda settings: backups_with_threads(settings, records))
     if st.button("Remove for good", type="primary"):
         bar = st.progress(0)
-        attempt_in_dialog(lambda: plan.run(bar.progress))
+        attempt_in_dialog(lambda: notify(f"Threads removed: {len(plan.run(bar.progress)):,}."))
 
 
 def draw_backups(visit: Visit) -> None:

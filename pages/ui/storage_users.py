@@ -1,18 +1,21 @@
 """Sizes by user and thread, and exporting, importing or erasing all of one user."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
-from agent.errors import ThreadglassError
+from agent.errors import ConflictError, ThreadglassError
+from agent.identity import Namespace
 from agent.upkeep.copies import backups_with_user
 from agent.upkeep.usage import UserUsage, in_units
-from agent.upkeep.user_file import export_user, import_user, read_user
+from agent.upkeep.user_file import export_user, import_user, is_someone_else, read_user
 from agent.user import User
 from agent.workspace import DEFAULT_TENANT
 
 from .copies import draw_copies
 from .dialogs import attempt_in_dialog, dialog
+from .jobs import start_import
 from .sandboxes import close_sandboxes
 from .session import CHAT_PAGE, Visit, local_time
 from .table import draw_table
@@ -27,14 +30,15 @@ def draw_users(visit: Visit, users: Sequence[UserUsage]) -> None:
     with st.container(horizontal=True):
         name = st.selectbox(
             "Look at one user",
-            by_name,
+            sorted(by_name, key=str.casefold),
             None,
+            key="user to look at",
             placeholder="Choose a user",
             label_visibility="collapsed",
             disabled=not users,
         )
         st.button("Import a user", icon=":material/upload:", on_click=_import, args=(visit,))
-    if name:
+    if name in by_name:
         _draw_user(visit, by_name[name])
     elif users:
         draw_table(
@@ -67,7 +71,12 @@ def _draw_user(visit: Visit, usage: UserUsage) -> None:
         st.download_button(
             "Export", lambda: export_user(user), file, icon=":material/download:", on_click="ignore"
         )
-        st.button("Erase", icon=":material/delete:", on_click=erase_user, args=(visit, user))
+        st.button(
+            "Erase",
+            icon=":material/delete:",
+            on_click=erase_user,
+            args=(visit, user, user.memories.owner()),
+        )
         st.page_link(CHAT_PAGE, label="Open their chats", query_params=visit.address_of(user))
     if not usage.threads:
         st.caption(f"{plain(user.name)} has no threads.")
@@ -90,20 +99,36 @@ def _draw_user(visit: Visit, usage: UserUsage) -> None:
         st.caption(f"The largest {THREADS_SHOWN} of {len(usage.threads):,} threads.")
 
 
+def described(user: User) -> str:
+    return f"**{plain(user.name)}**, of the tenant **{plain(user.tenant)}**,"
+
+
 @dialog("Erase this user?")
-def erase_user(visit: Visit, user: User) -> None:
+def erase_user(visit: Visit, user: User, owner: Namespace | None) -> None:
     st.markdown(
-        f"All threads, memories and lessons of **{plain(user.name)}** will be gone for good, "
+        f"All threads, memories and lessons of {described(user)} will be gone for good, "
         "with any sign-in. The name is then free for anyone."
     )
-    confirm_erasing(visit, user, "Erase for good", user.erase)
+    confirm_erasing(visit, user, owner, "Erase", user.erase)
 
 
-def confirm_erasing(visit: Visit, user: User, label: str, *steps: Callable[[], object]) -> None:
+def confirm_erasing(
+    visit: Visit, user: User, owner: Namespace | None, verb: str, *steps: Callable[[], object]
+) -> None:
+    """`owner` is the user's namespace when the dialog opened. A later namesake has another."""
+
+    def check() -> None:
+        user.memories.account.find(anew=True)
+        if user.memories.owner() != owner:
+            raise ConflictError(f"That {user.name} has been erased already.")
+
+    memories = sum(user.memories.namespaces().values())
+    st.markdown(f"Threads: **{len(user.threads()):,}** · memories: **{memories:,}**")
     draw_copies(visit, lambda settings: backups_with_user(settings, user))
-    if st.button(label, type="primary"):
+    if st.button(f"{verb} for good", type="primary"):
+        done = f"{user.name} has been {'erased' if verb == 'Erase' else 'reset'}."
         with st.spinner("Erasing"):
-            attempt_in_dialog(lambda: close_sandboxes(visit, user), *steps)
+            attempt_in_dialog(check, lambda: close_sandboxes(visit, user), *steps, done=done)
 
 
 @dialog("Import a user")
@@ -120,8 +145,17 @@ def _import(visit: Visit) -> None:
     live = sum(memory.status == "live" for memory in file.memories)
     st.markdown(f"Threads: **{len(file.threads):,}** · memories: **{live:,}**")
     name, tenant = st.text_input("Name", file.name), st.text_input("Tenant", file.tenant)
-    if st.button("Import", type="primary"):
-        bar = st.progress(0)
-        attempt_in_dialog(
-            lambda: import_user(visit.workspace.user(name, tenant), file, bar.progress)
+    try:
+        user = visit.workspace.user(name, tenant)
+    except ThreadglassError as error:
+        st.error(plain(str(error)))
+        return
+    merge = False
+    if is_taken := is_someone_else(user, file):
+        st.warning(
+            f"{described(user)} exists already, with nothing from this file. Type another name."
         )
+        merge = st.checkbox(f"Or merge the file into {plain(user.name)}. This cannot be undone")
+    if st.button("Import", type="primary", disabled=is_taken and not merge):
+        work = partial(import_user, user, file, merge=merge)
+        attempt_in_dialog(lambda: start_import(visit, user.name, work))

@@ -9,8 +9,10 @@ from agent.threads.checkpoint import preview
 from .text import plain
 
 
-def draw_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, words: int = 1) -> None:
-    """The first `words` columns are text, and the others figures."""
+def draw_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, words: int = 1, name: str = ""
+) -> None:
+    """The first `words` columns are text, and the others figures. `name` tells two apart."""
     lines = [
         "|".join(header),
         "|".join(":--" if column < words else "--:" for column in range(len(header))),
@@ -22,5 +24,5 @@ def draw_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, words
             for row in rows
         ),
     ]
-    with st.container(key=f"table-{header[0]}-{len(header)}"):
+    with st.container(key=f"table-{header[0]}-{len(header)}-{name}"):
         st.markdown("\n".join(f"|{line}|" for line in lines))

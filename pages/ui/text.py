@@ -6,10 +6,12 @@ Streamlit loads images, reads `$5 … $10` as maths and `2*3*4` as emphasis, and
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
-from agent.words import UNSPACED
+from agent.words import UNSPACED, fenced
 
 # An empty span. Emoji and arrows are matched after escapes are resolved, so only a break in the
 # text stops them. Unlike an invisible character, it is not copied with the text.
@@ -21,20 +23,26 @@ _PLAIN = re.compile(rf"(?P<split>{_SHORTCODE}|{_ARROW})|(?!(?<=\w)-\w)[!-/:-@\[-
 
 _PROSE = re.compile(
     r"(?P<code>(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n)){1,2000}?(?<!`)(?P=ticks)(?!`))"
-    r"|(?P<indent>^[ \t]*)?(?:\\\[(?P<display>.{1,2000}?)\\\]|\$\$(?P<dollars>.{1,2000}?)\$\$)"
+    r"|(?P<indent>^[ \t]*+)?(?:\\\[(?P<display>.{1,2000}?)\\\]|\$\$(?P<dollars>.{1,2000}?)\$\$)"
     r"|\\\((?P<inline>[^\n]{1,500}?)\\\)"
     # Pandoc's rule tells maths from money: no space inside either end, and no digit after.
     # A number followed by a word is money too.
     r"|(?P<maths>(?<![A-Za-z0-9])\$(?![\s$]|[\d.,]+ [(A-Za-z]{2})"
     r"[^$\n`]{1,500}(?<![\s\\(/-])\$(?![\d$]))"
-    r"|(?P<kept>\\.|<?https?://[^\s<>\[\]()]+|~~|^[ \t>]*\|?[ \t:|-]+$)"
+    r"|(?P<kept>\\.|<?https?://[^\s<>\[\]()]+|~~|^[ \t>]*+[ \t:|-]++$)"
     rf"|(?P<times>(?<=[\w)!%])(?<![{UNSPACED}])\*\*?(?![{UNSPACED}])(?=[\w(√]|[-.]\d))"
     rf"|(?P<split>{_SHORTCODE}|{_ARROW})"
     r"|(?P<sign>[$~]|!(?=\[)|:(?=[^\s*_]))",
     re.DOTALL | re.MULTILINE,
 )
+MAX_NESTING = 50
 _FULL = MarkdownIt("js-default")
-_BLOCKS = MarkdownIt().disable("inline").disable("html_block")
+_EMPHASIS = MarkdownIt("js-default").disable(["link", "image"])
+_BLOCKS = (
+    MarkdownIt(options_update={"maxNesting": 2 * MAX_NESTING})
+    .disable("inline")
+    .disable("html_block")
+)
 
 
 def plain(text: str) -> str:
@@ -45,9 +53,11 @@ def plain(text: str) -> str:
 @lru_cache(maxsize=128)
 def reply_markdown(text: str) -> str:
     """For replies: Markdown, code and maths work. An image becomes a link."""
-    lines = re.split(r"\r\n?|\n", text)
+    lines, blocks = re.split(r"\r\n?|\n", text), _BLOCKS.parse(text)
+    if any(map(_is_too_deep, blocks)):
+        return fenced(text)
     parts, done = [], 0
-    for token in _BLOCKS.parse(text):
+    for token in blocks:
         if token.type in ("fence", "code_block") and token.map:
             start, end = token.map
             if token.type == "fence":  # a diagram could name an image to load
@@ -61,6 +71,18 @@ def reply_markdown(text: str) -> str:
     if "![" in safe and "<img" in _FULL.render(safe):
         return safe.replace("![", "! [")
     return safe
+
+
+def _is_too_deep(block: Token) -> bool:
+    """The browser's Markdown is recursive, and would show a stack trace in its place."""
+    marks = re.findall(r"[*_~\[\]]", block.content) if block.type == "inline" else []
+    if len(marks) < 2 * MAX_NESTING:
+        return block.level >= MAX_NESTING
+    brackets = accumulate(
+        marks, lambda n, mark: max(n + (mark == "[") - (mark == "]"), 0), initial=0
+    )
+    [line] = _EMPHASIS.parseInline(block.content)
+    return max(*brackets, *(part.level for part in line.children or ())) >= MAX_NESTING
 
 
 def _prose(lines: list[str]) -> str:

@@ -1,12 +1,15 @@
 """Exporting the open thread, and importing one."""
 
+from functools import partial
+
 import streamlit as st
 
 from agent.errors import ThreadglassError
 from agent.threads.files.export import to_json, to_markdown
-from agent.threads.files.restore import read_document
+from agent.threads.files.restore import read_document, restore
 
 from .dialogs import attempt_in_dialog, dialog
+from .jobs import start_import
 from .session import Visit
 from .text import file_stem, plain
 
@@ -26,7 +29,10 @@ def export_thread(visit: Visit) -> None:
 
 @dialog("Import a thread")
 def import_thread(visit: Visit) -> None:
-    if (file := st.file_uploader("A thread exported as JSON", ["json"])) is None:
+    file = st.file_uploader("A thread exported as JSON, or a list of roles and contents", ["json"])
+    if not visit.student:
+        st.caption("For a larger file, use the command `threads import`.")
+    if file is None:
         return
     try:
         document = read_document(file.getvalue())
@@ -41,11 +47,13 @@ def import_thread(visit: Visit) -> None:
             f"It came from a damaged thread. {len(document.unreadable):,} of its messages are "
             "only in the file, and will not be in the chat."
         )
-    thread_id = st.text_input("thread_id", document.thread_id)
+    suggested = st.session_state.setdefault(f"thread_id of {file.file_id}", document.thread_id)
+    thread_id = st.text_input("thread_id", suggested)
+
+    def run() -> None:
+        thread = visit.user.thread(thread_id)
+        if start_import(visit, thread.id, partial(restore, thread, document)):
+            visit.go(thread=thread.id)
+
     if st.button("Import", type="primary"):
-        bar = st.progress(0)
-
-        def run() -> None:
-            visit.go(thread=visit.user.import_thread(file.getvalue(), thread_id, bar.progress).id)
-
         attempt_in_dialog(run)

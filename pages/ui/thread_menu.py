@@ -1,8 +1,13 @@
 """What can be done to the open thread as a whole."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from agent.errors import ConflictError
 from agent.options import MAX_SYSTEM_PROMPT_LENGTH, ThreadOptions
+from agent.threads.catalogue import ThreadRecord
+from agent.threads.thread import Thread
 from agent.tools import TOOLS
 from agent.upkeep.copies import backups_with_threads
 
@@ -17,12 +22,12 @@ from .thread_files import export_thread
 
 
 def draw_thread_menu(visit: Visit) -> None:
-    dialogs = {
+    dialogs: dict[str, Callable[[Visit], None]] = {
         "System prompt and temperature": _tune,
         "Tools and approvals": _set_policies,
         "Metadata": _annotate,
         "Export": export_thread,
-        "Clear": clear_thread,
+        "Clear": lambda visit: clear_thread(visit, visit.thread.record()),
     }
     if not visit.student:
         dialogs["Add a model"] = add_model
@@ -91,34 +96,45 @@ def _annotate(visit: Visit) -> None:
 
 
 @dialog("Clear this thread?")
-def clear_thread(visit: Visit) -> None:
-    st.markdown(
-        f"All messages and checkpoints of **{plain(visit.thread.id)}** will be gone for good."
-    )
-    st.caption("Its thread_id and settings stay, and so does long-term memory.")
-    _draw_copies(visit)
+def clear_thread(visit: Visit, record: ThreadRecord | None) -> None:
+    if record is None:
+        st.caption("There is nothing in this thread yet.")
+        return
+    st.markdown(f"All messages and checkpoints of {_named(visit, record)} will be gone for good.")
+    st.caption("Its thread_id, its settings, a title that you typed, and long-term memory stay.")
+    draw_copies(visit, lambda settings: backups_with_threads(settings, [record]))
     if st.button("Clear thread", type="primary"):
-        attempt_in_dialog(visit.thread.clear, visit.go)
-
-
-def _draw_copies(visit: Visit) -> None:
-    if record := visit.thread.record():
-        draw_copies(visit, lambda settings: backups_with_threads(settings, [record]))
+        attempt_in_dialog(
+            lambda: _still(visit, record).clear(), visit.go, done=f"Cleared {record.thread_id}."
+        )
 
 
 @dialog("Delete this thread?")
-def delete_thread(visit: Visit) -> None:
-    thread, undo = visit.thread, False
-    st.markdown(f"**{plain(thread.id)}** and all its checkpoints will be gone for good.")
-    if changes := thread.traces.in_force():
+def delete_thread(visit: Visit, record: ThreadRecord) -> None:
+    undo = False
+    st.markdown(f"{_named(visit, record)} and all its checkpoints will be gone for good.")
+    if changes := visit.thread.traces.in_force():
         st.markdown("Its changes to long-term memory stay, unless you undo them:")
         list_changes(changes)
         undo = st.checkbox("Undo these too")
-    _draw_copies(visit)
+    draw_copies(visit, lambda settings: backups_with_threads(settings, [record]))
     with st.container(horizontal=True):
         if st.button("Delete thread", type="primary"):
             attempt_in_dialog(
-                lambda: thread.delete(undo_memories=undo), lambda: visit.go(thread=None)
+                lambda: _still(visit, record).delete(undo_memories=undo),
+                lambda: visit.go(thread=None),
+                done=f"Deleted {record.thread_id}.",
             )
         if st.button("Keep it"):
             st.rerun()
+
+
+def _named(visit: Visit, record: ThreadRecord) -> str:
+    title = plain(record.title) or "Untitled"
+    return f"**{title}** ({plain(visit.user.name)}'s thread {plain(record.thread_id)})"
+
+
+def _still(visit: Visit, shown: ThreadRecord) -> Thread:
+    if visit.thread.existing().id != shown.id:
+        raise ConflictError("That thread is gone already. This is a new one with its thread_id.")
+    return visit.thread

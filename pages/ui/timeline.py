@@ -16,7 +16,6 @@ from .tree_picture import tree_picture
 
 TURNS_SHOWN = 10
 MATCHES_SHOWN = 40
-NODES = {"agent", "approve", "tools", "summarise", "__start__", "input", "fork", "update", "copy"}
 
 
 def draw_timeline(visit: Visit, *, running: bool) -> None:
@@ -68,16 +67,8 @@ def draw_timeline(visit: Visit, *, running: bool) -> None:
 
 
 def _draw_matches(visit: Visit, query: str) -> None:
-    terms = [term.strip() for term in query.split(",") if term.strip()]
-    pairs = [term.partition("=") for term in terms if "=" in term]
-    words = [term for term in terms if "=" not in term]
     try:
-        found = visit.thread.timeline.find(
-            tag=[word for word in words if word.lower() not in NODES],
-            node=next((word.lower() for word in words if word.lower() in NODES), None),
-            metadata={name.strip(): value.strip() for name, _, value in pairs},
-            limit=MATCHES_SHOWN + 1,
-        )
+        found = visit.thread.timeline.search(query, MATCHES_SHOWN + 1)
     except InputError as error:
         st.caption(plain(str(error)))
         return

@@ -7,13 +7,19 @@ import streamlit as st
 from agent.errors import StorageError
 
 from .session import Visit
+from .sidebar import MARKED_SHOWN
 
 
 def fingerprint(visit: Visit) -> object:
     record, survey = visit.thread.record(), visit.workspace.models.survey()
     return (
-        record and (record.head, record.pending, record.options, record.approval),
+        record
+        and (record.head, record.pending, record.options, record.approval, record.has_outbox),
         len(visit.thread.runs()),
+        [
+            (other.id, other.title, other.pinned, other.approval)
+            for other in (*visit.user.threads(1), *visit.user.marked_threads(MARKED_SHOWN))
+        ],
         visit.user.memories.clock(),
         visit.workspace.learner.failures,
         (survey.models, survey.problem),

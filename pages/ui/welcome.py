@@ -25,7 +25,9 @@ def draw_welcome(visit: Visit, model: str, *, memory: bool) -> None:
         )
     with st.container(horizontal=True, gap="xsmall"):
         for text in SUGGESTIONS:
-            st.button(plain(text), size="medium", on_click=send, args=(visit, model, text))
+            st.button(
+                plain(text), size="medium", on_click=attempt, args=(_suggest, visit, model, text)
+            )
     if visit.user.tenant != DEMO_TENANT and not visit.student:
         st.button(
             "Or look around a demo with sample data",
@@ -34,3 +36,8 @@ def draw_welcome(visit: Visit, model: str, *, memory: bool) -> None:
             on_click=attempt,
             args=(show_demo, visit),
         )
+
+
+def _suggest(visit: Visit, model: str, text: str) -> None:
+    if not (visit.thread.runs() or visit.thread.checkpoints(1)):  # else this page was out of date
+        send(visit, model, text)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from agent.classroom.door import Door
+from agent.classroom.guesses import LIMITS
 from agent.classroom.roster import roster, roster_csv
 from agent.errors import ConflictError, InputError, NotFoundError, RateError, ThreadglassError
 from agent.lessons.progress import record_step
@@ -20,8 +21,9 @@ def door(workspace):
     return Door(workspace)
 
 
-def join(door, name="Sam", passcode="correct horse", code=None, address="a"):
-    return door.admit_student(code or door.classes.current().code, name, passcode, address=address)
+def join(door, name="Sam", passcode="correct horse", code=None, address="a", earlier=""):
+    code = code or door.classes.current().code
+    return door.admit_student(code, name, passcode, address=address, earlier=earlier)
 
 
 def test_a_name_belongs_to_its_passcode_and_neither_secret_is_stored(door, open_workspace):
@@ -73,7 +75,7 @@ def test_of_two_who_take_one_name_at_once_one_gets_it(door):
 def test_guesses_are_limited_and_a_reset_lets_the_student_back_in(door):
     token = join(door)
     guesses = {
-        lambda n: join(door, passcode=f"guess {n}", address=str(n)): 10,
+        lambda n: join(door, passcode=f"guess {n}"): 10,
         lambda n: join(door, f"Kim {n}", code="WRONG", address="b"): 60,
         lambda n: door.admit_teacher(f"guess {n}", address="b"): 10,
     }
@@ -84,10 +86,13 @@ def test_guesses_are_limited_and_a_reset_lets_the_student_back_in(door):
             assert isinstance(refusal.value, RateError) == (number == allowed)
     with pytest.raises(RateError):
         join(door)
+    # Sam is locked out neither at another address, nor in the browser that they used before.
+    assert door.who(join(door, address="c")).student.name == "Sam"
+    token = join(door, earlier=token)
     assert all(door.admit_teacher(door.secret, address="a") for _ in range(12))
 
     passcode = door.reset_passcode(door.who(token).student)
-    assert door.who(token) is None
+    assert (door.who(token), "passcode was changed" in door.why_not(token).reason) == (None, True)
     with pytest.raises(InputError, match="not its passcode"):
         join(door)
     assert door.who(join(door, passcode=passcode)).student.name == "Sam"
@@ -104,9 +109,27 @@ def test_a_new_class_a_new_secret_and_erasing_sign_people_out(door, open_workspa
     namesake = door.who(join(door, passcode="another one")).student
     assert (namesake.tenant, door.students.user(namesake).memories.list()) == ("Tuesday", [])
     door.classes.reopen(first.name)
-    door.students.user(door.who(sam).student).erase()
-    assert door.who(sam) is None
-    assert Door(open_workspace(teacher_secret="a different secret")).who(teacher) is None
+    assert (door.who(sam), "closed your class" in door.why_not(sam).reason) == (None, True)
+    door.students.user(door.who(sam := join(door)).student).erase()
+    assert (door.who(sam), "erased" in door.why_not(sam).reason) == (None, True)
+    Door(open_workspace(teacher_secret="a different secret"))
+    assert (door.who(teacher), door.why_not(teacher).was_teacher) == (None, True)
+
+
+def test_signing_in_again_ends_the_browsers_last_sign_in(door):
+    sam = join(door)
+    teacher = door.admit_teacher(door.secret, address="a", earlier=sam)
+    kim = join(door, "Kim", earlier=teacher)
+    assert (door.who(sam), door.who(teacher), door.who(kim).student.name) == (None, None, "Kim")
+
+
+def test_guesses_from_many_addresses_are_limited_too(monkeypatch, workspace):
+    monkeypatch.setitem(LIMITS, "name", 2)
+    token = join(door := Door(workspace))
+    for address, refusal in (("1", "not its"), ("2", "not its"), ("3", "Too many")):
+        with pytest.raises(InputError, match=refusal):
+            join(door, passcode="a guess", address=address)
+    assert join(door, earlier=token)
 
 
 def test_the_roster_and_its_csv(door):

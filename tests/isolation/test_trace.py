@@ -32,6 +32,7 @@ def test_every_place_and_route_is_found_and_nobody_elses(open_workspace, ollama)
         ("Memory history", "default/users/alice/memories · version 1"),
         ("Reply", "tool · current branch"),
         ("Summary", "summarised · current branch"),
+        ("Title", "branched"),
         ("Tool result", "tool · current branch"),
         ("Your message", "branched · another branch"),
     ]
@@ -48,3 +49,14 @@ def test_every_place_and_route_is_found_and_nobody_elses(open_workspace, ollama)
     alice.memories.erase(memory.key)
     assert trace(alice, "Norway at").routes["recalling"] == []
     assert trace(alice, "my home is").places == []
+
+
+def test_labels_hold_a_phrase_too_though_no_model_reads_them(alice, thread):
+    thread.send("hello", metadata={"city": "Oslo"})
+    thread.rename("About Oslo")
+    thread.annotate({"oslo": 1})
+    thread.timeline.tag(thread.record().head, "from oslo")
+    alice.memories.add("cold", namespace="trips/oslo")
+    found = trace(alice, "oslo")
+    kinds = ["Metadata", "Metadata", "Namespace or key", "Tag", "Title"]
+    assert (sorted(p.kind for p in found.places), found.routes) == (kinds, {thread.id: []})

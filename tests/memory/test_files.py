@@ -59,11 +59,22 @@ def test_exports_read_back_the_same_and_hold_no_formula(rows):
         ("a.txt", "- I like tea, not coffee\r\n\r\n2. Zürich  \r\n"),
         ("a.csv", "```csv\ntext\nI like\xa0tea, not coffee\nZürich\n```\n"),
         ("a.json", '["I like tea, not coffee", {"text": "Zürich"}]'),
+        ("a.csv", "Date;Memory\r\n1.2.26;I like tea, not coffee\r\n;Zürich\r\n"),
+        ("a.md", "# About me\n\n- [x] I like **tea**,\n  not coffee\n\n---\nTown\n==\n1. Zürich"),
+        ("a.json", '[{"id": "1", "content": "I like tea, not coffee"}, {"content": "Zürich"}]'),
+        ("a.json", '{"results": [{"memory": "I like tea, not coffee"}, {"memory": "Zürich"}]}'),
     ],
 )
 def test_files_as_people_save_them(name, text):
-    found = [text_of(entry.value) for entry in read_entries(name, text.encode())]
-    assert found == ["I like tea, not coffee", "Zürich"]
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        entries = read_entries(name, text.removeprefix("\ufeff").encode(encoding))
+        assert [text_of(entry.value) for entry in entries] == ["I like tea, not coffee", "Zürich"]
+
+
+def test_other_programs_dates_are_kept():
+    dates = [{"content": "a", "created_at": 86400}, {"memory": "b", "updated_at": "1970-01-02T00Z"}]
+    entries = read_entries("a.json", json.dumps(dates).encode())
+    assert [entry.said_at for entry in entries] == [86400, 86400]
 
 
 @pytest.mark.parametrize(
@@ -71,10 +82,13 @@ def test_files_as_people_save_them(name, text):
     [
         ("a.xlsx", b"", "should end in"),
         ("a.txt", b"\n", "no memories"),
-        ("a.txt", "Zürich".encode("cp1252"), "UTF-8"),
+        ("a.txt", "Я живу в Москве".encode("cp1251"), "UTF-8"),
         ("a.txt", b"fine\n" + b"x" * 5000, "line 2"),
-        ("a.txt", b"x\n" * 50_001, "50,000"),
-        ("a.csv", b"fact\nx\n", "column called `text`"),
+        ("a.txt", b"x\n" * 500_001, "500,000"),
+        ("a.json", b'[{"value": {"text": null}}]', "memory 1.*empty"),
+        ("a.json", b'[{"fact": "a", "user_id": 1}, {"fact": "b", "user_id": 2}]', "user_id"),
+        ("a.md", b"| a |\n|---|\n| b |", "table"),
+        ("a.csv", b"thing\nx\n", "column called `text`"),
         ("a.csv", b"text,pinned\ntea, not coffee,true\n", "Line 2.*quotes"),
         ("a.csv", b'text\n"never closed\nmore\n', "Line 3"),
         ("a.csv", b"text,pinned\nx,perhaps\n", "line 2.*pinned"),

@@ -3,6 +3,7 @@ import pytest
 from agent.errors import ModelError
 from agent.models.server import LocalServer
 from agent.models.setup import set_up
+from agent.models.sources import _model_files
 from agent.models.thinking import split_thinking
 from agent.settings import load_settings
 
@@ -45,12 +46,21 @@ def test_a_failed_set_up_names_its_cause(ollama, source, script, cause):
         set_up(LocalServer(load_settings()), source, lambda _: None)
 
 
+def test_a_split_model_needs_an_ollama_that_joins_it(ollama, tmp_path):
+    shards = [f"m-Q4_K_M-0000{n}-of-00002.gguf" for n in (1, 2)]
+    files = [*shards, "m-Q8_0.gguf", "mmproj.gguf"]
+    with pytest.raises(ModelError, match=r"split into 2 files.*0\.30"):
+        _model_files(files, "m", load_settings())
+    ollama.version = "0.30.1"
+    assert _model_files(files, "m", load_settings()) == shards
+
+
 def test_a_download_can_be_cancelled(workspace, ollama):
     ollama.pull_script.insert(1, gate := Gate())
     workspace.models.set_up("tiny")
     job = workspace.models.job
     eventually(lambda: job.progress.total)
-    job.cancel()
+    job.stop.set()
     gate.set()
     eventually(lambda: not job.running)
     assert (job.result, job.problem) == (None, None)

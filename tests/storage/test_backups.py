@@ -2,6 +2,7 @@ import os
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -94,3 +95,32 @@ def test_daily_backups_rotate_and_retention_is_opt_in(open_workspace, home):
 
     Janitor(open_workspace(retention="90d", backups=0)).do_chores()
     assert (thread.record(), len(backups.list())) == (None, 3)
+
+
+@pytest.mark.parametrize("days_ahead", [[400, *range(-6, 0)], range(400, 407)])
+def test_a_wrong_clock_neither_repeats_a_backup_nor_costs_the_week(thread, home, days_ahead):
+    thread.send("hi")
+    backups = Backups(home)
+    first = backups.take("manual")
+    for day in days_ahead:
+        (file := backups.folder / f"daily-{day}.db").write_bytes(first.read_bytes())
+        os.utime(file, (time.time() + day * 86_401,) * 2)
+    before = set(backups.list())
+    for _ in range(4):
+        backups.take_daily(7)
+    assert before < set(backups.list())
+    assert len(backups.list()) == len(before) + 1
+
+
+def test_restore_takes_a_listed_name_and_no_lock_file_stays(
+    workspace, thread, home, open_workspace
+):
+    thread.send("one")
+    name = Backups(home).take("manual").name
+    thread.send("two")
+    workspace.close()
+    Backups(home).restore(Path(name))
+    for left in ("open-killed", "0" * 32):
+        (home / "locks" / left).touch()
+    assert said(open_workspace)[::2] == ["one"]
+    assert [*(home / "locks").iterdir()] == []

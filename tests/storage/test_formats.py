@@ -13,6 +13,7 @@ from agent.memory.learning import to_replace
 from agent.state import replies_in
 from agent.storage.backups import Backups, read_only
 from agent.storage.migrations import FORMATS
+from pages.ui.lesson_run import LessonRun
 
 from ..support.reading import texts
 
@@ -100,3 +101,9 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
         assert to_replace(dee, dana.memories) == pinned
         thread = dana.thread("t")
         assert all(thread.inspector.request(r.id).exact for r in replies_in(thread.messages()))
+
+    if number >= "0004":
+        erin = workspace.user("erin")
+        [result] = LessonRun(erin, "thread-isolation", workspace.settings).results()
+        assert (result.prediction, result.answer) == ("No", "Yes")
+        assert texts(erin.thread("held").approvals.held_back()) == ["What is 6*7?"]

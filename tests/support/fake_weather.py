@@ -21,6 +21,11 @@ PLACES = [
     _place("Las Vegas", "Nevada", "United States", 36.2),
     _place("Springfield", "Missouri", "United States", 37.2),
     _place("Springfield", "Illinois", "United States", 39.8),
+    _place("Portland", "Maine", "United States", 43.7),
+    _place("Portland", "Missouri", "United States", 38.7),
+    _place("Portland", "Michigan", "United States", 42.9),
+    _place("London", "Ontario", "Canada", 43.0),
+    _place("London", "England", "United Kingdom", 51.5),
 ]
 
 

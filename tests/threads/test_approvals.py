@@ -3,7 +3,7 @@ import pytest
 from agent.approval import Decision
 from agent.errors import ConflictError, InputError
 
-from ..support.fake_ollama import call, text_of
+from ..support.fake_ollama import Gate, call, text_of
 from ..support.reading import results, texts
 
 YES, NO = Decision(action="approve"), Decision(action="decline", reason="Too cold there.")
@@ -101,3 +101,32 @@ def test_a_declined_fact_is_not_learned_another_way(workspace, alice, thread, ol
     thread.approvals.answer_all(thread.approvals.waiting(), NO).result()
     workspace.wait()
     assert texts(alice.memories.list()) == []
+
+
+@pytest.mark.parametrize("then", ["approve", "send", "clear"])
+def test_a_message_sent_before_an_approval_waits_for_it(
+    then, workspace, thread, ollama, open_workspace
+):
+    thread.memories.add("I like tea")
+    ollama.will(gate := Gate(), call("forget", fact="I like tea"))
+    thread.start("forget it")
+    queued = [thread.start(text) for text in ("second", "third")]
+    gate.set()
+    assert [run.result().ending for run in queued] == ["waiting"] * 2
+
+    elsewhere = open_workspace()
+    thread = elsewhere.user("alice").thread(thread.id)
+    assert texts(thread.approvals.held_back()) == ["second", "third"]
+    if then == "approve":
+        thread.approvals.answer_all(thread.approvals.waiting(), Decision(action="approve"))
+    elif then == "send":
+        thread.send("fourth")
+    else:
+        thread.clear()
+    elsewhere.wait()
+    asked = {"approve": ["second", "third"], "send": ["second", "third", "fourth"], "clear": []}[
+        then
+    ]
+    turns = [text for question in asked for text in (question, f"You said: {question}")]
+    assert texts(thread.messages())[-len(turns) :] == turns
+    assert (thread.approvals.held_back(), bool(thread.memories.list())) == ([], then != "approve")

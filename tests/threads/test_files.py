@@ -132,3 +132,21 @@ def test_markdown_keeps_text_as_text(thread, ollama):
     assert markdown.startswith("# \\# \\`\\`\\` 6\\*7?\n")
     for part in ("````text\n# ``` 6*7?\n````", "6*7 = 42", "## qwen3\n\nIt is **42** ! [x]"):
         assert part in markdown
+
+
+@pytest.mark.parametrize("wrap", [lambda chat: chat, lambda chat: {"messages": chat}])
+def test_a_list_of_roles_and_contents_is_a_thread(alice, ollama, wrap):
+    function = {"name": "calculate", "arguments": '{"expression": "6*7"}'}
+    chat = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "User", "content": [{"type": "text", "text": "6*7, Zoë?"}]},
+        {"role": "assistant", "content": None, "tool_calls": [{"id": "1", "function": function}]},
+        {"role": "tool", "tool_call_id": "1", "content": "42"},
+        {"role": "assistant", "content": "It is 42."},
+    ]
+    thread = alice.import_thread(json.dumps(wrap(chat), ensure_ascii=False).encode("utf-16"))
+    assert texts(thread.messages()) == ["6*7, Zoë?", "", "42", "It is 42."]
+    assert thread.send("Thanks").model == "qwen3"
+    assert ollama.chats[-1]["messages"][0]["content"] == "Be brief."
+    with pytest.raises(InputError, match="Message 2 needs"):
+        alice.import_thread(json.dumps([chat[1], {"role": "robot", "content": "x"}]).encode())

@@ -195,3 +195,20 @@ def test_damage_behind_a_summary_is_reported_and_the_chat_goes_on(open_workspace
     assert (
         alice.import_thread(to_json(thread).encode(), "copy").messages()[-2].text == "still there?"
     )
+
+
+def test_the_filter_finds_tags_that_look_like_nodes_or_metadata(thread):
+    thread.send("one", metadata={"run": 1})
+    last, first = thread.checkpoints()[:2]
+    thread.timeline.tag(first.id, "copy", "v=2")
+    assert thread.timeline.search("copy") == thread.timeline.search("v=2, run = 1") == [first]
+    assert thread.timeline.search("Agent, run=1") == [last]
+
+
+def test_an_edited_result_at_a_turns_end_can_be_gone_on_from(thread, ollama):
+    ollama.will(call("calculate", expression="6*7"), call("calculate", expression="1+1"))
+    thread.send("sums")
+    result = thread.messages()[2]
+    edited = thread.branches.edit_state(thread.record().head, result.id, "It is 5", drop_later=True)
+    thread.branches.resume(edited.id).result()
+    assert [m["content"] for m in ollama.chats[-1]["messages"][-2:]] == ["It is 5", "1+1 = 2"]

@@ -1,5 +1,7 @@
 """A turn belongs to the process: stopping, queueing, failing and deleting."""
 
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +12,7 @@ from agent.events import Reply, Step, Thought, Token
 from agent.state import ending_of
 from agent.stopping import StoppedError
 
-from ..support.app import python
+from ..support.app import ROOT, python
 from ..support.fake_ollama import Gate, call, fault, text_of, thought
 from ..support.http import eventually, free_port
 from ..support.reading import texts, wait_for_words
@@ -78,7 +80,7 @@ def test_simultaneous_sends_from_two_workspaces_lose_and_double_nothing(open_wor
         (["half a", fault("no done")], "broke off", ["half a"]),
         (["half a", fault("hang up")], "connection", ["half a"]),
         (["half a", fault("error line")], "out of memory", ["half a"]),
-        ([call("calculate", expression="{[1]}")], "cannot be read", []),
+        ([{"tool_calls": [{"function": {"name": 1}}]}], "cannot be read", []),
     ],
 )
 def test_a_failed_reply_names_its_cause_and_can_be_retried(thread, ollama, script, cause, kept):
@@ -205,3 +207,40 @@ def test_a_script_that_never_closes_its_workspace_still_saves_the_reply_so_far(
     result = python("-c", script)
     assert (result.returncode, result.stderr) == (0, "")
     assert texts(open_workspace().user("alice").thread("t").messages()) == ["hello", "so far"]
+
+
+def test_a_thread_keeps_the_default_model_that_it_began_with(open_workspace):
+    with open_workspace() as before:
+        before.user("alice").thread("t").send("one")
+    thread = open_workspace(ollama_model="plain").user("alice").thread("t")
+    assert thread.branches.regenerate(model="practice").result().model == "practice"
+    assert thread.send("two").model == thread.model == "qwen3"
+
+
+def test_a_chat_that_is_told_to_end_saves_the_words_so_far(ollama, alice):
+    ollama.will("so far", Gate())
+    command = [sys.executable, "-m", "agent", "chat", "hello", "--user", "alice", "--thread", "t"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as chat:
+        assert chat.stdout.read(6) == b"so far"
+        chat.terminate()
+    assert texts(alice.thread("t").messages()) == ["hello", "so far"]
+
+
+def test_clearing_keeps_only_a_title_that_was_typed(alice):
+    for name, title in (("plain", ""), ("named", "My trip")):
+        thread = alice.thread(name)
+        thread.send("a secret")
+        if title:
+            thread.rename(title)
+        for each in (thread.fork(f"{name} fork"), thread):
+            each.clear()
+            assert each.title == title
+
+
+def test_a_thread_that_is_deleted_while_it_is_read_is_not_damaged(workspace, thread):
+    thread.send("one")
+    record, services = thread.record(), workspace.services
+    services.catalogue.hide(record)  # as another process would, half way through
+    workspace.checkpointer.delete_thread(record.key)
+    with pytest.raises(NotFoundError, match="cleared or deleted"):
+        workspace.loop.call(services.history.snapshot(record, record.head))

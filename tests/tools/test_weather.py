@@ -27,6 +27,10 @@ def test_the_result_is_short_timestamped_and_credited():
         ("Las Vegas New Mexico", "in Las Vegas, New Mexico", "35.6"),
         ("Springfield, IL", "in Springfield, Illinois", "39.8"),
         ("Springfield", "There is also Springfield, Illinois", "37.2"),
+        ("London, U.K.", "in London, England, United Kingdom at", "51.5"),
+        ("Portland, MI", "in Portland, Michigan", "42.9"),
+        ("Portland Mich.", "in Portland, Michigan", "42.9"),
+        ("Portland, MA", "No Portland was found in MA", "43.7"),
         ("Oslo, Peru", "No Oslo was found in Peru", "59.9"),
     ],
 )

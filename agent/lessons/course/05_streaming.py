@@ -33,7 +33,7 @@ async def events_of(box: Sandbox, mode: Any) -> list[Any]:
 
 
 def count(box: Sandbox, mode: str) -> str:
-    events = box.workspace.loop.call(events_of(box, mode))
+    events = box.wait_for(events_of(box, mode))
     for event in events[:5]:
         box.note(preview(repr(event[0].text) if mode == "messages" else _brief(event), 200))
     box.note(f"Events in all: {len(events)}")

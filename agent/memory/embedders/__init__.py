@@ -7,7 +7,7 @@ from .base import Embedder
 from .builtin import BuiltInEmbedder
 from .ollama import OllamaEmbedder
 
-__all__ = ["Embedder", "choose_embedder"]
+__all__ = ["NO_RUNTIME", "Embedder", "choose_embedder"]
 
 NO_RUNTIME = (
     "The built-in search by meaning needs onnxruntime, which has no build for Python 3.15, Intel "

@@ -3,7 +3,9 @@
 It has no field for memory references, recorded requests or approvals, so none can be imported.
 """
 
-from typing import Any, Literal
+from heapq import heappop, heappush
+from itertools import chain
+from typing import Annotated, Any, Literal
 
 from langchain_core.messages import (
     AIMessage,
@@ -13,16 +15,16 @@ from langchain_core.messages import (
     ToolCall,
     ToolMessage,
 )
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ...dates import LAST_MOMENT
 from ...options import ThreadOptions
 from ...state import Ending, Fold, ending_of, fold_of, said_at
+from ...storable import storable
 
 FORMAT, VERSION = "threadglass-thread", 1
-MAX_BYTES = 20_000_000
-MAX_CHECKPOINTS = 20_000
 
+Text = Annotated[str, BeforeValidator(storable)]
 Role = Literal["user", "assistant", "tool", "summary"]
 Node = Literal[
     "input", "__start__", "agent", "approve", "tools", "summarise", "fork", "update", "copy"
@@ -30,25 +32,25 @@ Node = Literal[
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, str_max_length=1_000_000)
+    model_config = ConfigDict(allow_inf_nan=False)
 
 
 class Call(Part):
-    id: str
-    name: str
-    arguments: dict[str, Any]
+    id: Text
+    name: Text
+    arguments: Annotated[dict[str, Any], BeforeValidator(storable)]
 
 
 class Message(Part):
     id: str = Field(min_length=1, max_length=100)
     role: Role
-    text: str
+    text: Text
     edited: bool = False
     memory: bool = True  # of a user's message: False if it was said with memory off
     said_at: float = Field(default=0, ge=0, le=LAST_MOMENT)  # of a user's message, if known
     model: str | None = None
     ending: Ending = "complete"
-    thinking: str = ""
+    thinking: Text = ""
     calls: list[Call] = []
     call_id: str = ""  # of a tool's result
     tool: str | None = None
@@ -126,6 +128,19 @@ class Step(Part):
     metadata: dict[str, Any] = {}  # of the turn that ends here
 
 
+def _parents_first(steps: list[Step]) -> list[Step]:
+    """Otherwise in the file's order. Those that lead back to no start come last, to be refused."""
+    children: dict[str | None, list[int]] = {}
+    for number, step in enumerate(steps):
+        children.setdefault(step.parent, []).append(number)
+    ready, order = children.pop(None, []), []
+    while ready:
+        order.append(number := heappop(ready))
+        for child in children.pop(steps[number].id, ()):
+            heappush(ready, child)
+    return [steps[number] for number in order + sorted(chain(*children.values()))]
+
+
 class Document(Part):
     format: Literal["threadglass-thread"]
     version: Literal[1]
@@ -134,5 +149,5 @@ class Document(Part):
     options: ThreadOptions = ThreadOptions()
     metadata: dict[str, Any] = {}
     head: str | None
-    checkpoints: list[Step] = Field(max_length=MAX_CHECKPOINTS)  # parents before children
+    checkpoints: Annotated[list[Step], AfterValidator(_parents_first)]
     unreadable: list[str] = []  # of a damaged thread: words whose checkpoints are lost

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ...errors import DamageError
 from ...state import ENDINGS, ending_of, fold_of, split_summary
+from ...words import fenced
 from ..search import all_said
 from ..thread import Thread
 from .document import FORMAT, VERSION, Document, Message, Step
@@ -95,7 +96,7 @@ def to_markdown(thread: Thread) -> str:
     ]
     for message in messages:
         if isinstance(message, ToolMessage):
-            parts += [f"Result of {_literal(message.name or 'a tool')}:", _fenced(message.text)]
+            parts += [f"Result of {_literal(message.name or 'a tool')}:", fenced(message.text)]
         elif isinstance(message, AIMessage):
             parts.append(f"## {_literal(message.response_metadata.get('model', 'Assistant'))}")
             # An image would load as soon as the file is previewed.
@@ -110,19 +111,19 @@ def to_markdown(thread: Thread) -> str:
             for call in message.tool_calls:
                 parts += [
                     f"Calls {_literal(call['name'])}:",
-                    _fenced(json.dumps(call["args"], ensure_ascii=False)),
+                    fenced(json.dumps(call["args"], ensure_ascii=False)),
                 ]
             parts.append(
                 f"*{ENDINGS[ending_of(message)]}*" if ending_of(message) in ENDINGS else ""
             )
         else:
-            parts += ["## User", _fenced(message.text)]
+            parts += ["## User", fenced(message.text)]
     if damage:
         parts += [
             "## What else remains",
             f"{_literal(damage)} The search index still had these words.",
         ]
-        parts += map(_fenced, _remains(thread, {message.text for message in messages}))
+        parts += map(fenced, _remains(thread, {message.text for message in messages}))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
@@ -133,8 +134,3 @@ def _remains(thread: Thread, kept: set[str]) -> list[str]:
 
 def _literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>#|~$&]", r"\\\g<0>", " ".join(text.split()))
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"

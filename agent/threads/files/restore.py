@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import wait
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage, HumanMessage, RemoveMessage, SystemMessage
 from langgraph.types import Overwrite
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from ...errors import InputError
 from ...identity import clean_name
 from ...state import Fold, folded_count, merge_messages, split_summary
+from ...text_files import read_text
 from ..catalogue import ThreadRecord
 from ..checkpoint import Saved
 from ..copying import building, write_state
@@ -20,37 +22,48 @@ from ..metadata import clean_metadata
 from ..services import Services
 from ..thread import Thread
 from ..timeline import clean_tags
-from .document import MAX_BYTES, VERSION, Document, Step
+from .document import VERSION, Document, Step
+from .message_list import from_message_list
 
-MAX_STATE_WORK = 20_000_000  # messages held, summed over all checkpoints
+MAX_STATE_WORK = 200_000_000  # messages held, summed over all checkpoints
+BATCH = 200  # checkpoints whose states an import holds at once
+
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def read_document(data: bytes) -> Document:
-    document = read_file(Document, "thread", data, MAX_BYTES)
+    content = read_json(data)
+    if isinstance(content, dict) and "format" not in content:
+        content = content.get("messages")
+    if isinstance(content, list):
+        content = from_message_list(content)
+    document = as_shape(Document, "thread", content)
     check(document)
     return document
 
 
-def read_file(shape: type[Shape], kind: str, data: bytes, limit: int) -> Shape:
-    """One of our own JSON files, whose format is `threadglass-KIND`."""
-    if len(data) > limit:
-        raise InputError(f"A {kind} file can have {limit // 10**6} MB.")
+def read_json(data: bytes) -> Any:
+    text = read_text("This file", data)
     try:
-        # Numbers beyond 64 bits, and half characters, cannot be saved in a checkpoint.
-        content = json.loads(data, parse_int=lambda n: int(n) if len(n) < 19 else n)
-        if not isinstance(content, dict) or content.get("format") != f"threadglass-{kind}":
-            raise InputError(f"This is not a {kind} exported by Threadglass.")
-        if content.get("version") not in (VERSION, str(VERSION)):
-            raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
-        plain = json.dumps(content | {"version": VERSION}, ensure_ascii=False, allow_nan=False)
-        return shape.model_validate_json(plain.encode())
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This file is not valid JSON: {error}.") from None
+
+
+def as_shape(shape: type[Shape], kind: str, content: Any) -> Shape:
+    """Checks one of our own JSON files, whose format is `threadglass-KIND`."""
+    if not isinstance(content, dict) or content.get("format") != f"threadglass-{kind}":
+        raise InputError(f"This is not a {kind} exported by Threadglass.")
+    if content.get("version") not in (VERSION, str(VERSION)):
+        raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
+    try:
+        # Encoding refuses half characters.
+        plain = json.dumps(content | {"version": VERSION}, ensure_ascii=False).encode()
+        return shape.model_validate_json(plain)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"])) or "its top"
         raise InputError(f"Not a valid {kind} file, at {place}: {fault['msg']}.") from None
-    except InputError:
-        raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"This file is not valid JSON: {error}.") from None
 
@@ -58,12 +71,13 @@ def read_file(shape: type[Shape], kind: str, data: bytes, limit: int) -> Shape:
 def check(document: Document) -> None:
     clean_metadata(document.metadata)
     _title(document)
+    _check_size(document)
     states: dict[str | None, list[BaseMessage]] = {None: []}
-    work = 0
+    uses = _uses(document)
     for number, step in enumerate(document.checkpoints, 1):
         try:
             if step.id in states or step.parent not in states:
-                raise InputError("Its id is used twice, or its parent does not come before it.")
+                raise InputError("Its id is used twice, or its parent is not in the file.")
             if step.parent is None and number > 1:
                 raise InputError("Only the first checkpoint can be without a parent.")
             clean_tags(step.tags)
@@ -72,12 +86,37 @@ def check(document: Document) -> None:
                 if written.role == "summary" or written.fold:
                     _check_fold(written.fold, states)
             states[step.id] = _apply(step, states[step.parent], str)[1]
-            if (work := work + len(states[step.id])) > MAX_STATE_WORK:
-                raise InputError("Its states are too large to import.")
+            states.update({id_: [] for id_ in _done_with(step, uses)})
         except InputError as error:
             raise InputError(f"Checkpoint {number}: {error}") from None
     if document.head not in states or (document.head is None and document.checkpoints):
         raise InputError("Its head is not one of its checkpoints.")
+
+
+def _check_size(document: Document) -> None:
+    sizes: Counter[str | None] = Counter()
+    for step in document.checkpoints:
+        added = 0 if step.node == "approve" else len(step.write)  # that node only replaces
+        sizes[step.id] = max(sizes[step.parent] + added - len(step.remove), 0)
+    if sizes.total() > MAX_STATE_WORK:
+        raise InputError(
+            f"Its checkpoints hold more than {MAX_STATE_WORK:,} messages in all, which is about "
+            "8,000 turns without a summary. Import a fork of it, which has one checkpoint."
+        )
+
+
+def _needs(step: Step) -> list[str | None]:
+    return [step.parent, *(message.fold["checkpoint"] for message in step.write if message.fold)]
+
+
+def _uses(document: Document) -> Counter[str | None]:
+    return Counter(id_ for step in document.checkpoints for id_ in _needs(step))
+
+
+def _done_with(step: Step, uses: Counter[str | None]) -> list[str]:
+    """The checkpoints whose states no later step needs. Kept, they would take gigabytes."""
+    uses.subtract(_needs(step))
+    return [id_ for id_ in (step.id, *_needs(step)) if id_ and not uses[id_]]
 
 
 def _title(document: Document) -> str:
@@ -109,6 +148,8 @@ def _apply(
         update.append(written.restore())
     after = merge_messages(list(before), [update])
     rest = split_summary(after)[1]
+    if step.node == "approve" and len(after) > len(before):
+        raise InputError("An approval cannot add messages.")
     if step.node == "input" and update:
         raise InputError("An input checkpoint cannot change messages.")
     if step.node != "input" and after and not (rest and isinstance(rest[0], HumanMessage)):
@@ -124,17 +165,20 @@ def restore(
     report: Callable[[float], object] = lambda _: None,
     **columns: object,
 ) -> None:
-    """`report` is told the share that is done. `columns` go into the thread's row."""
-    services, done = thread.services, dict[str, Saved]()
+    """`report` is told the share that is done, and can end it by raising. `columns` go into the
+    thread's row."""
+    services, done, uses = thread.services, dict[str, Saved](), _uses(document)
+    inputs = {step.parent: step for step in document.checkpoints if step.node == "__start__"}
     with building(thread, document.options, _title(document)) as record:
-        writing = services.loop.submit(_write(services, record, document, done))
-        try:
-            while wait([writing], 0.2).not_done:
-                report(len(done) / max(len(document.checkpoints), 1))
-        finally:  # a click on the page ends `report`, and should not end the import
-            writing.result()
-            _label(services, record, document, done)
-            services.catalogue.reveal(record, metadata=clean_metadata(document.metadata), **columns)
+        for start in range(0, len(document.checkpoints), BATCH):
+            report(start / len(document.checkpoints))
+            batch = document.checkpoints[start : start + BATCH]
+            services.loop.call(_write(services, record, batch, inputs, done))
+            services.steps.record(record, [done[step.id] for step in batch], copied=True)
+            for id_ in [id_ for step in batch for id_ in _done_with(step, uses)]:
+                done[id_] = replace(done[id_], messages=())
+        _label(services, record, document, done)
+        services.catalogue.reveal(record, metadata=clean_metadata(document.metadata), **columns)
 
 
 def _label(
@@ -152,10 +196,13 @@ def _label(
 
 
 async def _write(
-    services: Services, record: ThreadRecord, document: Document, done: dict[str, Saved]
+    services: Services,
+    record: ThreadRecord,
+    batch: Sequence[Step],
+    inputs: Mapping[str | None, Step],
+    done: dict[str, Saved],
 ) -> None:
-    inputs = {step.parent: step for step in document.checkpoints if step.node == "__start__"}
-    for step in document.checkpoints:
+    for step in batch:
         parent = done.get(step.parent or "")
         before = parent.messages if parent else []
         update, after = _apply(step, before, lambda id_: done[id_].checkpoint.id)
@@ -166,4 +213,3 @@ async def _write(
             written = [message.restore() for message in asked if message.role != "summary"]
         done[step.id] = await write_state(services, record, parent, written, after, step.node)
         await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
-    await asyncio.to_thread(services.steps.record, record, list(done.values()), copied=True)

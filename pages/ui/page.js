@@ -1,0 +1,52 @@
+// What only the browser knows: which gesture caused a request, and what is typed but not sent.
+if (!window.threadglass) {
+  window.threadglass = true;
+
+  // A double click is one click. The second would land on whatever the first had put there.
+  for (const kind of ["mousedown", "mouseup", "click"]) {
+    addEventListener(kind, (event) => {
+      const isControl = event.target.closest?.('button, [role="menuitem"], [data-testid="stDialog"]');
+      const repeats = event.target.closest?.(
+        'input, textarea, [data-testid="stNumberInput"], [data-testid="stPagination"], [class*="st-key-arrow-"]',
+      );
+      if (event.detail > 1 && isControl && !repeats) event.stopImmediatePropagation();
+    }, true);
+  }
+
+  // Each request follows the number of its gesture, by which relay.py knows a repeat.
+  let gesture = 0;
+  for (const kind of ["pointerdown", "keydown", "click", "change"]) {
+    addEventListener(kind, () => gesture++, true);
+  }
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (request) {
+    send.call(this, String(gesture));
+    send.call(this, request);
+  };
+
+  // A draft is kept in this tab, under its box's key: draft-USER-THREAD.
+  const restored = new WeakSet();
+  const keepDraft = () => {
+    const box = document.querySelector('[class*="st-key-draft-"] textarea');
+    if (!box) return;
+    const [key, user] = box.closest('[class*="st-key-draft-"]').className.match(/(draft-\w+)-\w+/);
+    // An address without a thread opens a new one each time, which takes over the last one's draft.
+    const isNew = location.pathname === "/" && !new URLSearchParams(location.search).has("thread");
+    if (!restored.has(box)) {
+      restored.add(box);
+      const from = (isNew && sessionStorage.getItem(user)) || key;
+      const text = sessionStorage.getItem(from);
+      sessionStorage.removeItem(from);
+      if (text && !box.value) {
+        // React sees only a change that goes past its own setter.
+        Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, text);
+        box.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+    }
+    if (isNew) sessionStorage.setItem(user, key);
+    if (box.value) sessionStorage.setItem(key, box.value);
+    else sessionStorage.removeItem(key);
+  };
+  setInterval(keepDraft, 200);
+  for (const kind of ["pointerdown", "keyup", "pagehide"]) addEventListener(kind, keepDraft, true);
+}
