@@ -26,6 +26,7 @@ PYTHON = str(SCRIPTS / ("python.exe" if sys.platform == "win32" else "python"))
 # A test resolves the lock for each of these.
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 OLDEST_MACOS, OLDEST_GLIBC = (12,), (2, 28)
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 def obstacle() -> "str | None":
@@ -95,9 +96,9 @@ def check(pytest_arguments: "list[str]") -> int:
         [PYTHON, "-m", "ruff", "format", "--check"],
         [PYTHON, "-m", "mypy"],
         [str(SCRIPTS / "lint-imports")],
-        [PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile", *pytest_arguments],
+        [PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadgroup", *pytest_arguments],
     ]
-    if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if not any(map(shutil.which, CHROMIUMS)):
         steps.insert(0, [PYTHON, "-m", "playwright", "install", "chromium"])
     return max(abs(subprocess.call(step, cwd=ROOT)) for step in steps)
 

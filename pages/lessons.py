@@ -1,5 +1,7 @@
 """The lessons: predict, run, see what changed, read the code."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from agent.lessons.lesson import all_lessons
@@ -9,6 +11,8 @@ from pages.ui.navigation import draw_navigation
 from pages.ui.session import begin_page
 
 visit = begin_page("centered", may_act=False)  # a student's progress is their own
+if visit.workspace.settings.share and not visit.student:
+    visit = replace(visit, user=visit.workspace.user("teacher"))
 draw_navigation(visit, users=not visit.workspace.settings.share)
 lessons, done = all_lessons(), progress_of(visit.user)
 unfinished = [

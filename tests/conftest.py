@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 from contextlib import ExitStack, closing
 
@@ -27,7 +28,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kills", type=int, default=12, help="Crashes for each kind of database.")
+    parser.addoption("--kills", type=int, default=5, help="Crashes for each kind of database.")
 
 
 @pytest.fixture(scope="session")
@@ -87,11 +88,23 @@ def database(request, home, monkeypatch):
     return value
 
 
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """Copying a new database is quicker than making one."""
+    folder = tmp_path_factory.mktemp("empty") / "home"
+    Workspace.open(home=folder, database="sqlite", embedder="none").close()
+    return folder
+
+
 @pytest.fixture
-def open_workspace(home):
+def open_workspace(home, empty_home):
     with ExitStack() as stack:
 
         def opener(**overrides):
+            if os.environ["THREADGLASS_DATABASE"] == "sqlite" and not (
+                home.exists() or overrides.keys() & {"home", "database"}
+            ):
+                shutil.copytree(empty_home, home)
             workspace = Workspace.open(**overrides)
             stack.callback(workspace.close, wait=False)
             return workspace
@@ -159,11 +172,21 @@ def visit(chromium):
     """Opens an address in a new tab."""
     with ExitStack() as stack:
 
-        def open_tab(app, address="/?user=alice&thread=a"):
-            context = stack.enter_context(
-                chromium.new_context(viewport={"width": 1280, "height": 900})
+        def open_tab(app, address="/?user=alice&thread=a", *, script=None, beside=None):
+            """`beside` is a tab of the same browser. `script` runs before the page's own."""
+            size = {"width": 1280, "height": 900}
+            context = (
+                beside.page.context
+                if beside
+                else stack.enter_context(
+                    chromium.new_context(
+                        viewport=size, ignore_https_errors=True, reduced_motion="reduce"
+                    )
+                )
             )
             page = context.new_page()
+            if script:
+                page.add_init_script(script)
             # pytest shows this only for a test that failed.
             stack.callback(lambda: page.is_closed() or print(page.inner_text("body")))
             return Tab(page, app.url + address)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from agent.errors import InputError, NotFoundError
 from agent.workspace import Workspace
 
+from .support.examples import EXAMPLES
 from .support.fake_ollama import call, quoted_in, text_of
 from .support.reading import results, texts
 
@@ -28,7 +29,7 @@ TENANTS = ["default", "default.users", "langgraph", "knowledge"]
 
 
 @pytest.mark.parametrize("database", ["sqlite", "memory"])
-@settings(max_examples=12)
+@settings(max_examples=EXAMPLES)
 @given(
     st.lists(
         st.tuples(st.sampled_from(NAMES), st.sampled_from(TENANTS)),

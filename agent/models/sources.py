@@ -110,10 +110,10 @@ def _create(client: Client, source: str, folder: Path, files: list[str], report:
     if lacks_template(client.show(name)):
         from .templates import template_in
 
-        if (template := template_in(folder)) is None:
+        if (template := template_in(folder, files)) is None:
             client.delete(name)
             raise ModelError(
-                f"Ollama does not recognise the chat template of {source}, so the model would get "
+                f"{source} has no chat template that Ollama can use, so the model would get "
                 "the messages without their roles, and no system prompt. Choose a model from "
                 "Ollama's library, or import this one with `ollama create` and a TEMPLATE."
             )

@@ -10,6 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from gguf import GGUFReader
 from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -23,9 +24,9 @@ class ChatTemplate:
     stop: list[str]
 
 
-def template_in(folder: Path) -> ChatTemplate | None:
+def template_in(folder: Path, files: list[str]) -> ChatTemplate | None:
     try:
-        start, after_system, after_user, after_reply, end = _filled(folder).split(MARK)
+        start, after_system, after_user, after_reply, end = _filled(folder, files).split(MARK)
     except (OSError, ValueError, LookupError, TypeError, AttributeError, TemplateError):
         return None
 
@@ -42,10 +43,24 @@ def template_in(folder: Path) -> ChatTemplate | None:
     return ChatTemplate(text, re.findall(r"<[^<>]+>|\S+", after_reply)[:1])
 
 
-def _filled(folder: Path) -> str:
+def _from_files(folder: Path) -> tuple[str, str]:
+    """The Jinja source, and the token that ends a text."""
     config = json.loads((folder / "tokenizer_config.json").read_bytes())
     file, eos = folder / "chat_template.jinja", config.get("eos_token") or ""
     source = file.read_text("utf-8") if file.exists() else config["chat_template"]
+    return source, eos["content"] if isinstance(eos, dict) else eos
+
+
+def _from_gguf(file: Path) -> tuple[str, str]:
+    fields = GGUFReader(file).fields
+    eos = fields["tokenizer.ggml.tokens"].contents(fields["tokenizer.ggml.eos_token_id"].contents())
+    return fields["tokenizer.chat_template"].contents(), eos
+
+
+def _filled(folder: Path, files: list[str]) -> str:
+    source, eos = (
+        _from_gguf(folder / files[0]) if files[0].endswith(".gguf") else _from_files(folder)
+    )
     # As transformers fills it. The tokenizer adds the first token itself.
     jinja = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
@@ -54,6 +69,6 @@ def _filled(folder: Path) -> str:
         messages=SAMPLE,
         add_generation_prompt=True,
         bos_token="",
-        eos_token=eos["content"] if isinstance(eos, dict) else eos,
+        eos_token=eos,
         strftime_now=time.strftime,
     )

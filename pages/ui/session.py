@@ -80,7 +80,7 @@ class Visit:
 def begin_page(
     layout: Literal["centered", "wide"], *, for_students: bool = True, may_act: bool = True
 ) -> Visit:
-    """Without `may_act`, the teacher is the user "teacher" whatever the address says."""
+    """Without `may_act`, the teacher is themself even if the address names a student."""
     st.set_page_config(page_icon=ICON, layout=layout)
     st.logo(LOGO, size="large", icon_image=ICON)
     st.html(f"<style>{STYLE}</style>")
@@ -92,7 +92,11 @@ def begin_page(
     if student and not for_students:
         _turn_back("Only the teacher can open this page.")
     try:
-        user = shared_door().students.user(student) if student else _user(workspace, may_act)
+        user = (
+            shared_door().students.user(student)
+            if student
+            else _user(workspace, may_act and for_students)
+        )
         named = st.query_params.get("thread")
         thread = user.thread(named) if named else _draft(user)
     except (InputError, NotFoundError) as error:
@@ -131,16 +135,12 @@ def _turn_back(reason: str) -> NoReturn:
 
 def _user(workspace: Workspace, may_act: bool) -> User:
     name, tenant = st.query_params.get("user"), st.query_params.get("tenant") or DEFAULT_TENANT
-    if workspace.settings.share:
-        if not may_act:
-            return workspace.user("teacher")
-        if name:
+    if workspace.settings.share and shared_door().students.is_class(tenant):
+        if name and may_act:
             user = shared_door().students.class_user(name, tenant)
-            if not user.memories.account.may_create:
-                user.create()  # raises if the student has been erased
+            user.create()  # raises if the student has been erased
             return user
-        if shared_door().students.is_class(tenant):  # no student has been chosen
-            tenant = DEFAULT_TENANT
+        name, tenant = None, DEFAULT_TENANT
     if not name:
         # Kept, so that activity in another tab cannot change who this one is.
         latest = next(iter(workspace.users(tenant)), "guest")

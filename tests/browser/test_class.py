@@ -1,12 +1,14 @@
 """A class, as students and the teacher see it."""
 
 import csv
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from ..support.crowd import invitation
 from ..support.fake_ollama import Gate
+from ..support.nginx import nginx_before
 
 
 @pytest.fixture
@@ -106,6 +108,16 @@ def test_the_teacher_follows_and_manages_the_class(app, student, visit):
     teacher.page.reload()
     teacher.page.get_by_role("link", name="Chats").click()
     teacher.chat_is("marzipan", "You said: marzipan")
+    for page, words in (("Memory", "remembered about Sam"), ("Lab", "Run the check")):
+        teacher.go(page)
+        teacher.shows(words)
+        expect(teacher.page.get_by_text("You are acting as Sam")).to_be_in_viewport()
+    teacher.go("Class")
+    teacher.page.get_by_role("link", name="The class's shared knowledge").click()
+    teacher.shows("Every user of the tenant class-1")
+    teacher.go("Chat")
+    teacher.shows("Only guest's threads")
+    teacher.lacks("acting as")
 
     teacher.go("Class")
     teacher.menu("Manage", "Reset the student")
@@ -113,16 +125,69 @@ def test_the_teacher_follows_and_manages_the_class(app, student, visit):
     sam.shows("See what an agent remembers")
     teacher.lacks("predictions right")
     teacher.menu("Manage", "Reset the passcode")
-    teacher.click("Make a new passcode")
+    teacher.button("Make a new passcode").dblclick(delay=40)
     passcode = teacher.dialog.locator("code").inner_text()
     teacher.close_dialog()
-    sam.shows("Join the class")
+    sam.shows("Your passcode was changed")
     sign_in(sam, code, "Sam", "open sesame")
     sam.shows("not its passcode")
     sign_in(sam, code, "Sam", passcode)
     sam.shows("Signed in as Sam")
 
+    # The teacher's message to an erased student's chat does not bring them back.
+    second = visit(app, "/?tenant=class-1&user=Sam&thread=t", beside=teacher)
+    second.shows("You are acting as Sam")
+    teacher.menu("Manage", "Erase the student")
+    expect(teacher.dialog).to_contain_text("Sam, of the tenant class-1")
+    teacher.click("Erase for good")
+    sam.shows("may have erased")
+    second.page.reload()
+    second.shows("Sam is no longer here")
+    sign_in(sam, code, "Sam", "a new start")
+    sam.shows("Signed in as Sam")
+
+    second.page.goto(f"{app.url}/class")
+    second.shows("Join class-1")
     teacher.click("Start a new class")
     teacher.click("Start it")
-    teacher.shows("Join class-2")
-    sam.shows("Join the class")
+    second.shows("Join class-2")
+    sam.shows("The teacher closed your class")
+
+
+def test_a_class_behind_a_tls_proxy_and_a_restart(serve, visit, tmp_path, downloads, ollama):
+    app = serve("--share", environment={"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"})
+    code, secret = invitation(app)
+    with nginx_before(app, tmp_path, downloads) as url:
+        proxy = SimpleNamespace(url=url)
+        sam = visit(proxy, "/?thread=t")
+        sign_in(sam, code, "Sam", "open sesame")
+        ollama.will("first words", gate := Gate(), " and the rest")
+        sam.send("hello")
+        sam.shows("first words")
+        gate.set()
+        sam.chat_is("hello", "first words and the rest")
+        [cookie] = [each for each in sam.page.context.cookies() if each["name"] == "threadglass"]
+        assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
+        sam.idle()
+        sam.menu("Thread", "Export")
+        file = {"name": "t.json", "mimeType": "application/json"}
+        file["buffer"] = download(sam, "JSON").path().read_bytes()
+        sam.close_dialog()
+        sam.menu("More", "Import a thread")
+        sam.dialog.locator("input[type=file]").set_input_files(file)
+        sam.dialog.get_by_label("thread_id").fill("copy")
+        sam.click("Import", sam.dialog)
+        sam.shows("Imported copy")
+        assert all(request.startswith((url, "data:", "blob:")) for request in sam.requests)
+
+        # A new sign-in in the same browser ends the first tab's.
+        teacher = visit(proxy, "/teacher?next=/class", beside=sam)
+        teacher.page.get_by_label("Secret").fill(secret)
+        teacher.page.keyboard.press("Enter")
+        teacher.shows(url)
+        sam.shows("Go on as the teacher")
+        sam.page.close()
+        app.stop()
+        app.start()
+        teacher.shows("started again with a new secret")
+        teacher.shows("Teacher's sign-in")

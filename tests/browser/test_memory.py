@@ -132,7 +132,7 @@ def test_import_search_export_and_bulk_delete(app, visit, alice):
     tab = visit(app, "/memory?user=alice")
     tab.click("Import")
     upload = tab.dialog.locator("input[type=file]")
-    upload.set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b"fact\nx"})
+    upload.set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": b"thing\nx"})
     tab.shows("Nothing was imported")
     lines = "\n".join(["I keep bees", *(f"Filler {n}" for n in range(29))]).encode()
     upload.set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": lines})

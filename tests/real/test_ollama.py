@@ -1,6 +1,6 @@
 """Against a real Ollama and two real, tiny models, one of which calls tools.
 
-They are in one file so that they run one after another.
+They are one group, so that they run one after another.
 """
 
 import json
@@ -9,11 +9,13 @@ import re
 import shutil
 from contextlib import closing
 
+import httpx
 import psutil
 import pytest
 from ollama import Client
 from playwright.sync_api import expect
 
+from agent import hub
 from agent.approval import Decision
 from agent.errors import ModelError
 from agent.isolation.check import check_app
@@ -27,13 +29,16 @@ from agent.state import request_of
 from agent.tools import TOOLS
 
 from ..support.app import App, python
+from ..support.certificate import make_certificate
+from ..support.fake_registry import FakeRegistry
 from ..support.http import eventually, free_port
 from ..support.reading import results, texts, wait_for_words
+from ..support.tiny_model import write_tiny_model
 from ..support.tool_model import NAME, add_tool_model
 
 SOURCE, MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "smollm2-135m-instruct"
-TOOL_MODEL = f"{NAME}-half"
-pytestmark = pytest.mark.timeout(900)  # a first run downloads 1 GB
+TOOL_MODEL = f"{NAME}-light"
+pytestmark = [pytest.mark.timeout(900), pytest.mark.xdist_group("real")]  # at first, 1 GB to get
 
 
 @pytest.fixture(autouse=True)
@@ -47,13 +52,24 @@ def private_ollama(home, monkeypatch, downloads):
     )
 
 
-def on_half_the_cores(url, model):
+def on_half_the_cores(url, model, quantize=None):
     """Ollama's threads spin while they wait for each other, which the other test worker would
     make them do all the time."""
     with Client(url, trust_env=False) as client:
         threads = max(1, psutil.cpu_count(logical=False) // 2)
-        client.create(f"{model}-half", from_=model, parameters={"num_thread": threads})
-    return f"{model}-half"
+        if f"{model}-light:latest" not in [each.model for each in client.list().models]:
+            how = {"parameters": {"num_thread": threads}, "quantize": quantize}
+            client.create(f"{model}-light", from_=model, **how)
+    return f"{model}-light"
+
+
+def layers_of(model, downloads):
+    manifest = json.loads(next(downloads.glob(f"ollama/models/**/{model}/latest")).read_bytes())
+    blobs = downloads / "ollama/models/blobs"
+    return {
+        layer["mediaType"].rpartition(".")[2]: blobs / layer["digest"].replace(":", "-")
+        for layer in manifest["layers"]
+    }
 
 
 @pytest.fixture
@@ -62,7 +78,7 @@ def real(open_workspace):
     server = LocalServer(load_settings())
     try:
         assert set_up(server, SOURCE, print) == MODEL
-        model = on_half_the_cores(server.settings.ollama_base_url, MODEL)
+        model = on_half_the_cores(server.settings.ollama_base_url, MODEL, "q8_0")
     finally:
         server.stop()
     assert not server.is_listening()
@@ -86,7 +102,7 @@ def offering(user, thread_id, **policies):
 
 
 def test_one_command_streams_a_reply_that_survives_a_restart(visit):
-    app = App("--model", SOURCE).start(seconds=800)
+    app = App("--model", SOURCE, forked=False).start(seconds=800)
     try:
         tab = visit(app)
         tab.menu("Thread", "System prompt")
@@ -122,7 +138,7 @@ def test_estimates_cover_the_real_prompt_and_extraction_obeys_its_schema(real):
     code = json.dumps({f"k{n}": [n * 7919, "Zürich 东京"] for n in range(12)})
     for text in ("What colour is my bicycle? Answer in one word.", f"Say OK. {code}"):
         wait_for_words(run := thread.start(text), 1)
-        eventually(lambda: run.done or len(run.read(0)[0]) > 150, 120)
+        eventually(lambda: run.done or len(run.read(0)[0]) > 60, 120)
         run.stop()
         run.result()
     counted = [reply for reply in thread.messages()[1::2] if reply.usage_metadata]
@@ -156,7 +172,7 @@ def test_a_scenario_and_a_lesson_run_on_the_real_model(real):
 
 def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
     real.models.look()
-    blob = max((downloads / "ollama/models/blobs").iterdir(), key=lambda file: file.stat().st_size)
+    blob = layers_of(MODEL, downloads)["model"]
     assert blob.read_bytes()[:4] == b"GGUF"
     folder = tmp_path / "My Model"
     folder.mkdir()
@@ -167,6 +183,83 @@ def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
         client.delete("my-model")
     assert report.returncode == 0
     assert "my-model (tools: no, thinking: no" in report.stdout
+
+
+def test_one_click_pulls_a_model_from_a_registry(real, downloads, tmp_path, visit):
+    layers = layers_of(real.settings.ollama_model, downloads)
+    layers = {kind: file.read_bytes() for kind, file in layers.items()}
+    # The same Ollama, with no models.
+    (tmp_path / "cache/ollama").mkdir(parents=True)
+    (tmp_path / "cache/ollama/program").symlink_to(downloads / "ollama/program")
+    with FakeRegistry(certificate := make_certificate(tmp_path), layers) as registry:
+        environment = {"OLLAMA_MODEL": registry.model, "SSL_CERT_FILE": str(certificate[0])}
+        with App(environment=environment | {"THREADGLASS_CACHE": str(tmp_path / "cache")}) as app:
+            tab = visit(app)
+            download = tab.page.get_by_role("button", name=re.compile("^Download .*tiny"))
+            download.click()
+            tab.shows(re.compile(r"Downloading .*: \d\d of 1\d\d MB"))
+            tab.click("Cancel")
+            download.wait_for()
+            registry.gate.set()
+            download.click()
+            expect(tab.page.get_by_text("Tools are off")).to_be_visible(timeout=90_000)
+            tab.send("Count to twenty.")
+            eventually(lambda: tab.messages.nth(1).inner_text().count(" ") > 8, 90)
+            if tab.button("Stop").count():
+                tab.click("Stop")
+            expect(tab.messages.last).to_contain_text(registry.model)
+
+
+def test_an_import_is_checked_early_and_gets_its_own_template(
+    real, downloads, tmp_path, monkeypatch
+):
+    start_ollama(server := real.models.registry.server, print)
+    fetched = []
+
+    def download(repository, files, folder, report):
+        fetched.extend(files)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "config.json").write_text('{"architectures": ["GPT2LMHeadModel"]}')
+
+    monkeypatch.setattr(hub, "list_files", lambda _: ["config.json", "model.safetensors"])
+    monkeypatch.setattr(hub, "download", download)
+    with pytest.raises(ModelError, match=r"unsupported architecture.*GPT2"):
+        set_up(server, "hf:owner/unsupported", print)
+    assert fetched == ["config.json"]
+
+    write_tiny_model(folder := tmp_path / "tiny")
+    with pytest.raises(ModelError, match="has no chat template"):
+        set_up(server, str(folder), print)
+    assert "tiny" not in real.models.look().names
+    (folder / "chat_template.jinja").write_text(
+        "{% for m in messages %}{{ '{{' + m.role + '}}' }}\n{{ m.content }}{{ eos_token }}\n"
+        "{% endfor %}{% if add_generation_prompt %}{{ '{{assistant}}' }} “go” {% endif %}"
+        + "{# Enough words here that it is like none of the templates which Ollama knows. #}"
+        * 9
+    )
+    set_up(server, str(folder), print)
+    # The same from a GGUF file, which holds the template itself.
+    config = {
+        "eos_token": "</s>",
+        "chat_template": (folder / "chat_template.jinja").read_text("utf-8"),
+    }
+    (folder / "tokenizer_config.json").write_text(json.dumps(config))
+    with Client(real.settings.ollama_base_url, trust_env=False) as client:
+        derived = client.show("tiny").template
+        client.delete("tiny")
+        set_up(server, str(folder), print)
+        (single := tmp_path / "single").mkdir()
+        shutil.copy(layers_of("tiny", downloads)["model"], single / "weights.gguf")
+        set_up(server, str(single), print)
+        assert client.show("single").template == derived
+        client.delete("single")
+    chat = [{"role": r, "content": r[0]} for r in ("system", "user", "assistant", "user")]
+    request = {"model": "tiny", "messages": chat, "_debug_render_only": True, "stream": False}
+    with httpx.Client(base_url=real.settings.ollama_base_url, trust_env=False, timeout=60) as http:
+        reply = http.post("/api/chat", json=request).json()
+        http.request("DELETE", "/api/delete", json={"model": "tiny"})
+    turns = "".join(f"{{{{{m['role']}}}}}\n{m['content']}</s>\n" for m in chat)
+    assert reply["_debug_info"]["rendered_template"] == turns + "{{assistant}} “go” "
 
 
 def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):

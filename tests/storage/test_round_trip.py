@@ -20,6 +20,7 @@ from agent.threads.files.restore import read_document
 from agent.upkeep.user_file import export_user, import_user, read_user
 
 from ..support.backends import SHARED
+from ..support.examples import EXAMPLES
 from ..support.fake_ollama import call
 from ..support.reading import results, texts
 
@@ -93,7 +94,7 @@ def test_with_a_clock_that_jumps_and_a_model_that_sends_odd_things(
 ):
     workspace, names = open_workspace(context=2048), count()
 
-    @settings(max_examples=6)
+    @settings(max_examples=EXAMPLES)
     @example([("call", n) for n in range(len(ODD))])
     @example([("jump", 0), ("send", 1), ("ask", 3), ("jump", 99), ("send", 4), ("put", 99)])
     @given(ACTIONS)

@@ -10,17 +10,23 @@ from pathlib import Path
 import httpx
 import psutil
 
+from start import CHROMIUMS
+
+from .forked import Forked
 from .http import eventually, free_port
 
 ROOT = Path(__file__).parents[2]
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-gpu",
+]
 
 
 def launch_chromium(playwright):
     """The one on PATH, or else the one that `python start.py test` had Playwright download."""
-    found = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
+    found = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     return playwright.chromium.launch(executable_path=found, args=CHROMIUM_FLAGS)
 
 
@@ -39,7 +45,9 @@ class App:
         folder=ROOT,
         healthy=200,
         program=sys.executable,
+        forked=True,
     ):
+        self._forked = forked and command is None
         self._healthy = healthy
         self._folder = folder
         self.port = free_port()
@@ -51,14 +59,17 @@ class App:
             str(self.port),
             *arguments,
         ]
-        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._log = tempfile.NamedTemporaryFile("a+b")  # noqa: SIM115
         self.process = None
 
     def start(self, seconds=60):
         environment = as_a_user() | self._environment
-        self.process = subprocess.Popen(
-            self._command, cwd=self._folder, env=environment, stdout=self._log, stderr=self._log
-        )
+        if self._forked:
+            self.process = Forked(self._command[3:], self._folder, environment, self._log.name)
+        else:
+            self.process = subprocess.Popen(
+                self._command, cwd=self._folder, env=environment, stdout=self._log, stderr=self._log
+            )
         eventually(self._answers, seconds)
         return self
 

@@ -26,12 +26,12 @@ def installed():
     return next((Path(initdb).resolve().parent for initdb in found if initdb), None)
 
 
-def from_conda_forge(prefix, cache):
+def from_conda_forge(package, prefix, cache):
     async def install():
         here = rattler.VirtualPackage.detect()
         gateway = rattler.Gateway(cache_dir=cache)
         found = await rattler.solve(
-            ["conda-forge"], ["postgresql"], gateway=gateway, virtual_packages=here
+            ["conda-forge"], [package], gateway=gateway, virtual_packages=here
         )
         await rattler.install(found, prefix, cache_dir=cache, show_progress=False)
 
@@ -44,7 +44,7 @@ class Postgres:
     def __init__(self, downloads):
         self._folder, self._port = Path(tempfile.mkdtemp(prefix="postgres-")), free_port()
         self.programs = installed() or from_conda_forge(
-            self._folder / "program", downloads / "packages"
+            "postgresql", self._folder / "program", downloads / "packages"
         )
         # It refuses to run as root.
         self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None

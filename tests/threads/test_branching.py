@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from agent.errors import ConflictError, NotFoundError
 from agent.workspace import Workspace
 
+from ..support.examples import EXAMPLES
 from ..support.fake_ollama import call, text_of, typed
 from ..support.reading import texts
 
@@ -15,7 +16,7 @@ ACTIONS = st.sampled_from(["send", "send", "send", "branch", "retry", "fork", "d
 
 
 @pytest.mark.parametrize("database", ["sqlite", "memory"])
-@settings(max_examples=15)
+@settings(max_examples=EXAMPLES)
 @given(
     st.lists(st.tuples(ACTIONS, st.integers(0, 99), st.integers(0, 99)), min_size=12, max_size=24)
 )

@@ -18,6 +18,7 @@ from hypothesis.stateful import (
 from agent.threads.files.export import to_json
 from agent.workspace import Workspace
 
+from ..support.examples import EXAMPLES
 from ..support.fake_ollama import typed
 from ..support.reading import texts
 
@@ -178,4 +179,6 @@ def test_the_tree_matches_its_reference(database, ollama):
                 node.chat for node in self.head.path()[0].parent.below()[1:]
             )
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=12, stateful_step_count=14))
+    run_state_machine_as_test(
+        Machine, settings=settings(max_examples=EXAMPLES, stateful_step_count=14)
+    )

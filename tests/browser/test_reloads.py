@@ -1,0 +1,101 @@
+"""A reload or a restart loses no step, report, upload or draft, and nobody waits for another."""
+
+from playwright.sync_api import expect
+
+from ..support.fake_ollama import Gate
+from ..support.http import eventually
+
+SCENARIO = """
+    [[step]]
+    user = "zoë"
+    say = "My PIN is 4711."
+    [[step]]
+    user = "zoë"
+    say = "And?"
+    must_not_see = "4711"
+"""
+
+
+def test_lessons_go_on_after_a_stop_a_reset_and_a_restart(app, visit, ollama):
+    lesson = "/lessons?lesson=thread-isolation&model=plain&user="
+    sam, kim = visit(app, lesson + "sam"), visit(app, lesson + "kim")
+    for button in ("Stop", "Reset"):
+        ollama.will(Gate())
+        sam.click("No")
+        sam.shows("Running")
+        sam.click(button)
+        sam.shows("Make your prediction")
+    eventually(lambda: ollama.hang_ups == 2)
+
+    kim.click("Yes")
+    kim.shows("Step 2 of 3")
+    ollama.will(Gate())
+    sam.click("No")
+    sam.shows("Running")
+    app.stop()
+    app.start()
+    sam.shows("You predicted: No")
+    expect(kim.button("No")).to_be_enabled()
+    kim.idle()
+    kim.click("No")
+    kim.shows("Step 3 of 3")
+    expect(kim.page.get_by_text("As you predicted")).to_have_count(2)
+
+
+def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alice, workspace):
+    tab = visit(app, "/isolation?user=alice")
+    tab.click("Own scenarios")
+    file = {"name": "pin.toml", "mimeType": "text/plain", "buffer": SCENARIO.encode("utf-16")}
+    tab.page.locator("input[type=file]").set_input_files(file)
+    tab.shows("Instead of the built-in check")
+    tab.page.keyboard.press("Escape")
+
+    tab.sidebar.get_by_text("Side by side").click()
+    tab.click("Memory on and off")
+    tab.shows("memory off")
+    tab.page.reload()
+    tab.shows("memory off")
+    tab.send(too_long := "word " * 6000)
+    tab.shows("Send it in parts")
+    expect(tab.box).to_have_value(too_long)
+    tab.box.fill("")
+
+    tab.sidebar.get_by_text("Isolation check").click()
+    tab.click("Run the check")
+    tab.shows("Failed (leak: 1)")
+    tab.page.reload()
+    tab.shows("Failed (leak: 1)")
+
+    alice.thread("old").pin()
+    for number in range(16):
+        alice.thread(f"t{number}").configure(memory=False)
+    tab.page.goto(f"{app.url}/?user=alice")
+    expect(tab.sidebar).to_contain_text("old · pinned")
+    tab.box.fill("not sent yet")
+    tab.page.reload()
+    expect(tab.box).to_have_value("not sent yet")
+    tab.choose("Model", "plain")
+    tab.shows("Tools are off")
+    tab.go("Memory")
+    tab.shows("What is remembered")
+    tab.go("Chat")
+    expect(tab.box).to_have_value("not sent yet")
+    tab.box.press("Enter")
+    tab.chat_is("not sent yet", "You said")
+    tab.page.goto(f"{app.url}/?user=alice")
+    tab.shows("Tools are off")
+    expect(tab.box).to_have_value("")
+
+    # A model that could not be added is the concern of whoever asked for it.
+    ollama.pull_script = [{"error": "no such model"}]
+    tab.menu("Thread", "Add a model")
+    tab.dialog.get_by_label("Model").fill("nonsense")
+    tab.click("Get it")
+    tab.shows("no such model")
+    bob = visit(app, "/?user=bob")
+    ollama.will(">" * 3000)
+    bob.ask("quote")
+    expect(bob.messages.last.locator("code")).to_have_text(">" * 3000)
+    bob.lacks("no such model")
+    tab.click("Dismiss")
+    tab.lacks("no such model")
