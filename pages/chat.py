@@ -76,7 +76,9 @@ if runs:
     with reply:
         # A click in an open dialog would wait for this script, so it does not stay for the end.
         later = draw_all_that_is_stored if in_a_hurry else None
-        follow(runs[0], to_the_end=not visit.in_dialog, meanwhile=later)
+        follow(
+            runs[0], to_the_end=not visit.in_dialog, meanwhile=later, just_opened=visit.just_opened
+        )
 
 if runs and not visit.in_dialog:
     # A turn that failed before its first checkpoint left no trace in the thread.

@@ -64,9 +64,9 @@ class Run:
         if self.error:
             raise self.error
 
-    def wait(self) -> None:
+    def wait(self, seconds: float | None = None) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: self.done)
+            self._changed.wait_for(lambda: self.done, seconds)
 
     def result(self) -> Reply:
         self.wait()

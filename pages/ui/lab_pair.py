@@ -73,13 +73,13 @@ def draw_pair(visit: Visit) -> None:
 
     for run, slot in filter(None, running):
         with slot:
-            _follow(run, [run for run, _ in filter(None, running)], visit.in_dialog)
+            _follow(run, [run for run, _ in filter(None, running)], visit)
 
 
 @st.fragment(parallel=True)
-def _follow(run: Run, both: list[Run], in_dialog: bool) -> None:
-    follow(run, to_the_end=not in_dialog)
-    if all(each.done for each in both) and not in_dialog:
+def _follow(run: Run, both: list[Run], visit: Visit) -> None:
+    follow(run, to_the_end=not visit.in_dialog, just_opened=visit.just_opened)
+    if all(each.done for each in both) and not visit.in_dialog:
         st.rerun()
 
 

@@ -1,7 +1,6 @@
 """Follows a running turn. It only reads, so a click or refresh that ends it loses nothing."""
 
 import re
-import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
@@ -21,6 +20,8 @@ STEPS = {
     "summarise": "Node summarise: making room in the window",
 }
 FRAME_SECONDS = 0.04
+# A page that has just opened fills in its widgets only between frames, so these come first.
+OPENING_PAUSES = (1.0, 1.0, 2.0, 0.5)
 # The end of a text that may still turn out to be a formula, an image or a product.
 _UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
 
@@ -28,12 +29,15 @@ _UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
 class Feed:
     """A run's events from its start, waiting for those still to come."""
 
-    def __init__(self, run: Run, *, waits: bool, meanwhile: Callable[[], object] | None) -> None:
+    def __init__(
+        self, run: Run, *, waits: bool, meanwhile: Callable[[], object] | None, just_opened: bool
+    ) -> None:
         self._run = run
         self._meanwhile = meanwhile
         self._waits = waits
         self._ready = deque(run.read(0, timeout=0)[0])
         self._position = len(self._ready)
+        self._pauses = iter(OPENING_PAUSES if just_opened else ())
 
     def peek(self) -> Event | None:
         done = not self._waits
@@ -64,8 +68,8 @@ class Feed:
                 self.take()
             yield text
             self.pause()
-            if self._waits and not self._run.done:
-                time.sleep(min(FRAME_SECONDS + len(text) / 100_000, 0.4))
+            if self._waits:
+                self._run.wait(next(self._pauses, min(FRAME_SECONDS + len(text) / 100_000, 0.4)))
 
 
 def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
@@ -89,9 +93,15 @@ def draw_runs(runs: Sequence[Run]) -> DeltaGenerator:
     return reply
 
 
-def follow(run: Run, *, to_the_end: bool, meanwhile: Callable[[], object] | None = None) -> None:
+def follow(
+    run: Run,
+    *,
+    to_the_end: bool,
+    meanwhile: Callable[[], object] | None = None,
+    just_opened: bool = False,
+) -> None:
     """`meanwhile` is called once, as soon as there is nothing new to show."""
-    feed = Feed(run, waits=to_the_end, meanwhile=meanwhile)
+    feed = Feed(run, waits=to_the_end, meanwhile=meanwhile, just_opened=just_opened)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()
     _show_status(status, doing := "Starting")

@@ -42,7 +42,8 @@ class Visit:
     opened_as: dict[str, str]
     student: "Student | None"  # None for the owner of this computer, and for the teacher
 
-    is_acting: bool = False  # the teacher, as a student
+    is_acting: bool  # the teacher, as a student
+    just_opened: bool  # this tab draws a page for the first time
 
     def address(self, **changes: str | None) -> dict[str, str]:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
@@ -106,7 +107,9 @@ def begin_page(
         _draw_acting(user if is_acting else None)
     show_notice()
     address = st.query_params.to_dict()
-    return Visit(workspace, user, thread, dialog_was_opened(), address, student, is_acting)
+    just_opened, st.session_state["opened"] = "opened" not in st.session_state, True
+    in_dialog = dialog_was_opened()
+    return Visit(workspace, user, thread, in_dialog, address, student, is_acting, just_opened)
 
 
 @st.fragment(run_every=3600)
@@ -121,10 +124,10 @@ def _draw_acting(student: User | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="acting"):
         st.markdown(
             f":material/switch_account: **You are acting as {plain(student.name)}**, of "
-            f"{plain(student.tenant)}. What you send or change becomes theirs.",
+            f"{plain(student.tenant)}. What you do becomes theirs.",
             width="stretch",
         )
-        st.button("Be myself again", size="small", on_click=st.query_params.clear)
+        st.button("Be myself", size="small", on_click=st.query_params.clear)
 
 
 def _turn_back(reason: str) -> NoReturn:

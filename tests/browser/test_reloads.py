@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from ..support.fake_ollama import Gate
+from ..support.fake_ollama import Gate, pause
 from ..support.http import eventually
 
 SCENARIO = """
@@ -99,3 +99,15 @@ def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alic
     bob.lacks("no such model")
     tab.click("Dismiss")
     tab.lacks("no such model")
+
+
+def test_a_busy_browser_gets_its_controls_while_a_reply_streams(app, visit, ollama):
+    tab = visit(app)
+    ollama.will(*(step for n in range(3000) for step in (f" word{n}", pause(0.03))))
+    tab.send("go")
+    tab.shows("word5")
+    tab.page.context.new_cdp_session(tab.page).send("Emulation.setCPUThrottlingRate", {"rate": 3})
+    tab.page.reload()
+    expect(tab.box).to_be_visible()
+    tab.click("Stop")
+    tab.shows("Stopped.")

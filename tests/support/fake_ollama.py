@@ -7,6 +7,7 @@ dictionaries that the functions below make.
 import json
 import re
 import threading
+import time
 import zlib
 from collections import deque
 
@@ -23,6 +24,10 @@ def call(name, **arguments):
 
 def thought(text):
     return {"thinking": text}
+
+
+def pause(seconds):
+    return {"pause": seconds}
 
 
 def fault(kind):
@@ -178,6 +183,8 @@ class FakeOllama(Server):
             elif isinstance(step, str):
                 for word in re.findall(r"\s*\S+|\s+", step):
                     send(message={"content": word})
+            elif "pause" in step:
+                time.sleep(step["pause"])
             elif "fault" not in step:
                 send(message=step)
         if kind == "hang up":
