@@ -14,7 +14,7 @@ REASONS: dict[str, str] = {
     "class": "The teacher closed your class. Ask for the code of the one that is open now.",
     "secret": "The server has started again with a new secret.",
 }
-UNKNOWN = "Your sign-in is no longer known here. The teacher may have erased your name and data."
+UNKNOWN = "Your sign-in is no longer known. The teacher may have erased you, or restored a backup."
 
 
 def end_sign_ins(db: Connection, why: Ending, which: ColumnElement[bool]) -> None:

@@ -82,11 +82,18 @@ class Students:
         """A new name joins, with this as its passcode. A known one must give its own."""
         name = student_name(name)
         named = (students.c.tenant == group.tenant, students.c.lookup == name.lower())
-        with self._catalogue.connect() as db:
-            known = db.scalar(select(students.c.passcode).where(*named))
-        if known is None:
-            self._seat(group, name, _hash(passcode), existing=False)
-        else:
+
+        def stored() -> str | None:
+            with self._catalogue.connect() as db:
+                return db.scalar(select(students.c.passcode).where(*named))
+
+        if (known := stored()) is None:
+            try:
+                self._seat(group, name, _hash(passcode), existing=False)
+            except ConflictError:
+                if (known := stored()) is None:  # else it may be the first half of a double click
+                    raise
+        if known is not None:
             try:
                 with _hashing:
                     _hasher.verify(known, _as_typed(passcode))

@@ -26,6 +26,7 @@ HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header
 
 _FENCED = re.compile(r"\A```\w*\r?\n(.*)```\s*\Z", re.DOTALL)  # as copied from a chat
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,5}[.)])\s+")
+_BOLD = re.compile(r"(?<![\w*])\*\*([^\s*][^*]*)\*\*(?![\w*])")
 _YES_NO = {
     **dict.fromkeys(["true", "yes", "y", "x", "1"], True),
     **dict.fromkeys(["false", "no", "n", "0", "", "none"], False),
@@ -149,18 +150,18 @@ def _from_lines(text: str) -> Iterator[tuple[str, Any]]:
 
 
 def _from_markdown(text: str) -> Iterator[tuple[str, Any]]:
-    """Each paragraph or item of a list, without its formatting. Headings only group them."""
+    """Each item of a list, or line of a paragraph. Headings and bold type are dropped."""
     from markdown_it import MarkdownIt
 
-    for opening, block in pairwise(MarkdownIt("js-default").parse(text)):
-        line = f", line {(opening.map or block.map or [0])[0] + 1}"
+    for opening, block in pairwise(MarkdownIt("js-default").disable("inline").parse(text)):
+        first = (opening.map or block.map or [0])[0] + 1
         if {opening.type, block.type} & {"table_open", "fence", "code_block"}:
-            raise InputError(f"It has a table or code{line}. Write one fact an item, in a list.")
+            raise InputError(f"Line {first} begins a table or code. Write the facts as a list.")
         if opening.type == "paragraph_open":
-            pieces = (
-                " " if "break" in part.type else part.content for part in block.children or ()
-            )
-            yield line, re.sub(r"^\[[ xX]\] ", "", "".join(pieces))
+            words = _BOLD.sub(r"\1", re.sub(r"^\[[ xX]\] ", "", block.content))
+            lines = [" ".join(words.split())] if opening.level else words.splitlines()
+            for number, line in enumerate(lines, first):
+                yield f", line {number}", line
 
 
 def _from_csv(text: str) -> Iterator[tuple[str, Any]]:

@@ -118,6 +118,9 @@ def _copy_verified(source: Path, draft: Path) -> None:
                 refuse_newer(
                     copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
                 )
+                # Those that have ended since must not come back. Format 1 has none.
+                if copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'sign_ins'").fetchone():
+                    copy.executescript("DELETE FROM sign_ins")
                 return
     except sqlite3.Error as error:
         verdict = str(error)

@@ -231,6 +231,7 @@ page_state = Table(
     _required("value", JSON),
 )
 
+HELD = "held at "  # then the checkpoint at whose approval the message waits
 # Messages that have been sent, until a checkpoint holds them.
 outbox = Table(
     "outbox",
@@ -238,7 +239,7 @@ outbox = Table(
     Column("id", Integer, primary_key=True),
     _belongs_to("thread", "threads"),
     _required("message_id", Text),
-    _required("sender", Text),  # the presence lock of the process that is to answer it
+    _required("sender", Text),  # the presence lock of the process that is to answer it, or HELD
     _required("content", JSON),
     Index("outbox_by_thread", "thread"),
 )

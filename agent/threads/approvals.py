@@ -25,7 +25,7 @@ class Approvals:
     def held_back(self) -> list[HumanMessage]:
         """Messages that were sent before it was asked for. They go on once it is answered."""
         record = self._thread.record()
-        return self._thread.services.outbox.waiting(record) if record and record.approval else []
+        return self._thread.services.outbox.held(record) if record and record.approval else []
 
     def answer(self, approval_id: str, decisions: Mapping[str, Decision]) -> Run:
         """One decision for each waiting call, by the call's id."""

@@ -22,6 +22,7 @@ from ..approval import Approval
 from ..options import ThreadOptions
 from ..profiles import Profile
 from ..storage.schema import (
+    HELD,
     IS_MARKED,
     outbox,
     parts,
@@ -71,7 +72,8 @@ def to_record(row: Row[Any]) -> ThreadRecord:
 
 
 VISIBLE = threads.c.pending.is_distinct_from("delete")
-_HAS_OUTBOX = select(outbox.c.id).where(outbox.c.thread == threads.c.id).exists()
+_IS_HELD = outbox.c.sender.startswith(HELD)
+_HAS_OUTBOX = select(outbox.c.id).where(outbox.c.thread == threads.c.id, ~_IS_HELD).exists()
 _RECORDS = select(threads, _HAS_OUTBOX.label("has_outbox")).order_by(threads.c.updated_at.desc())
 
 
@@ -181,8 +183,7 @@ class Catalogue:
         with self.engine.begin() as db:
             for table in (steps, turns, tags, said, unlearned, thread_parts):
                 db.execute(delete(table).where(table.c.thread == record.id))
-            if record.approval:  # messages that were held back until it was answered
-                db.execute(delete(outbox).where(outbox.c.thread == record.id))
+            db.execute(delete(outbox).where(outbox.c.thread == record.id, _IS_HELD))
             blank = dict.fromkeys(said_here) | {"title": title, "updated_at": time.time()}
             db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), blank)
             _drop_unused_parts(db)

@@ -29,7 +29,7 @@ class Handle:
         """Its row in the catalogue, or None if it has not been started."""
         profile = self.memories.account.find()
         record = self.services.catalogue.find(profile, self.id) if profile else None
-        if record and (record.pending or (record.has_outbox and not record.approval)):
+        if record and (record.pending or record.has_outbox):
             return record if self.services.runner.active(record) else self._after_a_crash(record)
         return record
 
@@ -92,13 +92,14 @@ class Handle:
             options = record.options.changed(model=model).model_dump(exclude_defaults=True)
             self.services.catalogue.change(record, options=options)
         start = partial(self.services.runner.start, record, make_turn=self.turn)
-        # Messages that waited for an approval go after its answer, or before a newer message.
-        if run.answer:
+        # Messages that waited at an approval go after its answer, or before a newer message.
+        at = run.at or record.head
+        if run.question is None:
             run = start(run)
-        if record.has_outbox and (run.answer or run.declines):
-            for held in self.services.outbox.adopt(record, declines=run.declines):
+        if run.question is None or run.declines:
+            for held in self.services.outbox.adopt(record, at, declines=run.declines):
                 start(held)
-        return run if run.answer else start(run)
+        return start(run) if run.question else run
 
     def turn(self, record: ThreadRecord, run: Run) -> Turn:
         """What a run in this thread may use."""
@@ -118,9 +119,7 @@ class Handle:
         """Saves what a process left half done. One that is still at it is left alone."""
         services = self.services
         services.loop.call(services.guard.repair(record))
-        if (current := services.catalogue.reload(record)) and not (
-            current.pending or current.approval
-        ):
+        if (current := services.catalogue.reload(record)) and not current.pending:
             for run in services.outbox.adopt(current, adopted=True):
                 services.runner.start(current, run, self.turn).wait()
             return services.catalogue.reload(record)

@@ -11,11 +11,9 @@ from sqlalchemy.exc import IntegrityError
 
 from ..errors import ConflictError, NotFoundError
 from ..storage.backend import Backend
-from ..storage.schema import outbox
+from ..storage.schema import HELD, outbox
 from .catalogue import ThreadRecord
 from .run import Run
-
-NOBODY = "nobody"
 
 
 class Outbox:
@@ -44,10 +42,12 @@ class Outbox:
         if sender != self._backend.presence:
             raise ConflictError("Another program took this message over. Look at the thread.")
 
-    def hold(self, question: HumanMessage) -> None:
-        """Leave it to whichever process deals with the approval that it waits for."""
+    def hold(self, question: HumanMessage, at: str) -> None:
+        """Leave it to whichever process goes on from that checkpoint."""
         with self._engine.begin() as db:
-            db.execute(update(outbox).where(outbox.c.message_id == question.id), {"sender": NOBODY})
+            db.execute(
+                update(outbox).where(outbox.c.message_id == question.id), {"sender": HELD + at}
+            )
 
     def withdraw(self, question: HumanMessage) -> None:
         with self._engine.begin() as db:
@@ -56,31 +56,33 @@ class Outbox:
     def has(self, question: HumanMessage) -> bool:
         return question.id in self._in_hand
 
-    def waiting(self, record: ThreadRecord) -> list[HumanMessage]:
-        return [*map(_question, self._rows(record))]
+    def held(self, record: ThreadRecord) -> list[HumanMessage]:
+        return [*map(_question, self._rows(record, record.head))]
 
     def let_go(self, question: HumanMessage) -> None:
         self._in_hand.discard(question.id)
 
-    def adopt(self, record: ThreadRecord, **how: Any) -> list[Run]:
-        """Runs for the messages that nobody is going to answer, which are ours from now on."""
+    def adopt(self, record: ThreadRecord, held_at: str | None = None, **how: Any) -> list[Run]:
+        """Runs for the messages that nobody is going to answer, which are ours from now on:
+        those held at a checkpoint, or else those that a crash left."""
         runs = []
         with self._lock:
-            for row in self._rows(record):
+            for row in self._rows(record, held_at):
                 if row.message_id not in self._in_hand and self._claim(row.message_id, row.sender):
                     self._in_hand.add(row.message_id)
                     kept = row.content
                     runs.append(Run(_question(row), kept["at"], metadata=kept["metadata"], **how))
         return runs
 
-    def _rows(self, record: ThreadRecord) -> Sequence[Row[Any]]:
-        query = select(outbox).where(outbox.c.thread == record.id).order_by(outbox.c.id)
+    def _rows(self, record: ThreadRecord, held_at: str | None) -> Sequence[Row[Any]]:
+        which = outbox.c.sender == HELD + held_at if held_at else ~outbox.c.sender.startswith(HELD)
+        query = select(outbox).where(outbox.c.thread == record.id, which).order_by(outbox.c.id)
         with self._engine.connect() as db:
             return db.execute(query).all()
 
     def _claim(self, message_id: str, sender: str) -> bool:
         with suppress(TimeoutError):  # the sender is alive
-            if sender not in (self._backend.presence, NOBODY):
+            if sender != self._backend.presence and not sender.startswith(HELD):
                 (lock := self._backend.lock(sender)).acquire(blocking=False)
                 lock.release()
             with self._engine.begin() as db:

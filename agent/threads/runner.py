@@ -146,7 +146,7 @@ class Runner:
                 and record.approval.id != run.declines
             ):
                 # Its sender has not seen that approval, so it must not decline it.
-                await asyncio.to_thread(self._outbox.hold, run.question)
+                await asyncio.to_thread(self._outbox.hold, run.question, record.head or "")
                 return run.emit(Reply("", record.options.model or "", "waiting"))
             run.at, run.begun = run.at or record.head, True
             base = await self._base(record, run)

@@ -98,8 +98,11 @@ class Thread(Handle):
         if not record.title:
             self.services.catalogue.change(record, title=preview(text))
         question = new_question(text, memory=self.may_learn(record))
-        seen = record.approval.id if record.approval and at is None else None
-        return self.launch(record, Run(question, at, metadata=metadata, declines=seen))
+        if record.approval and at in (None, record.head):
+            return self.launch(
+                record, Run(question, None, metadata=metadata, declines=record.approval.id)
+            )
+        return self.launch(record, Run(question, at, metadata=metadata))
 
     def retry(self) -> Run:
         """Finish the last turn from its last checkpoint or, if it ended, answer it anew."""

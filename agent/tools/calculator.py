@@ -77,16 +77,16 @@ _PERCENT = re.compile(r"(?<![\w.])(\d*\.?\d+)(?!\s+%\s+[-+][\w(.])\s*%(?!\s*[\w(
 class _Arithmetic(SimpleEval):  # type: ignore[misc]
     def _eval(self, node: ast.AST) -> Any:
         match node:
-            case ast.BinOp(left, ast.Add() | ast.Sub(), right) if _is_percent(left) != _is_percent(
-                right
-            ):
+            case ast.BinOp(ast.Constant(1), ast.Add() | ast.Sub()):
+                pass  # 1 + 5% is the same, whatever the percentage is of
+            case ast.BinOp(a, ast.Add() | ast.Sub(), b) if _is_percent(a) != _is_percent(b):
                 raise ValueError("say what the percentage is of, as in 100 - 100*15%")
         value = super()._eval(node)
         if type(value) not in (int, Fraction, float):
             raise ValueError("only real numbers are supported")
         if not abs(value) < LIMIT:
             raise OverflowError
-        if isinstance(node, ast.Constant) and "e" not in repr(value):
+        if isinstance(node, ast.Constant) and abs(value) < 1e16:  # 6e23 reads better as it is
             value = Fraction(repr(value))
         if isinstance(value, Fraction) and not 1 < value.denominator < LIMIT:
             return int(value) if value.denominator == 1 else float(value)
@@ -97,6 +97,8 @@ def _is_percent(node: ast.AST) -> bool:
     match node:
         case ast.BinOp(left, ast.Add() | ast.Sub(), right):
             return _is_percent(left) and _is_percent(right)
+        case ast.UnaryOp(_, operand):
+            return _is_percent(operand)
     return isinstance(node, ast.Call) and ast.unparse(node.func) == "percent"
 
 

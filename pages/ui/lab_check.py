@@ -20,7 +20,7 @@ from agent.settings import Settings
 from agent.text_files import read_text
 from agent.workspace import Workspace
 
-from .jobs import Stage, draw_progress, own_jobs
+from .jobs import Stage, discard, draw_progress, own_jobs
 from .lab_report import draw_report
 from .model_choice import pick_scratch_model
 from .session import Visit, attempt, bound, local_time
@@ -56,7 +56,7 @@ def draw_check(visit: Visit) -> None:
                 accept_multiple_files=True,
                 key=key,
                 on_change=_keep_files,
-                args=(state, key),
+                args=(visit, state, key),
             )
         scenarios, fault = _read(files)
         st.button(
@@ -66,7 +66,7 @@ def draw_check(visit: Visit) -> None:
             on_click=attempt,
             args=(_start, visit, state, settings),
         )
-    _draw_files(state, files)
+    _draw_files(visit, state, files)
     if fault := fault or (job.problem if job else None):
         st.error(plain(fault))
     elif job and running:
@@ -91,7 +91,7 @@ def _read(files: dict[str, str]) -> tuple[Sequence[Scenario], str | None]:
         return [], str(error)
 
 
-def _keep_files(state: PageState, key: str) -> None:
+def _keep_files(visit: Visit, state: PageState, key: str) -> None:
     """The uploader forgets its files when it leaves the page, so it only hands them over."""
     files = state.get("scenarios", {})
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
@@ -105,15 +105,17 @@ def _keep_files(state: PageState, key: str) -> None:
 
     for file in st.session_state[key]:
         attempt(keep, file.name, file.getvalue())
-    attempt(_set_files, state, files)
+    attempt(_set_files, visit, state, files)
 
 
-def _set_files(state: PageState, files: dict[str, str]) -> None:
+def _set_files(visit: Visit, state: PageState, files: dict[str, str]) -> None:
     state.set("scenarios", files)
-    state.set("check", None)  # that verdict was about something else
+    # The last verdict, or one still to come, is about something else.
+    discard(own_jobs(visit).pop("check", None))
+    state.set("check", None)
 
 
-def _draw_files(state: PageState, files: dict[str, str]) -> None:
+def _draw_files(visit: Visit, state: PageState, files: dict[str, str]) -> None:
     if not files:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -127,7 +129,7 @@ def _draw_files(state: PageState, files: dict[str, str]) -> None:
                 size="small",
                 help="Remove this scenario",
                 on_click=attempt,
-                args=(_set_files, state, others),
+                args=(_set_files, visit, state, others),
             )
 
 

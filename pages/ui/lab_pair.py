@@ -40,7 +40,7 @@ LAB_TENANTS = {tenant for sides in PRESETS.values() for tenant, _, _ in sides}
 
 def draw_pair(visit: Visit) -> None:
     # The address has the last word, and the session serves an address that says nothing.
-    seats = st.session_state.setdefault("seats", _preset(next(iter(PRESETS))))
+    seats = st.session_state.setdefault("seats", _preset(next(iter(PRESETS))) | {"send_to": "Both"})
     seats |= {name: st.query_params[name] for name in seats if name in st.query_params}
     with st.container(horizontal=True, gap="xsmall"):
         for name in PRESETS:
@@ -69,7 +69,14 @@ def draw_pair(visit: Visit) -> None:
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Send to", width="content")
         sides = ["Left", "Both", "Right"]
-        st.radio("Send to", sides, 1, key="send to", horizontal=True, label_visibility="collapsed")
+        chosen = seats["send_to"] if seats["send_to"] in sides else "Both"
+        st.radio(
+            "Send to",
+            sides,
+            horizontal=True,
+            label_visibility="collapsed",
+            **bound("send to", chosen, lambda side: _change({"send_to": side})),
+        )
 
     for run, slot in filter(None, running):
         with slot:

@@ -26,24 +26,27 @@ if (!window.threadglass) {
 
   // A draft is kept in this tab, under its box's key: draft-USER-THREAD.
   const restored = new WeakSet();
-  const keepDraft = () => {
+  const namesNoThread = () => location.pathname === "/" && !/[?&]thread=/.test(location.search);
+  // Such an address opens a new thread at each reload, which takes over the last one's draft.
+  let takesOver = namesNoThread();
+  const keepDraft = (event) => {
     const box = document.querySelector('[class*="st-key-draft-"] textarea');
     if (!box) return;
     const [key, user] = box.closest('[class*="st-key-draft-"]').className.match(/(draft-\w+)-\w+/);
-    // An address without a thread opens a new one each time, which takes over the last one's draft.
-    const isNew = location.pathname === "/" && !new URLSearchParams(location.search).has("thread");
     if (!restored.has(box)) {
       restored.add(box);
-      const from = (isNew && sessionStorage.getItem(user)) || key;
+      const from = (takesOver && sessionStorage.getItem(user)) || key;
       const text = sessionStorage.getItem(from);
+      takesOver = false;
       sessionStorage.removeItem(from);
+      sessionStorage.removeItem(user);
       if (text && !box.value) {
         // React sees only a change that goes past its own setter.
         Object.getOwnPropertyDescriptor(HTMLTextAreaElement.prototype, "value").set.call(box, text);
         box.dispatchEvent(new Event("input", { bubbles: true }));
       }
     }
-    if (isNew) sessionStorage.setItem(user, key);
+    if (event?.type === "pagehide" && namesNoThread()) sessionStorage.setItem(user, key);
     if (box.value) sessionStorage.setItem(key, box.value);
     else sessionStorage.removeItem(key);
   };

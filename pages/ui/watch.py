@@ -13,9 +13,9 @@ from .sidebar import MARKED_SHOWN
 def fingerprint(visit: Visit) -> object:
     record, survey = visit.thread.record(), visit.workspace.models.survey()
     return (
-        record
-        and (record.head, record.pending, record.options, record.approval, record.has_outbox),
+        record and (record.head, record.pending, record.options, record.approval),
         len(visit.thread.runs()),
+        record and record.approval and len(visit.thread.approvals.held_back()),
         [
             (other.id, other.title, other.pinned, other.approval)
             for other in (*visit.user.threads(1), *visit.user.marked_threads(MARKED_SHOWN))

@@ -1,5 +1,7 @@
 """A reload or a restart loses no step, report, upload or draft, and nobody waits for another."""
 
+import re
+
 from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, pause
@@ -53,8 +55,11 @@ def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alic
     tab.sidebar.get_by_text("Side by side").click()
     tab.click("Memory on and off")
     tab.shows("memory off")
+    tab.page.get_by_text("Left", exact=True).click()
+    expect(tab.page).to_have_url(re.compile("send_to=Left"))
     tab.page.reload()
     tab.shows("memory off")
+    expect(tab.page.get_by_role("radio", name="Left")).to_be_checked()
     tab.send(too_long := "word " * 6000)
     tab.shows("Send it in parts")
     expect(tab.box).to_have_value(too_long)

@@ -69,6 +69,7 @@ def test_of_two_who_take_one_name_at_once_one_gets_it(door):
 
     with ThreadPoolExecutor(3) as pool:
         assert sum(map(bool, pool.map(attempt, ["first one", "second one", "third one"]))) == 1
+        assert all(pool.map(lambda _: join(door, "Kim"), range(2)))  # a double click
     assert len(door.classes.all()) == 1
 
 

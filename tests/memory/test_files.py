@@ -71,6 +71,11 @@ def test_files_as_people_save_them(name, text):
         assert [text_of(entry.value) for entry in entries] == ["I like tea, not coffee", "Zürich"]
 
 
+def test_markdown_keeps_lines_apart_and_signs_as_typed():
+    facts = ["2*3*4 and __init__", "see [blog](http://x.y)"]
+    assert [e.value["text"] for e in read_entries("a.md", "\n".join(facts).encode())] == facts
+
+
 def test_other_programs_dates_are_kept():
     dates = [{"content": "a", "created_at": 86400}, {"memory": "b", "updated_at": "1970-01-02T00Z"}]
     entries = read_entries("a.json", json.dumps(dates).encode())

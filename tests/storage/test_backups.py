@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from agent.classroom.door import Door
 from agent.errors import ConflictError, InputError, StorageError
 from agent.storage.backups import Backups
 from agent.upkeep.janitor import Janitor
@@ -116,6 +117,7 @@ def test_restore_takes_a_listed_name_and_no_lock_file_stays(
     workspace, thread, home, open_workspace
 ):
     thread.send("one")
+    token = (door := Door(workspace)).admit_teacher(door.secret, address="")
     name = Backups(home).take("manual").name
     thread.send("two")
     workspace.close()
@@ -124,3 +126,4 @@ def test_restore_takes_a_listed_name_and_no_lock_file_stays(
         (home / "locks" / left).touch()
     assert said(open_workspace)[::2] == ["one"]
     assert [*(home / "locks").iterdir()] == []
+    assert Door(open_workspace()).who(token) is None

@@ -116,6 +116,10 @@ def test_a_message_sent_before_an_approval_waits_for_it(
 
     elsewhere = open_workspace()
     thread = elsewhere.user("alice").thread(thread.id)
+    waiting = thread.checkpoints(1)[0].turn
+    thread.branches.regenerate().result()  # another branch does not take them along
+    assert texts(thread.messages()) == ["forget it", "You said: forget it"]
+    thread.branches.switch(waiting)
     assert texts(thread.approvals.held_back()) == ["second", "third"]
     if then == "approve":
         thread.approvals.answer_all(thread.approvals.waiting(), Decision(action="approve"))

@@ -31,6 +31,8 @@ def from_message_list(entries: list[Any]) -> dict[str, Any]:
             chat.append(Message.of(message.model_copy(update={"id": new_id()})))
     if not chat:
         raise InputError("This file holds no messages.")
+    if chat[0].role != "user":
+        raise InputError("A chat must begin with the user's message. Remove what comes before it.")
     options = ThreadOptions().changed(system_prompt="\n\n".join(system)) if system else None
     step = {"id": "1", "parent": None, "node": "copy", "write": [m.model_dump() for m in chat]}
     return {
