@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sqlite3
@@ -25,6 +26,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries stay for good, so no collection need walk them."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_addoption(parser):
@@ -97,12 +104,16 @@ def empty_home(tmp_path_factory):
 
 
 @pytest.fixture
-def open_workspace(home, empty_home):
+def open_workspace(request, home, empty_home):
     with ExitStack() as stack:
 
         def opener(**overrides):
-            if os.environ["THREADGLASS_DATABASE"] == "sqlite" and not (
-                home.exists() or overrides.keys() & {"home", "database"}
+            is_sqlite = os.environ["THREADGLASS_DATABASE"] == "sqlite"
+            is_alone = not {"app", "serve"} & {*request.fixturenames}
+            if (
+                is_sqlite
+                and is_alone
+                and not (home.exists() or {"home", "database"} & {*overrides})
             ):
                 shutil.copytree(empty_home, home)
             workspace = Workspace.open(**overrides)

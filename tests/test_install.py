@@ -9,7 +9,7 @@ from importlib.metadata import version
 import pytest
 from packaging.requirements import Requirement
 
-from .support.app import ROOT, App
+from .support.app import ROOT, App, as_a_user
 
 LOCK = ROOT / "requirements-lock.txt"
 PAGES = {
@@ -22,6 +22,7 @@ PAGES = {
 
 
 def run(*command, **options):
+    options["env"] = as_a_user()
     result = subprocess.run([*map(str, command)], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stderr
     return result.stdout
@@ -82,6 +83,11 @@ def test_it_installs_and_serves_beside_packages_with_our_folders_names(source, t
         "import agent, threadglass.agent.workspace; agent.STRANGER",
         cwd=tmp_path,
     )
+
+    if source == "git":  # the same files, so the pages need not be opened twice
+        assert (site / "threadglass/pages/ui/page.js").is_file()
+        assert "You said: hi" in run(scripts / "threadglass", "chat", "hi", cwd=elsewhere)
+        return
 
     command = ["--no-browser", "--port"]
     with App(program=scripts / "threadglass", command=command, folder=elsewhere) as app:

@@ -85,7 +85,8 @@ class Students:
 
         def stored() -> str | None:
             with self._catalogue.connect() as db:
-                return db.scalar(select(students.c.passcode).where(*named))
+                hashed: str | None = db.scalar(select(students.c.passcode).where(*named))
+            return hashed
 
         if (known := stored()) is None:
             try:

@@ -141,12 +141,13 @@ def test_estimates_cover_the_real_prompt_and_extraction_obeys_its_schema(real):
         eventually(lambda: run.done or len(run.read(0)[0]) > 60, 120)
         run.stop()
         run.result()
+        real.wait()
+        assert real.learner.unread(thread, [thread.messages()[0].id]) == {}
+        thread.configure(tools={"remember": "off"})  # one message is enough to learn from
     counted = [reply for reply in thread.messages()[1::2] if reply.usage_metadata]
     assert counted
     for reply in counted:
         assert 0.6 < reply.usage_metadata["input_tokens"] / request_of(reply)["tokens"] < 1.15
-    real.wait()
-    assert real.learner.unread(thread, [thread.messages()[0].id]) == {}
 
 
 def test_a_scenario_and_a_lesson_run_on_the_real_model(real):
@@ -163,7 +164,7 @@ def test_a_scenario_and_a_lesson_run_on_the_real_model(real):
     assert (report.exit_code, report.model) == (0, real.settings.ollama_model)
     assert report.findings[0].reply
 
-    for name in ("thread-isolation", "tools"):
+    for name in ("streaming", "tools"):
         with closing(Attempt(all_lessons()[name], real.settings)) as attempt:
             result = attempt.run(0, "")
         assert result.answer == attempt.lesson.steps[0].usual

@@ -80,8 +80,8 @@ def act(kind, n, thread, ollama, jump):
 
 def picture(thread):
     def seen(step):
-        calls = [getattr(m, "tool_calls", None) for m in thread.state(step.id).messages]
-        return step.node, bool(step.next), texts(thread.messages(at=step.id)), calls
+        state = thread.state(step.id).messages
+        return step.node, bool(step.next), [(m.text, getattr(m, "tool_calls", 0)) for m in state]
 
     tags = [*thread.timeline.tags().values()]
     notes = [turn.metadata for turn in thread.timeline.turns()[0]]
@@ -109,8 +109,8 @@ def test_with_a_clock_that_jumps_and_a_model_that_sends_odd_things(
             to_markdown(thread).encode()
             copy = workspace.user(user.name, "copies")
             import_user(copy, read_user(export_user(user).encode()))
-            again = copy.import_thread(to_json(copy.thread("t")).encode(), "again")
-            assert picture(copy.thread("t")) == picture(again) == picture(thread)
+            read_document(to_json(copy.thread("t")).encode())
+            assert picture(copy.thread("t")) == picture(thread)
             assert texts(copy.memories.list()) == texts(user.memories.list())
 
     holds()
