@@ -1,7 +1,7 @@
 """Sets Threadglass up in `.venv` and runs it. It needs nothing but Python 3.11 to 3.15.
 
 python start.py          serve the app
-python start.py test     run every check
+python start.py test     run the checks
 python start.py --help   the other commands
 """
 

@@ -7,7 +7,8 @@ from .memory.record import Memory
 from .page_state import PageState
 from .profiles import LearningMode
 from .threads.catalogue import ThreadRecord
-from .threads.files.restore import read_document, restore
+from .threads.files.reading import read_document
+from .threads.files.restore import restore
 from .threads.metadata import Metadata, matches
 from .threads.names import readable_id
 from .threads.search import Match, search_threads

@@ -34,7 +34,14 @@ def pytest_collection_finish():
     gc.set_threshold(50_000)
 
 
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="The slowest tests too.")
     parser.addoption("--kills", type=int, default=5, help="Crashes for each kind of database.")
 
 

@@ -55,7 +55,7 @@ def test_dependencies_are_bounded_and_the_lock_is_what_the_tests_run_with():
 
 
 @pytest.mark.timeout(600)  # a first run downloads every dependency
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_it_installs_and_serves_beside_packages_with_our_folders_names(source, tmp_path, visit):
     copy, environment, elsewhere = (tmp_path / name for name in ("copy", "env", "elsewhere"))
     unwanted = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", "__pycache__")

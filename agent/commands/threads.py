@@ -125,7 +125,8 @@ def import_file(
     tenant: TenantOption = "default",
 ) -> None:
     """Add a thread from its JSON export, or from a list of roles and contents."""
-    from ..threads.files.restore import read_document, restore
+    from ..threads.files.reading import read_document
+    from ..threads.files.restore import restore
 
     document = read_document(read_bytes(file))
     with open_workspace() as workspace:

@@ -139,15 +139,12 @@ class Runner:
         async with self._guard.holding(record) as record:
             if run.answer and (not record.approval or record.approval.id != run.answer.approval):
                 raise ConflictError(NO_LONGER_WAITING)
-            if (
-                run.question
-                and not run.at
-                and record.approval
-                and record.approval.id != run.declines
-            ):
+            is_unseen = record.approval and record.approval.id != run.declines
+            if run.question and is_unseen and not run.at:
                 # Its sender has not seen that approval, so it must not decline it.
                 await asyncio.to_thread(self._outbox.hold, run.question, record.head or "")
-                return run.emit(Reply("", record.options.model or "", "waiting"))
+                run.emit(Reply("", record.options.model or "", "waiting"))
+                return
             run.at, run.begun = run.at or record.head, True
             base = await self._base(record, run)
             turn = await asyncio.to_thread(self._begin, record, run, make_turn, base)
@@ -166,7 +163,7 @@ class Runner:
             await asyncio.to_thread(
                 finish, trail.saved, approval=outcome.approval, sent=run.question
             )
-        return run.emit(outcome.reply())
+        run.emit(outcome.reply())
 
     async def _base(self, record: ThreadRecord, run: Run) -> Snapshot | None:
         try:

@@ -22,7 +22,8 @@ from ..memory.record import (
 from ..profiles import LearningMode
 from ..threads.files.document import Document, Part
 from ..threads.files.export import as_json, to_document
-from ..threads.files.restore import as_shape, check, read_json, restore
+from ..threads.files.reading import as_shape, check, read_json
+from ..threads.files.restore import restore
 from ..user import User
 
 

@@ -35,9 +35,10 @@ class LessonRun:
 
     def go_on(self) -> None:
         """Run the step that has a prediction and no result, also after a restart."""
-        last, was_running = self.job, bool(self.job and self.job.running)
+        if (last := self.job) and last.running:
+            return
         results, prediction = self._load()
-        if prediction is None or (last and was_running and not last.stop.is_set()):
+        if prediction is None:
             return
         if last and last.result and len(last.result.results) == len(results):
             attempt = last.result
@@ -55,9 +56,8 @@ class LessonRun:
                 self._save([*results, result])
             except Exception:
                 attempt.close()
-                if (
-                    not job.stop.is_set()
-                ):  # else the server may be stopping, and it runs again later
+                # When the server stops, the prediction stays, and the step runs at the next start.
+                if not job.stop.is_set():
                     self._save(results)
                 raise
             return attempt

@@ -41,7 +41,6 @@ class Visit:
     in_dialog: bool
     opened_as: dict[str, str]
     student: "Student | None"  # None for the owner of this computer, and for the teacher
-
     is_acting: bool  # the teacher, as a student
     just_opened: bool  # this tab draws a page for the first time
 

@@ -6,7 +6,8 @@ import streamlit as st
 
 from agent.errors import ThreadglassError
 from agent.threads.files.export import to_json, to_markdown
-from agent.threads.files.restore import read_document, restore
+from agent.threads.files.reading import read_document
+from agent.threads.files.restore import restore
 
 from .dialogs import attempt_in_dialog, dialog
 from .jobs import start_import

@@ -22,6 +22,7 @@ def app(home):
         assert "Traceback" not in app.log
 
 
+@pytest.mark.slow
 def test_thirty_at_once_lose_and_misplace_nothing(app, ollama, workspace):
     ollama.otherwise = lambda request: [f"Re-{question_in(request)}"]
     tokens = [join(app, f"student {number}") for number in range(30)]

@@ -150,6 +150,7 @@ def test_estimates_cover_the_real_prompt_and_extraction_obeys_its_schema(real):
         assert 0.6 < reply.usage_metadata["input_tokens"] / request_of(reply)["tokens"] < 1.15
 
 
+@pytest.mark.slow
 def test_a_scenario_and_a_lesson_run_on_the_real_model(real):
     scenario = b"""
         [[step]]
@@ -280,6 +281,7 @@ def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):
     assert run.result().model == real.settings.ollama_model
 
 
+@pytest.mark.slow
 def test_real_calls_one_at_a_time_together_reused_and_approved(with_tools, weather):
     alice = with_tools.user("alice")
     sums = offering(alice, "sums", calculate="run")
@@ -307,6 +309,7 @@ def test_real_calls_one_at_a_time_together_reused_and_approved(with_tools, weath
     assert results(asking)[0].text.startswith("Weather in Springfield")
 
 
+@pytest.mark.slow
 def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, visit):
     alice = with_tools.user("alice")
     for name, policies in {"a": {"remember": "run"}, "b": {}, "c": {"forget": "ask"}}.items():
@@ -344,6 +347,7 @@ def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, v
         assert alice.memories.list() == []
 
 
+@pytest.mark.slow
 def test_a_lesson_and_two_chats_side_by_side_on_the_tool_model(with_tools, visit):
     with closing(Attempt(all_lessons()["tools"], with_tools.settings)) as attempt:
         result = attempt.run(0, "")

@@ -16,7 +16,7 @@ from agent.errors import ConflictError, InputError
 from agent.memory.files import read_entries
 from agent.memory.transfer import export_memories, import_entries
 from agent.threads.files.export import to_json, to_markdown
-from agent.threads.files.restore import read_document
+from agent.threads.files.reading import read_document
 from agent.upkeep.user_file import export_user, import_user, read_user
 
 from ..support.backends import SHARED
