@@ -135,7 +135,7 @@ def test_downloads_report_progress_and_can_be_cancelled(way, tmp_path):
 
 def test_a_console_that_is_not_unicode_gets_no_garbled_picture():
     western = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
-    with App("--share", forked=False, environment=western | {"PYTHONUTF8": "0"}) as app:
+    with App("--share", environment=western | {"PYTHONUTF8": "0"}) as app:
         invitation(app)
         assert "?" not in app.log
 

@@ -150,7 +150,7 @@ def delete(
         for change in (changes := thread.traces.in_force()):
             show(f"It {change.action} the memory: {one_line(change.text)}", aside=True)
         if not yes:
-            typer.confirm(f"Delete {thread.id} for good?", abort=True)
+            typer.confirm(f"Delete {thread.id} ({thread.title}) for good?", abort=True)
             undo = undo or (bool(changes) and typer.confirm("Undo those changes too?"))
         thread.delete(undo_memories=undo)
 
@@ -165,7 +165,7 @@ def clear(
     """Remove a thread's messages and checkpoints. Its thread_id and settings stay."""
     with _erasing(thread_id, user, tenant) as thread:
         if not yes:
-            typer.confirm(f"Clear {thread.id} for good?", abort=True)
+            typer.confirm(f"Clear {thread.id} ({thread.title}) for good?", abort=True)
         thread.clear()
 
 

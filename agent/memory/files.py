@@ -24,7 +24,6 @@ MAX_ENTRIES = 500_000
 TEXT_FIELDS = ("text", "memory", "content", "fact")  # ours, mem0's, Open WebUI's, and people's
 HEADER_WITHIN = 20  # lines; spreadsheets often have a title above the header
 
-_FENCED = re.compile(r"\A```\w*\r?\n(.*)```\s*\Z", re.DOTALL)  # as copied from a chat
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,5}[.)])\s+")
 _BOLD = re.compile(r"(?<![\w*])\*\*([^\s*][^*]*)\*\*(?![\w*])")
 _YES_NO = {
@@ -60,7 +59,7 @@ def to_csv(memories: Sequence[Memory]) -> str:
     return spreadsheet.to_csv(rows)
 
 
-def read_entries(name: str, data: bytes) -> list[Entry]:
+def read_entries(name: str, data: bytes, limit: int = MAX_ENTRIES) -> list[Entry]:
     readers = {".json": _from_json, ".csv": _from_csv, ".tsv": _from_csv}
     readers |= {".txt": _from_lines, ".md": _from_markdown}
     if (reader := readers.get(PurePath(name).suffix.lower())) is None:
@@ -70,9 +69,9 @@ def read_entries(name: str, data: bytes) -> list[Entry]:
     entries: list[Entry] = []
     people, place = set(), ""
     try:
-        found = [*islice(reader(_FENCED.sub(r"\n\1", text)), MAX_ENTRIES + 1)]
-        if len(found) > MAX_ENTRIES:
-            raise InputError(f"A file can hold {MAX_ENTRIES:,} memories.")
+        found = [*islice(reader(text), limit + 1)]
+        if len(found) > limit:
+            raise InputError(f"A file can hold {limit:,} memories.")
         for place, fields in found:  # noqa: B007
             entries.append(_entry(fields))
             if isinstance(fields, dict) and fields.get("user_id"):
@@ -153,7 +152,9 @@ def _from_markdown(text: str) -> Iterator[tuple[str, Any]]:
     """Each item of a list, or line of a paragraph. Headings and bold type are dropped."""
     from markdown_it import MarkdownIt
 
-    for opening, block in pairwise(MarkdownIt("js-default").disable("inline").parse(text)):
+    for opening, block in pairwise(
+        MarkdownIt("js-default").disable("inline").parse(text.replace("\xa0", " "))
+    ):
         first = (opening.map or block.map or [0])[0] + 1
         if {opening.type, block.type} & {"table_open", "fence", "code_block"}:
             raise InputError(f"Line {first} begins a table or code. Write the facts as a list.")

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Connection,
     Engine,
     Row,
+    bindparam,
     delete,
     func,
     insert,
@@ -76,6 +77,13 @@ _IS_HELD = outbox.c.sender.startswith(HELD)
 _HAS_OUTBOX = select(outbox.c.id).where(outbox.c.thread == threads.c.id, ~_IS_HELD).exists()
 _RECORDS = select(threads, _HAS_OUTBOX.label("has_outbox")).order_by(threads.c.updated_at.desc())
 
+# Every open tab asks this each second, so it is built once and reads little.
+_MINE = select(threads.c.id, threads.c.title, threads.c.pinned, threads.c.approval.is_(None)).where(
+    threads.c.profile == bindparam("profile")
+)
+_NEWEST = _MINE.order_by(threads.c.updated_at.desc()).limit(1).subquery()
+_OUTLINE = select(_NEWEST).union_all(_MINE.where(IS_MARKED))
+
 
 class Catalogue:
     def __init__(self, engine: Engine) -> None:
@@ -93,6 +101,11 @@ class Catalogue:
 
     def marked(self, profile: Profile, limit: int | None) -> list[ThreadRecord]:
         return self._select(threads.c.profile == profile.id, IS_MARKED, VISIBLE, limit=limit)
+
+    def outline(self, profile: Profile) -> set[tuple[Any, ...]]:
+        """Changes when the newest thread does, or which ones are marked."""
+        with self.engine.connect() as db:
+            return {*map(tuple, db.execute(_OUTLINE, {"profile": profile.id}))}
 
     def all_of(self, profile: Profile) -> list[ThreadRecord]:
         """Hidden ones too."""

@@ -56,12 +56,14 @@ def _jobs(owner: int) -> Jobs:
 
 
 @st.fragment(run_every=0.4)
-def draw_progress(visit: Visit, job: Job[Stage, Any], on_stop: Callable[[], None]) -> None:
+def draw_progress(
+    visit: Visit, job: Job[Stage, Any], on_stop: Callable[[], None], label: str = "Stop"
+) -> None:
     if not job.running:
         visit.redraw()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.progress[0], "Stopping" if job.stop.is_set() else plain(job.progress[1]))
-        st.button("Stop", key=f"stop {id(job)}", disabled=job.stop.is_set(), on_click=on_stop)
+        st.button(label, key=f"stop {id(job)}", disabled=job.stop.is_set(), on_click=on_stop)
 
 
 def start_import(visit: Visit, what: str, work: Callable[[Callable[[float], None]], None]) -> bool:

@@ -70,7 +70,7 @@ def draw_check(visit: Visit) -> None:
     if fault := fault or (job.problem if job else None):
         st.error(plain(fault))
     elif job and running:
-        draw_progress(visit, job, job.stop.set)
+        draw_progress(visit, job, job.stop.set, "Cancel")
     elif report := last.get("report"):
         findings = [Finding(**finding) for finding in report["findings"]]
         st.caption(f"Checked at {local_time(last['at'])}: {plain(last['what'])}")

@@ -21,6 +21,7 @@ from .text import plain
 
 PREVIEW_ROWS = 8
 TRACED = 50
+MAX_IMPORTED = 50_000  # they are saved in one transaction, for which all other writers wait
 
 
 def offer_undo(done: str, shelf: Shelf, versions: Sequence[Memory]) -> None:
@@ -129,7 +130,7 @@ def import_memories(shelf: Shelf) -> None:
     if file is None:
         return
     try:
-        entries = read_entries(file.name, file.getvalue())
+        entries = read_entries(file.name, file.getvalue(), MAX_IMPORTED)
     except ThreadglassError as error:
         st.error(f"{plain(str(error))} Nothing was imported.")
         return

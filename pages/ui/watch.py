@@ -7,19 +7,16 @@ import streamlit as st
 from agent.errors import StorageError
 
 from .session import Visit
-from .sidebar import MARKED_SHOWN
 
 
 def fingerprint(visit: Visit) -> object:
     record, survey = visit.thread.record(), visit.workspace.models.survey()
+    profile = visit.user.memories.account.find()
     return (
         record and (record.head, record.pending, record.options, record.approval),
         len(visit.thread.runs()),
         record and record.approval and len(visit.thread.approvals.held_back()),
-        [
-            (other.id, other.title, other.pinned, other.approval)
-            for other in (*visit.user.threads(1), *visit.user.marked_threads(MARKED_SHOWN))
-        ],
+        profile and visit.workspace.services.catalogue.outline(profile),
         visit.user.memories.clock(),
         visit.workspace.learner.failures,
         (survey.models, survey.problem),

@@ -11,7 +11,7 @@ def serve(home):
     with ExitStack() as stack:
 
         def start(*arguments, **options):
-            app = stack.enter_context(App(*arguments, **options))
+            app = stack.enter_context(App(*arguments, forked=True, **options))
             stack.callback(lambda: _assert_clean(app.log))
             return app
 

@@ -159,3 +159,25 @@ def test_import_search_export_and_bulk_delete(app, visit, alice):
     tab.click("Delete 29")
     tab.shows("Deleted 29")
     assert texts(alice.memories.list()) == ["I keep bees"]
+
+
+def test_far_namespaces_export_alone_and_a_source_on_another_branch_opens(
+    alice, tell, thread, app, visit
+):
+    tell("I keep bees")
+    thread.branches.edit(thread.messages()[0].id, "Something else").result()
+    for number in range(65):
+        alice.memories.add(f"fact {number}", namespace=f"n{number:02}")
+    tab = visit(app, "/memory?user=alice")
+    tab.choose("more namespaces", "n64")
+    expect(tab.page.get_by_test_id("stText")).to_have_text(["fact 64"])
+    tab.click("Export")
+    with tab.page.expect_download() as download:
+        tab.click("As CSV")
+    assert download.value.path().read_text("utf-8").count("fact") == 1
+
+    source = alice.memories.list("memories")[0].origin.message_id
+    tab.page.goto(f"{app.url}/?user=alice&thread={thread.id}&message={source}")
+    tab.shows("turn 1 of another branch")
+    tab.click("Show that branch")
+    tab.shows("Switch to this branch")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, pause
 from ..support.http import eventually
+from ..support.long_thread import turns_without_a_summary
 
 SCENARIO = """
     [[step]]
@@ -90,6 +91,13 @@ def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alic
     tab.page.goto(f"{app.url}/?user=alice")
     tab.shows("Tools are off")
     expect(tab.box).to_have_value("")
+    tab.ask("first")
+    tab.box.fill("stays with its thread")
+    tab.page.go_back()
+    tab.shows("See what an agent remembers")
+    expect(tab.box).to_have_value("")
+    tab.page.go_forward()
+    expect(tab.box).to_have_value("stays with its thread")
 
     # A model that could not be added is the concern of whoever asked for it.
     ollama.pull_script = [{"error": "no such model"}]
@@ -116,3 +124,16 @@ def test_a_busy_browser_gets_its_controls_while_a_reply_streams(app, visit, olla
     expect(tab.box).to_be_visible()
     tab.click("Stop")
     tab.shows("Stopped.")
+
+
+def test_a_long_import_outlives_a_reload_and_can_be_stopped(alice, app, visit):
+    tab = visit(app)
+    tab.menu("More", "Import a thread")
+    file = {"name": "a.json", "mimeType": "text/plain", "buffer": turns_without_a_summary(2500)}
+    tab.dialog.locator("input[type=file]").set_input_files(file)
+    tab.click("Import", tab.dialog)
+    tab.shows("Importing long")
+    tab.page.reload()
+    tab.click("Stop", tab.sidebar)
+    tab.shows("The import was stopped")
+    assert alice.threads() == []

@@ -16,7 +16,7 @@ from ..support.wire_tab import wire_tab
 
 @pytest.fixture
 def app(home):
-    with App("--share") as app:
+    with App("--share", forked=True) as app:
         invitation(app)
         yield app
         assert "Traceback" not in app.log

@@ -60,7 +60,10 @@ def test_exports_read_back_the_same_and_hold_no_formula(rows):
         ("a.csv", "```csv\ntext\nI like\xa0tea, not coffee\nZürich\n```\n"),
         ("a.json", '["I like tea, not coffee", {"text": "Zürich"}]'),
         ("a.csv", "Date;Memory\r\n1.2.26;I like tea, not coffee\r\n;Zürich\r\n"),
-        ("a.md", "# About me\n\n- [x] I like **tea**,\n  not coffee\n\n---\nTown\n==\n1. Zürich"),
+        (
+            "a.md",
+            "# About me\n\n- [x] I like **tea**,\n  not coffee\n\n---\nTown\n==\n1.\xa0Zürich",
+        ),
         ("a.json", '[{"id": "1", "content": "I like tea, not coffee"}, {"content": "Zürich"}]'),
         ("a.json", '{"results": [{"memory": "I like tea, not coffee"}, {"memory": "Zürich"}]}'),
     ],

@@ -102,7 +102,7 @@ def offering(user, thread_id, **policies):
 
 
 def test_one_command_streams_a_reply_that_survives_a_restart(visit):
-    app = App("--model", SOURCE, forked=False).start(seconds=800)
+    app = App("--model", SOURCE).start(seconds=800)
     try:
         tab = visit(app)
         tab.menu("Thread", "System prompt")
@@ -320,7 +320,7 @@ def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, v
         expect(tab.button("Stop")).to_have_count(0, timeout=240_000)
         tab.idle()
 
-    with App("--model", TOOL_MODEL) as app:
+    with App("--model", TOOL_MODEL, forked=True) as app:
         tab = visit(app)
         tab.send("Remember that my cat is called Marzipan.")
         settled(tab, "Remembered: Remember that my cat is called Marzipan.")
@@ -358,7 +358,7 @@ def test_a_lesson_and_two_chats_side_by_side_on_the_tool_model(with_tools, visit
     alice.memories.add("My cat is called Marzipan")
     left, right = offering(alice, "left"), offering(with_tools.user("bob", "lab"), "right")
     seats = "left_user=alice&left_thread=left&right_user=bob&right_thread=right"
-    with App("--model", TOOL_MODEL) as app:
+    with App("--model", TOOL_MODEL, forked=True) as app:
         tab = visit(app, f"/isolation?view=pair&{seats}")
         tab.send("What is my cat called?")
         eventually(lambda: len(left.messages()) == len(right.messages()) == 2, 180)

@@ -22,6 +22,7 @@ from agent.upkeep.user_file import export_user, import_user, read_user
 from ..support.backends import SHARED
 from ..support.examples import EXAMPLES
 from ..support.fake_ollama import call
+from ..support.long_thread import turns_without_a_summary
 from ..support.reading import results, texts
 
 DEEP = json.loads("[" * 150 + "]" * 150)
@@ -133,23 +134,8 @@ def test_what_an_older_release_stored_or_exported_is_mended(alice, thread, ollam
     assert texts(copy.messages()) == texts(thread.messages())
 
 
-def turns_without_a_summary(turns):
-    steps = []
-    for number in range(turns * 2):
-        role, node = [("user", "__start__"), ("assistant", "agent")][number % 2]
-        message = {
-            "id": f"m{number}",
-            "role": role,
-            "text": "x" * (1_100_000 if number == 1 else 1),
-        }
-        parent = str(number - 1) if number else None
-        steps.append({"id": str(number), "parent": parent, "node": node, "write": [message]})
-    head = {"thread_id": "long", "head": steps[-1]["id"], "checkpoints": steps}
-    return json.dumps({"format": "threadglass-thread", "version": 1} | head).encode()
-
-
 def test_long_threads_and_replies_are_within_the_limits(alice):
-    thread = alice.import_thread(turns_without_a_summary(110))  # more than one batch
+    thread = alice.import_thread(turns_without_a_summary(110, 1_100_000))  # more than one batch
     again = alice.import_thread(to_json(thread).encode(), "again")
     assert [*map(len, texts(again.messages()))] == [1, 1_100_000, *[1] * 218]
     with pytest.raises(InputError, match="8,000 turns without a summary"):

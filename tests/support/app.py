@@ -45,7 +45,7 @@ class App:
         folder=ROOT,
         healthy=200,
         program=sys.executable,
-        forked=True,
+        forked=False,
     ):
         self._forked = forked and command is None
         self._healthy = healthy
