@@ -51,5 +51,5 @@ if (!window.threadglass) {
     else sessionStorage.removeItem(key);
   };
   setInterval(keepDraft, 200);
-  for (const kind of ["pointerdown", "keyup", "pagehide"]) addEventListener(kind, keepDraft, true);
+  for (const kind of ["input", "pointerdown", "keyup", "pagehide"]) addEventListener(kind, keepDraft, true);
 }

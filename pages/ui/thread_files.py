@@ -36,7 +36,11 @@ def import_thread(visit: Visit) -> None:
     if file is None:
         return
     try:
-        document = read_document(file.getvalue())
+        # Read once: checking a long thread takes seconds, and each click draws this again.
+        if st.session_state.get("thread file", [None])[0] != file.file_id:
+            with st.spinner("Checking the file"):
+                st.session_state["thread file"] = file.file_id, read_document(file.getvalue())
+        document = st.session_state["thread file"][1]
     except ThreadglassError as error:
         st.error(f"{plain(str(error))} Nothing was imported.")
         return
@@ -48,8 +52,7 @@ def import_thread(visit: Visit) -> None:
             f"It came from a damaged thread. {len(document.unreadable):,} of its messages are "
             "only in the file, and will not be in the chat."
         )
-    suggested = st.session_state.setdefault(f"thread_id of {file.file_id}", document.thread_id)
-    thread_id = st.text_input("thread_id", suggested)
+    thread_id = st.text_input("thread_id", document.thread_id)
 
     def run() -> None:
         thread = visit.user.thread(thread_id)

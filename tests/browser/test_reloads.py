@@ -129,7 +129,7 @@ def test_a_busy_browser_gets_its_controls_while_a_reply_streams(app, visit, olla
 def test_a_long_import_outlives_a_reload_and_can_be_stopped(alice, app, visit):
     tab = visit(app)
     tab.menu("More", "Import a thread")
-    file = {"name": "a.json", "mimeType": "text/plain", "buffer": turns_without_a_summary(2500)}
+    file = {"name": "a.json", "mimeType": "text/plain", "buffer": turns_without_a_summary(1800)}
     tab.dialog.locator("input[type=file]").set_input_files(file)
     tab.click("Import", tab.dialog)
     tab.shows("Importing long")

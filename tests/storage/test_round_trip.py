@@ -12,7 +12,7 @@ from langchain_core.messages import AIMessage
 from langgraph.checkpoint.base import id as checkpoint_ids
 
 from agent.approval import Decision
-from agent.errors import ConflictError, InputError
+from agent.errors import ConflictError, InputError, ModelError
 from agent.memory.files import read_entries
 from agent.memory.transfer import export_memories, import_entries
 from agent.threads.files.export import to_json, to_markdown
@@ -21,14 +21,14 @@ from agent.upkeep.user_file import export_user, import_user, read_user
 
 from ..support.backends import SHARED
 from ..support.examples import EXAMPLES
-from ..support.fake_ollama import call
+from ..support.fake_ollama import call, fault
 from ..support.long_thread import turns_without_a_summary
 from ..support.reading import results, texts
 
 DEEP = json.loads("[" * 150 + "]" * 150)
 ODD = ["[1, NaN]", "[1e999]", "{[1]}", '["\\ud800"]', "\ud800", "a\0b", 10**20, -(2**63), 1e308]
 ODD += [float("nan"), float("inf"), None, True, [], {"": {"é": [10**30]}}, DEEP, "€5", ""]
-KINDS = ["send", "call", "ask", "edit", "retry", "state", "switch", "tag", "put", "jump", "jump"]
+KINDS = ["send", "call", "ask", "edit", "retry", "state", "switch", "tag", "put", "fail", "jump"]
 ACTIONS = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 99)), min_size=6, max_size=12)
 
 
@@ -59,6 +59,11 @@ def act(kind, n, thread, ollama, jump):
     elif kind == "send":
         ollama.will(f"odd {odd}"[:40])
         thread.send(f"question {n} " + "word " * (n * 4))
+    elif kind == "fail":
+        ollama.will(fault(500))
+        with pytest.raises(ModelError):
+            thread.send(f"unanswered {n}")
+        assert thread.messages()[-1].text == f"unanswered {n}"
     elif kind == "edit":
         thread.branches.edit(questions[n % len(questions)].id, f"edited {n}").result()
     elif kind == "retry":
@@ -97,7 +102,7 @@ def test_with_a_clock_that_jumps_and_a_model_that_sends_odd_things(
 
     @settings(max_examples=EXAMPLES)
     @example([("call", n) for n in range(len(ODD))])
-    @example([("jump", 0), ("send", 1), ("ask", 3), ("jump", 99), ("send", 4), ("put", 99)])
+    @example([("jump", 0), ("fail", 1), ("ask", 3), ("jump", 99), ("send", 4), ("put", 99)])
     @given(ACTIONS)
     def holds(actions):
         user = workspace.user(f"user {next(names)}")
