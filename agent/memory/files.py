@@ -130,10 +130,7 @@ def _from_json(text: str) -> Iterator[tuple[str, Any]]:
     except json.JSONDecodeError as error:
         raise InputError(f"It is not valid JSON. {error}.") from None
     if isinstance(document, dict):
-        if "memories" in document and document.get("version", VERSION) not in (
-            VERSION,
-            str(VERSION),
-        ):
+        if "memories" in document and str(document.get("version", VERSION)) != str(VERSION):
             raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
         document = document.get("memories", document.get("results"))
     if not isinstance(document, list):
@@ -188,13 +185,23 @@ def _from_csv(text: str) -> Iterator[tuple[str, Any]]:
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:HEADER_WITHIN]):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            header = [cell.strip().lower() for cell in cells]
-            if name := next((name for name in TEXT_FIELDS if name in header), None):
-                if header.count(name) > 1:
-                    raise InputError(f"It has two columns called `{name}`.")
-                # With one column, a comma can only be part of the text.
-                return number, delimiter if len(header) > 1 else "\x1f", header
+    filled = [(n, line) for n, line in enumerate(lines[:HEADER_WITHIN]) if line.strip(",;\t| \n")]
+    for (number, line), (_, following) in pairwise([*filled, (0, "")]):
+        if (found := _as_header(line)) is None:
+            continue
+        delimiter, header = found
+        if sum(map(bool, header)) == 1 and _as_header(following):
+            continue  # a title, such as "Memory"
+        if doubled := [name for name in TEXT_FIELDS if header.count(name) > 1]:
+            raise InputError(f"It has two columns called `{doubled[0]}`.")
+        # With one column, a comma can only be part of the text.
+        return number, delimiter if len(header) > 1 else "\x1f", header
     raise InputError("It needs a header row with a column called `text` or `memory`.")
+
+
+def _as_header(line: str) -> tuple[str, list[str]] | None:
+    for delimiter in ",;\t|":
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+        if {*(header := [cell.strip().lower() for cell in cells])} & {*TEXT_FIELDS}:
+            return delimiter, header
+    return None

@@ -5,7 +5,6 @@ import time
 from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, call
-from ..support.http import eventually
 from ..support.reading import texts
 
 # Each of the page's one-second timers also fires at the very moment of an Enter.
@@ -67,9 +66,12 @@ def test_sends_and_clicks_happen_once(app, visit, ollama, alice, workspace):
 
     # The second click of a slow double click would land on the row that moves up.
     tab.go("Memory")
+    expect(tab.button("Delete")).to_have_count(2)
+    tab.idle()
     box = tab.button("Delete").nth(0).bounding_box()
     tab.page.mouse.click(box["x"] + 9, box["y"] + 9)
-    tab.shows("Deleted 1")
+    expect(tab.button("Delete")).to_have_count(1)
+    tab.idle()
     box = tab.button("Delete").bounding_box()
     tab.page.mouse.move(box["x"] + 9, box["y"] + 9)
     tab.page.mouse.down(click_count=2)
@@ -103,4 +105,4 @@ def test_sends_and_clicks_happen_once(app, visit, ollama, alice, workspace):
     alice.thread("recent").rename("Another")
     tab.click("Delete thread")
     tab.shows("gone already")
-    assert eventually(alice.thread("recent").record).title == "Another"
+    assert alice.thread("recent").title == "Another"

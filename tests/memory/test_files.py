@@ -59,6 +59,7 @@ def test_exports_read_back_the_same_and_hold_no_formula(rows):
         ("a.txt", "- I like tea, not coffee\r\n\r\n2. Zürich  \r\n"),
         ("a.csv", "```csv\ntext\nI like\xa0tea, not coffee\nZürich\n```\n"),
         ("a.json", '["I like tea, not coffee", {"text": "Zürich"}]'),
+        ("a.csv", "Memory;\n;\nid;text\n1;I like tea, not coffee\n2;Zürich\n"),
         ("a.csv", "Date;Memory\r\n1.2.26;I like tea, not coffee\r\n;Zürich\r\n"),
         (
             "a.md",

@@ -7,12 +7,13 @@ import json
 import os
 import re
 import shutil
-from contextlib import closing
+from contextlib import closing, suppress
 
 import httpx
 import psutil
 import pytest
 from ollama import Client
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from agent import hub
@@ -206,10 +207,11 @@ def test_one_click_pulls_a_model_from_a_registry(real, downloads, tmp_path, visi
             download.click()
             expect(tab.page.get_by_text("Tools are off")).to_be_visible(timeout=90_000)
             tab.send("Count to twenty.")
-            eventually(lambda: tab.messages.nth(1).inner_text().count(" ") > 8, 90)
-            if tab.button("Stop").count():
-                tab.click("Stop")
-            expect(tab.messages.last).to_contain_text(registry.model)
+            words = tab.messages.nth(1).get_by_test_id("stMarkdownContainer").first
+            expect(words).not_to_contain_text(re.compile("Starting|Node agent"), timeout=90_000)
+            with suppress(PlaywrightTimeout):  # the reply may have ended by itself
+                tab.button("Stop").click(timeout=2000)
+            expect(tab.messages.nth(1)).to_contain_text(registry.model, timeout=90_000)
 
 
 def test_an_import_is_checked_early_and_gets_its_own_template(
