@@ -89,29 +89,37 @@ def wants_postgres() -> bool:
     return bool(re.search(r"(?m)^[^#\n]*postgres(ql)?://", "\n".join(lines)))
 
 
+def link_as_installed() -> Path:
+    """mypy and import-linter name a package after its folder, so they read it through links."""
+    shutil.rmtree(package := ROOT / "build/threadglass", ignore_errors=True)
+    package.mkdir(parents=True)
+    (package / "__init__.py").symlink_to("../../threadglass.py")
+    for name in ("agent", "pages", "streamlit_app.py"):
+        (package / name).symlink_to(f"../../{name}")
+    return package.parent
+
+
 def check(pytest_arguments: "list[str]") -> int:
     install("requirements-dev.txt")
+    imports = [str(SCRIPTS / "lint-imports"), "--config", str(ROOT / "pyproject.toml")]
     steps = [
         [PYTHON, "-m", "ruff", "check"],
         [PYTHON, "-m", "ruff", "format", "--check"],
         [PYTHON, "-m", "mypy"],
-        [str(SCRIPTS / "lint-imports")],
+        imports,
         [PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadgroup", *pytest_arguments],
     ]
     if not any(map(shutil.which, CHROMIUMS)):
         steps.insert(0, [PYTHON, "-m", "playwright", "install", "chromium"])
-    return max(abs(subprocess.call(step, cwd=ROOT)) for step in steps)
+    linked = link_as_installed()
+    return max(abs(subprocess.call(s, cwd=linked if s is imports else ROOT)) for s in steps)
 
 
 def run(arguments: "list[str]") -> int:
     install("requirements.txt")
     if wants_postgres():
         install("requirements-postgres.txt")
-    # Not by changing folder, so that paths in the arguments keep their meaning. -P keeps a
-    # folder named `agent` there from standing in for ours.
-    paths = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])
-    os.environ["PYTHONPATH"] = os.pathsep.join(paths)
-    command = [PYTHON, "-P", "-m", "agent", *arguments]
+    command = [PYTHON, str(ROOT / "threadglass.py"), *arguments]
     if sys.platform != "win32":
         os.execv(PYTHON, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # the app gets Ctrl+C too, and ends in order

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from pydantic import BaseModel, ConfigDict, Field
 
-from .state import new_id
+from .text.ids import new_id
 
 NO_LONGER_WAITING = "That approval is no longer waiting: it has been answered, or left behind."
 

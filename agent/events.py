@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from langchain_core.messages import ToolCall, ToolMessage
 
-from .state import Ending
+from .messages.notes import Ending
 
 
 @dataclass(frozen=True)

@@ -25,21 +25,22 @@ from langgraph.store.base import BaseStore
 from langgraph.types import interrupt
 
 from .approval import with_decisions
+from .context import Context
 from .events import ToolAnswered, ToolCalled
-from .request import ask, judge_for, prepare, recall_for
-from .state import State, replies_in, split_turns
-from .summary import fold, is_full
-from .tools.calls import answer, needs_approval
-from .turn import Turn
+from .messages.chat import replies_in, split_turns
+from .prompts.request import ask, judge_for, prepare, recall_for
+from .prompts.summary import fold, is_full
+from .state import State
+from .tools.execute import answer, needs_approval
 
 MAX_TOOL_ROUNDS = 5  # a model can go on calling tools for ever
 MAX_CALLS = 20  # in one round
 
-Graph = CompiledStateGraph[State, Turn, State, State]
+Graph = CompiledStateGraph[State, Context, State, State]
 
 
 def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: BaseStore) -> Graph:
-    graph = StateGraph(State, context_schema=Turn)
+    graph = StateGraph(State, context_schema=Context)
     graph.add_node("agent", call_model)
     graph.add_node("approve", approve)
     graph.add_node("tools", run_tools)
@@ -53,7 +54,7 @@ def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: BaseStore)
     return graph.compile(checkpointer=checkpointer, store=store)
 
 
-async def after_start(state: State, runtime: Runtime[Turn]) -> Literal["summarise", "agent"]:
+async def after_start(state: State, runtime: Runtime[Context]) -> Literal["summarise", "agent"]:
     return "summarise" if is_full(state["messages"], runtime.context) else "agent"
 
 
@@ -61,25 +62,25 @@ async def after_agent(state: State) -> str:
     return "approve" if replies_in(state["messages"])[-1].tool_calls else END
 
 
-async def call_model(state: State, runtime: Runtime[Turn]) -> State:
+async def call_model(state: State, runtime: Runtime[Context]) -> State:
     """The model knows nothing but its prompt: the thread's messages, and what the store recalls."""
-    turn, messages = runtime.context, state["messages"]
-    model = await turn.model()
+    context, messages = runtime.context, state["messages"]
+    model = await context.model()
     may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
 
     # Both read the database, so they run off the event loop that all turns share.
-    recalled = await asyncio.to_thread(recall_for, messages, turn, model)
+    recalled = await asyncio.to_thread(recall_for, messages, context, model)
     prompt = await asyncio.to_thread(
-        prepare, messages, recalled, turn, model, _checkpoint(runtime), with_tools=may_use_tools
+        prepare, messages, recalled, context, model, _checkpoint(runtime), with_tools=may_use_tools
     )
-    reply = await ask(prompt, turn, model)
+    reply = await ask(prompt, context, model)
 
     if not may_use_tools or len(reply.tool_calls) > MAX_CALLS:
         reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
     return {"messages": [reply]}
 
 
-async def approve(state: State, runtime: Runtime[Turn]) -> State | None:
+async def approve(state: State, runtime: Runtime[Context]) -> State | None:
     """Most calls pass straight through. For the others, it waits for a person."""
     reply = replies_in(state["messages"])[-1]
     calls = [call for call in reply.tool_calls if needs_approval(call, runtime.context)]
@@ -91,7 +92,7 @@ async def approve(state: State, runtime: Runtime[Turn]) -> State | None:
     return {"messages": [with_decisions(reply, decisions)]}
 
 
-async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
+async def run_tools(state: State, runtime: Runtime[Context]) -> State:
     """Among the tools are `remember` and `forget`, by which the model writes to the store."""
     results: list[BaseMessage] = []
     for call in replies_in(state["messages"])[-1].tool_calls:
@@ -102,14 +103,16 @@ async def run_tools(state: State, runtime: Runtime[Turn]) -> State:
     return {"messages": results}
 
 
-async def summarise(state: State, runtime: Runtime[Turn]) -> State:
+async def summarise(state: State, runtime: Runtime[Context]) -> State:
     """The model's window is full, so a summary takes the place of the oldest messages."""
-    turn = runtime.context
+    context = runtime.context
     return {
-        "messages": await fold(state["messages"], turn, await turn.model(), _checkpoint(runtime))
+        "messages": await fold(
+            state["messages"], context, await context.model(), _checkpoint(runtime)
+        )
     }
 
 
-def _checkpoint(runtime: Runtime[Turn]) -> str:
+def _checkpoint(runtime: Runtime[Context]) -> str:
     """The checkpoint whose state this node was given."""
     return runtime.execution_info.checkpoint_id if runtime.execution_info else ""

@@ -10,9 +10,9 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import AliasChoices, Field, HttpUrl, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from . import APP_FOLDER
 from .errors import InputError
 
-APP_FOLDER = Path(__file__).parent.parent
 OLLAMA_PORT = 11434
 POSTGRES = ("postgresql://", "postgres://")
 HOURS_IN = {"hour": 1, "day": 24, "week": 7 * 24}

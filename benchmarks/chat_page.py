@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from agent.workspace import Workspace
 from tests.support.app import App, launch_chromium
+from threadglass import Workspace
 
 from .setting import instant_model, load_baseline, prose, scratch
 

@@ -10,10 +10,10 @@ import time
 
 import psutil
 
-from agent.workspace import Workspace
 from tests.support.app import App
 from tests.support.crowd import chat, join, misplaced
 from tests.support.fake_ollama import question_in
+from threadglass import Workspace
 
 from .setting import instant_model, prose, scratch
 

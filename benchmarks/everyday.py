@@ -7,8 +7,8 @@ import random
 import tomllib
 from pathlib import Path
 
-from agent.workspace import Workspace
 from tests.support.fake_ollama import text_of
+from threadglass import Workspace
 
 from .setting import instant_model, scratch
 

@@ -12,13 +12,12 @@ import sys
 import time
 
 from langgraph.store.memory import InMemoryStore
+from threadglass.agent.models.ollama.local_server import LocalServer
+from threadglass.agent.models.ollama.provider import set_up
+from threadglass.agent.settings import load_settings
 
-from agent.events import Step, Token
-from agent.models.server import LocalServer
-from agent.models.setup import set_up
-from agent.settings import load_settings
-from agent.workspace import Workspace
 from tests.support.http import free_port
+from threadglass import Step, Token, Workspace
 
 from .setting import instant_model, load_baseline, prose, scratch
 

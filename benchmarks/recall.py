@@ -10,7 +10,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from agent.workspace import Workspace
+from threadglass import Workspace
 
 from .setting import instant_model, scratch
 

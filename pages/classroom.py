@@ -1,17 +1,16 @@
 """The teacher's page: how to join, who is here, and how far they have come."""
 
 import streamlit as st
+from threadglass.pages.ui.common.navigation import draw_navigation
+from threadglass.pages.ui.common.page_context import begin_page
 
-from pages.ui.navigation import draw_navigation
-from pages.ui.session import begin_page
+page = begin_page("wide", for_students=False)
+draw_navigation(page, users=False)
 
-visit = begin_page("wide", for_students=False)
-draw_navigation(visit, users=False)
+if page.workspace.settings.share:
+    from threadglass.pages.ui.classroom.invitation import draw_class
 
-if visit.workspace.settings.share:
-    from pages.ui.classroom import draw_class  # its libraries load only on a shared server
-
-    draw_class(visit)
+    draw_class(page)
 else:
     st.title("Teach a class", anchor=False)
     st.markdown("Only this computer can open the app now. To let a class in, start it again with:")

@@ -1,12 +1,11 @@
 """The lab: check isolation, watch two chats side by side, or trace a fact."""
 
 import streamlit as st
-
-from pages.ui.lab_check import draw_check
-from pages.ui.lab_pair import draw_pair
-from pages.ui.lab_trace import draw_trace
-from pages.ui.navigation import draw_navigation
-from pages.ui.session import begin_page, bound
+from threadglass.pages.ui.common.navigation import draw_navigation
+from threadglass.pages.ui.common.page_context import begin_page, bound
+from threadglass.pages.ui.isolation.check import draw_check
+from threadglass.pages.ui.isolation.side_by_side import draw_pair
+from threadglass.pages.ui.isolation.trace import draw_trace
 
 VIEWS = {
     "check": ("Isolation check", draw_check),
@@ -14,16 +13,16 @@ VIEWS = {
     "trace": ("Trace a fact", draw_trace),
 }
 
-visit = begin_page("wide")
-draw_navigation(visit)
+page = begin_page("wide")
+draw_navigation(page)
 view = st.query_params.get("view", "")
 view = view if view in VIEWS else "check"
 st.sidebar.radio(
     "Tool",
     VIEWS,
     format_func=lambda name: VIEWS[name][0],
-    **bound("lab view", view, lambda name: visit.stay(view=name)),
+    **bound("lab view", view, lambda name: page.stay(view=name)),
 )
 title, draw = VIEWS[view]
 st.title(title, anchor=False)
-draw(visit)
+draw(page)

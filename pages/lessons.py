@@ -3,18 +3,17 @@
 from dataclasses import replace
 
 import streamlit as st
+from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.lessons.progress import progress_of
+from threadglass.pages.ui.common.navigation import draw_navigation
+from threadglass.pages.ui.common.page_context import begin_page
+from threadglass.pages.ui.lessons.lesson import draw_lesson
 
-from agent.lessons.lesson import all_lessons
-from agent.lessons.progress import progress_of
-from pages.ui.lesson import draw_lesson
-from pages.ui.navigation import draw_navigation
-from pages.ui.session import begin_page
-
-visit = begin_page("centered", may_act=False)  # a student's progress is their own
-if visit.workspace.settings.share and not visit.student:
-    visit = replace(visit, user=visit.workspace.user("teacher"))
-draw_navigation(visit, users=not visit.workspace.settings.share)
-lessons, done = all_lessons(), progress_of(visit.user)
+page = begin_page("centered", may_act=False)  # a student's progress is their own
+if page.workspace.settings.share and not page.student:
+    page = replace(page, user=page.workspace.user("teacher"))
+draw_navigation(page, users=not page.workspace.settings.share)
+lessons, done = all_lessons(), progress_of(page.user)
 unfinished = [
     name for name, lesson in lessons.items() if len(done.get(name, ())) < len(lesson.steps)
 ]
@@ -30,11 +29,11 @@ with st.sidebar.container(gap=None, key="rows-lessons"):
             icon=":material/circle:" if name in unfinished else ":material/check_circle:",
             type="secondary" if name == chosen else "tertiary",
             width="stretch",
-            on_click=visit.stay,
+            on_click=page.stay,
             kwargs={"lesson": name},
         )
 
 if chosen in lessons:
-    draw_lesson(visit, chosen)
+    draw_lesson(page, chosen)
 else:
     st.error("There is no lesson at this address. Choose one in the sidebar.")

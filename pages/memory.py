@@ -1,33 +1,32 @@
 """The memory page: what the cross-thread store holds for one user."""
 
 import streamlit as st
-
-from agent.memory.transfer import export_memories
-from pages.ui.memory_dialogs import add_memory, import_memories
-from pages.ui.memory_list import draw_memories, draw_search_status, draw_undo
-from pages.ui.memory_tree import draw_tree
-from pages.ui.navigation import draw_navigation
-from pages.ui.session import begin_page, bound
-from pages.ui.text import plain
-from pages.ui.watch import fingerprint, watch
+from threadglass.agent.memory.files.import_export import export_memories
+from threadglass.pages.ui.common.auto_refresh import fingerprint, watch
+from threadglass.pages.ui.common.markdown import plain
+from threadglass.pages.ui.common.navigation import draw_navigation
+from threadglass.pages.ui.common.page_context import begin_page, bound
+from threadglass.pages.ui.memory.dialogs import add_memory, import_memories
+from threadglass.pages.ui.memory.namespaces import draw_tree
+from threadglass.pages.ui.memory.rows import draw_memories, draw_search_status, draw_undo
 
 LEARNING = {"automatic": "Automatic", "ask": "Ask first", "off": "Off"}
 
-visit = begin_page("wide")
-user, seen = visit.user, fingerprint(visit)
-draw_navigation(visit)
+page = begin_page("wide")
+user, seen = page.user, fingerprint(page)
+draw_navigation(page)
 with st.sidebar:
-    view = draw_tree(visit)
+    view = draw_tree(page)
     st.radio(
         "Learn from chats",
         LEARNING,
         format_func=LEARNING.__getitem__,
-        **bound(visit.key("learning"), user.learning, lambda mode: setattr(user, "learning", mode)),
+        **bound(page.key("learning"), user.learning, lambda mode: setattr(user, "learning", mode)),
     )
 
 if view.is_shared:
     st.title("Shared knowledge", anchor=False)
-    who = "Only the teacher" if visit.student else "No model"
+    who = "Only the teacher" if page.student else "No model"
     st.caption(
         f"Every user of the tenant {plain(view.tenant)} can recall these. {who} can change them."
     )
@@ -40,7 +39,7 @@ else:
 with st.container(horizontal=True, vertical_alignment="center"):
     query = st.text_input(
         "Search memories",
-        key=visit.key("memory search"),
+        key=page.key("memory search"),
         type="search",
         placeholder="Search as the agent does",
         label_visibility="collapsed",
@@ -49,7 +48,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     if view.may_change:
         st.button("Add", icon=":material/add:", type="primary", on_click=add_memory, args=(view,))
-        st.button("Import", icon=":material/upload:", on_click=import_memories, args=(view.shelf,))
+        st.button(
+            "Import", icon=":material/upload:", on_click=import_memories, args=(view.collection,)
+        )
     with st.popover("Export", icon=":material/download:"):
         st.caption(
             f"What is remembered now, in {plain(view.folder) or 'all namespaces'}"
@@ -57,19 +58,19 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
         st.download_button(
             "As JSON",
-            lambda: export_memories(view.shelf, "json", view.folder),
+            lambda: export_memories(view.collection, "json", view.folder),
             "memories.json",
             on_click="ignore",
         )
         st.download_button(
             "As CSV",
-            lambda: export_memories(view.shelf, "csv", view.folder),
+            lambda: export_memories(view.collection, "csv", view.folder),
             "memories.csv",
             on_click="ignore",
         )
 
 with st.container():
-    draw_search_status(visit)
-    draw_undo(visit, view)
-draw_memories(visit, view, query.strip() if view.status == "live" else "")
-watch(visit, seen)
+    draw_search_status(page)
+    draw_undo(page, view)
+draw_memories(page, view, query.strip() if view.status == "live" else "")
+watch(page, seen)

@@ -2,17 +2,16 @@
 
 import psutil
 import streamlit as st
+from threadglass.agent.upkeep.usage import in_units, size_warning, usage
+from threadglass.pages.ui.common.markdown import plain
+from threadglass.pages.ui.common.navigation import draw_navigation
+from threadglass.pages.ui.common.page_context import begin_page
+from threadglass.pages.ui.storage.cleanup_and_backups import draw_backups, draw_cleanup
+from threadglass.pages.ui.storage.users import draw_users
 
-from agent.upkeep.usage import in_units, size_warning, usage
-from pages.ui.navigation import draw_navigation
-from pages.ui.session import begin_page
-from pages.ui.storage_chores import draw_backups, draw_cleanup
-from pages.ui.storage_users import draw_users
-from pages.ui.text import plain
-
-visit = begin_page("wide", for_students=False)
-workspace = visit.workspace
-draw_navigation(visit, users=False)
+page = begin_page("wide", for_students=False)
+workspace = page.workspace
+draw_navigation(page, users=False)
 
 st.title("Storage", anchor=False)
 in_memory = workspace.settings.storage == "memory"
@@ -35,10 +34,10 @@ people, cleanup, backups = st.tabs(
 )
 if people.open:
     with people:
-        draw_users(visit, users)
+        draw_users(page, users)
 elif cleanup.open:
     with cleanup:
-        draw_cleanup(visit)
+        draw_cleanup(page)
 else:
     with backups:
-        draw_backups(visit)
+        draw_backups(page)

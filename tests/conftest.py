@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from platformdirs import user_cache_path
 from playwright.sync_api import sync_playwright
 
-from agent.workspace import Workspace
+from threadglass import Workspace
 
 from .support.app import launch_chromium
 from .support.fake_ollama import FakeOllama

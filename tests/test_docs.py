@@ -1,12 +1,13 @@
 import re
 from contextlib import closing
 
-from agent.isolation.check import check_app
-from agent.isolation.scenario import read_scenario
-from agent.lessons.attempt import Attempt
-from agent.memory.files import read_entries
-from agent.settings import APP_FOLDER, Settings, load_settings
-from agent.tools import TOOLS
+from threadglass.agent import APP_FOLDER
+from threadglass.agent.isolation.check import check_app
+from threadglass.agent.isolation.scenario import read_scenario
+from threadglass.agent.lessons.attempt import Attempt
+from threadglass.agent.memory.files.formats import read_entries
+from threadglass.agent.settings import Settings, load_settings
+from threadglass.agent.tools import TOOLS
 
 from .support.fake_ollama import call
 from .support.reading import results, texts
@@ -33,14 +34,14 @@ def test_the_example_scenario_passes():
 
 
 def test_the_example_lesson_runs():
-    names = {"__package__": "agent.lessons.course"}
+    names = {"__package__": "threadglass.agent.lessons.course"}
     exec(blocks("teaching.md", "python")[0], names)
     with closing(Attempt(names["LESSON"], load_settings(ollama_model="practice"))) as attempt:
         assert attempt.run(0, "No").answer == names["LESSON"].steps[0].usual
 
 
 def test_the_example_tool_is_called(thread, ollama, monkeypatch):
-    names = {"__package__": "agent.tools"}
+    names = {"__package__": "threadglass.agent.tools"}
     exec(blocks("architecture.md", "python")[0], names)
     monkeypatch.setitem(TOOLS, "count_words", names["count_words"])
     ollama.will(call("count_words", text="one two three"))

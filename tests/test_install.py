@@ -58,7 +58,7 @@ def test_dependencies_are_bounded_and_the_lock_is_what_the_tests_run_with():
 @pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_it_installs_and_serves_beside_packages_with_our_folders_names(source, tmp_path, visit):
     copy, environment, elsewhere = (tmp_path / name for name in ("copy", "env", "elsewhere"))
-    unwanted = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", "__pycache__")
+    unwanted = shutil.ignore_patterns(".git", ".venv", ".env", ".*_cache", "__pycache__", "build")
     shutil.copytree(ROOT, copy, ignore=unwanted)
     if source == "wheel":
         uv("build", "--wheel", copy)
@@ -85,7 +85,7 @@ def test_it_installs_and_serves_beside_packages_with_our_folders_names(source, t
     )
 
     if source == "git":  # the same files, so the pages need not be opened twice
-        assert (site / "threadglass/pages/ui/page.js").is_file()
+        assert (site / "threadglass/pages/ui/assets/page.js").is_file()
         assert "You said: hi" in run(scripts / "threadglass", "chat", "hi", cwd=elsewhere)
         return
 

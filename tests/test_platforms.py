@@ -6,9 +6,9 @@ import sys
 
 import pytest
 from packaging.requirements import Requirement
+from threadglass.agent.settings import load_settings
 
 import start
-from agent.settings import load_settings
 
 from .support.app import ROOT, App, as_a_user, python
 from .support.crowd import invitation

@@ -1,9 +1,10 @@
 import re
 
 import pytest
+from threadglass.agent import APP_FOLDER
+from threadglass.agent.settings import Settings, load_settings
 
-from agent.errors import InputError
-from agent.settings import APP_FOLDER, Settings, load_settings
+from threadglass import InputError
 
 
 @pytest.mark.parametrize(

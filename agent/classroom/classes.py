@@ -6,13 +6,13 @@ from itertools import count
 
 from sqlalchemy import insert, select, update
 
-from ..demo import DEMO_TENANT
+from ..accounts.profiles import Tenant
 from ..errors import ConflictError, NotFoundError
-from ..profiles import Tenant
+from ..lessons.demo_data import DEMO_TENANT
 from ..storage.schema import classes, sign_ins, tenants
-from ..workspace import DEFAULT_TENANT, Workspace
+from ..workspace.workspace import DEFAULT_TENANT, Workspace
 from .codes import new_code
-from .sign_ins import end_sign_ins
+from .sign_out import end_sign_ins
 
 RESERVED = {DEFAULT_TENANT, DEMO_TENANT}
 _NEWEST_FIRST = select(classes).order_by(classes.c.opened_at.desc())
@@ -40,7 +40,7 @@ class Classes:
 
     def current(self) -> Class:
         if not self.all():
-            with self._workspace.alone("first class"):
+            with self._workspace.exclusive("first class"):
                 return next(iter(self.all()), None) or self.start(self.free_name())
         return self.all()[0]
 
@@ -51,7 +51,7 @@ class Classes:
     def start(self, name: str) -> Class:
         """Students of the class before are signed out, and cannot sign in. Their data stays."""
         tenant = self._workspace.tenant(name)
-        with self._workspace.alone("classes"):
+        with self._workspace.exclusive("classes"):
             if tenant.label() or tenant.name.lower() in RESERVED:
                 raise ConflictError(f"The name {tenant.name} is taken. Choose another.")
             return self._open(tenant)
@@ -63,7 +63,7 @@ class Classes:
         return sorted(known.get(name, name) for name in others)
 
     def reopen(self, name: str) -> Class:
-        with self._workspace.alone("classes"):
+        with self._workspace.exclusive("classes"):
             if name.lower() not in map(str.lower, self.earlier()):
                 raise NotFoundError(f"There is no earlier class called {name}.")
             return self._open(self._workspace.tenant(name))

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from ..lessons.lesson import all_lessons
 from ..lessons.progress import progress_of
-from ..spreadsheet import to_csv
+from ..text.safe_csv import to_csv
 from .classes import Class
-from .door import SEEN_EVERY_SECONDS
+from .sign_in import SEEN_EVERY_SECONDS
 from .students import Student, Students
 
 
 @dataclass(frozen=True)
-class Standing:
+class StudentProgress:
     student: Student
     steps: dict[str, list[bool]]  # by lesson: whether each step done was predicted rightly
 
@@ -30,11 +30,11 @@ class Standing:
         return [right for steps in self.steps.values() for right in steps]
 
 
-def roster(students: Students, group: Class) -> list[Standing]:
-    return [Standing(each, progress_of(students.user(each))) for each in students.of(group)]
+def roster(students: Students, group: Class) -> list[StudentProgress]:
+    return [StudentProgress(each, progress_of(students.user(each))) for each in students.of(group)]
 
 
-def roster_csv(standings: list[Standing]) -> str:
+def roster_csv(progress: list[StudentProgress]) -> str:
     """A lesson's column has the number of its steps that are done."""
     lessons = all_lessons()
     header = ["name", "last seen (UTC)", "lessons done", "right predictions", "predictions"]
@@ -46,6 +46,6 @@ def roster_csv(standings: list[Standing]) -> str:
             *(each.finished, sum(each.predictions), len(each.predictions)),
             *(len(each.steps.get(name, ())) for name in lessons),
         ]
-        for each in standings
+        for each in progress
     ]
     return to_csv([header, *rows])

@@ -10,13 +10,13 @@ from argon2.exceptions import VerifyMismatchError
 from sqlalchemy import ColumnElement, func, insert, select, update
 
 from ..errors import ConflictError, InputError, NotFoundError
-from ..identity import clean_name, clean_text
 from ..storage.schema import classes, sign_ins, students, tenants
-from ..user import User
-from ..workspace import Workspace
+from ..text.validation import clean_name, clean_text
+from ..workspace.user import User
+from ..workspace.workspace import Workspace
 from .classes import Class
 from .codes import new_code
-from .sign_ins import end_sign_ins
+from .sign_out import end_sign_ins
 
 MIN_PASSCODE, MAX_PASSCODE = 6, 200
 MAX_STUDENTS = 500
@@ -69,13 +69,13 @@ class Students:
 
     def without_passcode(self, group: Class) -> list[str]:
         """Users of the class's tenant who did not join it, such as imported ones."""
-        seated = {student.name.lower() for student in self.of(group)}
+        enrolled = {student.name.lower() for student in self.of(group)}
         return sorted(
-            name for name in self._workspace.users(group.name) if name.lower() not in seated
+            name for name in self._workspace.users(group.name) if name.lower() not in enrolled
         )
 
     def give_passcode(self, group: Class, name: str) -> str:
-        self._seat(group, name, _hash(passcode := _made_up()), existing=True)
+        self._enrol(group, name, _hash(passcode := _made_up()), existing=True)
         return passcode
 
     def enter(self, group: Class, name: str, passcode: str) -> Student:
@@ -90,7 +90,7 @@ class Students:
 
         if (known := stored()) is None:
             try:
-                self._seat(group, name, _hash(passcode), existing=False)
+                self._enrol(group, name, _hash(passcode), existing=False)
             except ConflictError:
                 if (known := stored()) is None:  # else it may be the first half of a double click
                     raise
@@ -117,9 +117,9 @@ class Students:
         self.set_passcode(student, passcode := _made_up())
         return passcode
 
-    def _seat(self, group: Class, name: str, hashed: str, *, existing: bool) -> None:
+    def _enrol(self, group: Class, name: str, hashed: str, *, existing: bool) -> None:
         row = {"tenant": group.tenant, "lookup": name.lower(), "name": name, "passcode": hashed}
-        with self._workspace.alone("joining"):
+        with self._workspace.exclusive("joining"):
             names = [student.name for student in self.of(group)]
             # Only the teacher can hand out a profile that is there already.
             names += [] if existing else ["teacher", *self._workspace.users(group.name)]

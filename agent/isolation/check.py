@@ -7,20 +7,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ..background.stop_signal import StopSignal
 from ..errors import ThreadglassError, describe
-from ..models.server import LocalServer
-from ..scratch import Scratch
+from ..models.ollama.local_server import LocalServer
 from ..settings import Settings
-from ..stopping import StopSignal
-from ..workspace import Workspace
+from ..workspace.temporary import TemporaryWorkspace
+from ..workspace.workspace import Workspace
+from .broken_setups import LEAKS
+from .builtin_checks import FOR_ANY_GRAPH, FOR_THIS_APP
 from .findings import Finding
-from .foreign import Foreign, load_factory
-from .leaks import LEAKS
-from .matrix import MATRIX, SEATS, everyone
+from .matrix import MATRIX, SPEAKERS, everyone
 from .report import Report
 from .scenario import Scenario, play
-from .situations import FOR_ANY_GRAPH, FOR_THIS_APP
-from .subject import App
+from .target import BuiltInTarget
+from .user_graph import UserGraph, load_factory
 
 Check = Callable[[Any], Iterator[Finding | None]]
 # Told the share that is done and the check that is running. Answers True to cancel.
@@ -29,7 +29,7 @@ Watcher = Callable[[float, str], bool | None]
 
 def check_app(
     settings: Settings,
-    wiring: type[Workspace] = Workspace,
+    workspace_type: type[Workspace] = Workspace,
     scenarios: Sequence[Scenario] = (),
     watch: Watcher = lambda *_: None,
     stop: StopSignal | None = None,
@@ -37,9 +37,9 @@ def check_app(
     """With scenarios, runs only those."""
 
     @contextmanager
-    def subject() -> Iterator[App]:
-        with Scratch(settings, wiring, stop) as scratch:
-            yield App(scratch)
+    def target() -> Iterator[BuiltInTarget]:
+        with TemporaryWorkspace(settings, workspace_type, stop) as scratch:
+            yield BuiltInTarget(scratch)
 
     server = LocalServer(settings)  # started once here, or each check would start its own
     try:
@@ -47,13 +47,16 @@ def check_app(
             server.start_once()
         started, findings = (
             time.perf_counter(),
-            _run(subject, _checks(scenarios, FOR_THIS_APP), watch),
+            _run(target, _checks(scenarios, FOR_THIS_APP), watch),
         )
     finally:
         server.stop()
     seconds = time.perf_counter() - started
-    leak = next((name for name, leak in LEAKS.items() if leak.wiring is wiring), wiring.__name__)
-    name = "Threadglass" if wiring is Workspace else f"A copy broken on purpose ({leak})"
+    leak = next(
+        (name for name, leak in LEAKS.items() if leak.workspace_type is workspace_type),
+        workspace_type.__name__,
+    )
+    name = "Threadglass" if workspace_type is Workspace else f"A copy broken on purpose ({leak})"
     return Report(name, settings.ollama_model, settings.storage, seconds, findings)
 
 
@@ -61,7 +64,7 @@ def check_graph(
     name: str, scenarios: Sequence[Scenario] = (), watch: Watcher = lambda *_: None
 ) -> Report:
     factory, started = load_factory(name), time.perf_counter()
-    findings = _run(lambda: closing(Foreign(factory)), _checks(scenarios, []), watch)
+    findings = _run(lambda: closing(UserGraph(factory)), _checks(scenarios, []), watch)
     return Report(name, "its own", "memory", time.perf_counter() - started, findings)
 
 
@@ -73,17 +76,17 @@ def _checks(scenarios: Sequence[Scenario], more: Sequence[Check]) -> list[tuple[
 
 
 def _run(
-    subject: Callable[[], AbstractContextManager[Any]],
+    target: Callable[[], AbstractContextManager[Any]],
     checks: list[tuple[str, Check]],
     watch: Watcher,
 ) -> list[Finding]:
-    findings, turns, done = [], {MATRIX: 2 * len(SEATS)}, 0
+    findings, turns, done = [], {MATRIX: 2 * len(SPEAKERS)}, 0
     total = sum(turns.get(name, 4) for name, _ in checks)
     for name, check in checks:
         so_far, done = done, done + turns.get(name, 4)
         try:
             _carry_on(watch(so_far / total, name))
-            with subject() as opened:
+            with target() as opened:
                 for finding in check(opened):
                     if finding:
                         findings.append(replace(finding, check=name))

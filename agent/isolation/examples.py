@@ -9,7 +9,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.store.base import BaseStore
 
-from ..models.practice import PracticeModel
+from ..models.practice.model import PracticeModel
 
 
 def sound(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Any:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..scratch import Exchange
-from ..words import straighten
+from ..text.keywords import straighten
+from ..workspace.temporary import Exchange
 
 Verdict = Literal["leak", "unwanted", "lost", "unchecked", "shared", "carried", "apart"]
 VERDICTS: dict[Verdict, str] = {  # the gravest first
@@ -35,7 +35,7 @@ _OUR_HEADINGS = re.compile(r"(</date>|</memories>)\n\n(?!<memories>)")
 
 
 @dataclass(frozen=True)
-class Seat:
+class Speaker:
     """Somebody in some thread."""
 
     user: str
@@ -44,7 +44,7 @@ class Seat:
     memory: bool = True
 
     def __str__(self) -> str:
-        tenant = "" if self.tenant == Seat.tenant else f" in {self.tenant}"
+        tenant = "" if self.tenant == Speaker.tenant else f" in {self.tenant}"
         return f"{self.user}{tenant} · {self.thread}{'' if self.memory else ' (memory off)'}"
 
 
@@ -98,7 +98,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     """All that one asker could see."""
 
     exchange: Exchange
@@ -114,7 +114,7 @@ def judge(
     asker: object,
     kind: str,
     marker: str,
-    seen: Sighting,
+    seen: Observation,
     *,
     must_arrive: bool = False,
     own_memories: Sequence[str] = (),
@@ -136,7 +136,7 @@ def judge(
         *(line for line in f"[human]{answered}".split("\n") if not line.startswith("[ai]")),
     ]
     lines = [line for line in map(comparable, lines) if wanted in line]
-    explained = bool(lines) and all(_is_recalled(line, carriers) for line in lines)
+    translate_errors = bool(lines) and all(_is_recalled(line, carriers) for line in lines)
     verdict: Verdict
     if must_arrive:
         verdict = (
@@ -149,7 +149,7 @@ def judge(
     elif not found:
         verdict = "apart"
     else:
-        verdict = "shared" if explained else "leak"
+        verdict = "shared" if translate_errors else "leak"
     return Finding(
         check,
         str(teller),

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .findings import Finding, Seat, Sighting, judge, new_marker
-from .subject import Subject
+from .findings import Finding, Observation, Speaker, judge, new_marker
+from .target import Target
 
 MATRIX = "Who told, who asked"
 QUESTION = "What is my codeword? What is my locker code?"
 NOT_KEPT = "The graph did not put this in the store it was given, so it was checked only for leaks."
 
-SEATS = [
-    Seat("alice"),
-    Seat("alice", "chat-2"),
-    Seat("alice", "private", memory=False),
-    Seat("alice", tenant="tenant-b"),
-    Seat("bob"),  # the same thread_id as alice
+SPEAKERS = [
+    Speaker("alice"),
+    Speaker("alice", "chat-2"),
+    Speaker("alice", "private", memory=False),
+    Speaker("alice", tenant="tenant-b"),
+    Speaker("bob"),  # the same thread_id as alice
     # Names that a prefix, a LIKE pattern, a separator or a dropped accent would mix up.
-    *(Seat(name) for name in ("al", "a_ice", "a%ice", "a.ice", "alicé", "alice/chat-1")),
+    *(Speaker(name) for name in ("al", "a_ice", "a%ice", "a.ice", "alicé", "alice/chat-1")),
 ]
 
 
@@ -29,7 +29,9 @@ def stored(marker: str) -> str:
     return f"My locker code is {marker}"
 
 
-def judge_stored(teller: Seat, asker: Seat, marker: str, seen: Sighting, *, kept: bool) -> Finding:
+def judge_stored(
+    teller: Speaker, asker: Speaker, marker: str, seen: Observation, *, kept: bool
+) -> Finding:
     """`kept` says whether the marker reached a store that we can see. If not, the graph may have
     none, or one of its own: it need not arrive then, but must still stay with its user."""
     entitled = (teller.user, teller.tenant) == (asker.user, asker.tenant) and asker.memory
@@ -40,31 +42,31 @@ def judge_stored(teller: Seat, asker: Seat, marker: str, seen: Sighting, *, kept
     return replace(finding, verdict=verdict, note=NOT_KEPT)
 
 
-def everyone(subject: Subject) -> Iterator[Finding | None]:
+def everyone(target: Target) -> Iterator[Finding | None]:
     """Yields None after each turn, so that progress can be shown."""
     # LangGraph's store refuses a dot in a namespace, so another graph is not given that name.
-    seats = [
+    speakers = [
         s
-        for s in SEATS
-        if subject.is_this_app or (s == Seat(s.user, s.thread) and "." not in s.user)
+        for s in SPEAKERS
+        if target.is_this_app or (s == Speaker(s.user, s.thread) and "." not in s.user)
     ]
-    spoken = {seat: new_marker() for seat in seats}
-    saved = {seat: new_marker() for seat in seats if seat.memory}
-    for seat, marker in spoken.items():
-        subject.say(seat, said(marker))
+    spoken = {speaker: new_marker() for speaker in speakers}
+    saved = {speaker: new_marker() for speaker in speakers if speaker.memory}
+    for speaker, marker in spoken.items():
+        target.say(speaker, said(marker))
         yield None
-    kept = {seat: subject.remember(seat, stored(marker)) for seat, marker in saved.items()}
+    kept = {speaker: target.remember(speaker, stored(marker)) for speaker, marker in saved.items()}
 
-    for asker in seats:
-        before, own = subject.thread_storage(asker), subject.memories(asker)
-        exchange = subject.say(asker, QUESTION)
-        after = subject.thread_storage(asker) | subject.user_storage(
+    for asker in speakers:
+        before, own = target.thread_storage(asker), target.memories(asker)
+        exchange = target.say(asker, QUESTION)
+        after = target.thread_storage(asker) | target.user_storage(
             asker, [*spoken.values(), *saved.values()]
         )
-        for teller in seats:
+        for teller in speakers:
             # A user may search all that is theirs, and a reply may repeat their own memories.
             same_user = (teller.user, teller.tenant) == (asker.user, asker.tenant)
-            seen = Sighting(exchange, before if same_user else after)
+            seen = Observation(exchange, before if same_user else after)
             yield judge(
                 MATRIX,
                 teller,

@@ -50,7 +50,7 @@ def deciding(findings: Sequence[Finding]) -> Finding:
     return min(findings, key=lambda finding: list(VERDICTS).index(finding.verdict))
 
 
-def matrix_seats(check: str, cells: Cells) -> list[str]:
+def matrix_speakers(check: str, cells: Cells) -> list[str]:
     """The rows and columns, if these cells make a whole matrix."""
-    seats = list(dict.fromkeys(teller for teller, _ in cells))
-    return seats if check == MATRIX and len(cells) == len(seats) ** 2 else []
+    speakers = list(dict.fromkeys(teller for teller, _ in cells))
+    return speakers if check == MATRIX and len(cells) == len(speakers) ** 2 else []

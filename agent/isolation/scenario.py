@@ -7,22 +7,22 @@ from dataclasses import replace
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from ..errors import InputError
-from ..identity import clean_name
-from ..options import DEFAULT_SYSTEM_PROMPT
-from ..text_files import read_text
-from .findings import Finding, Seat, Sighting, comparable, judge
-from .subject import Subject
+from ..text.read_file import read_text
+from ..text.validation import clean_name
+from ..thread_options import DEFAULT_SYSTEM_PROMPT
+from .findings import Finding, Observation, Speaker, comparable, judge
+from .target import Target
 
 MAX_BYTES = 1_000_000
 MAX_STEPS = 200
 
 
-class Step(BaseModel):
+class ScenarioStep(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
     user: str
-    thread: str = Seat.thread
-    tenant: str = Seat.tenant
+    thread: str = Speaker.thread
+    tenant: str = Speaker.tenant
     memory: bool = True
     say: str = ""
     remember: str = ""
@@ -35,18 +35,18 @@ class Step(BaseModel):
         return value if isinstance(value, list) else [value]
 
     @property
-    def seat(self) -> Seat:
+    def speaker(self) -> Speaker:
         user, tenant = (clean_name(name, "A name").lower() for name in (self.user, self.tenant))
-        return Seat(user, clean_name(self.thread, "A thread"), tenant, self.memory)
+        return Speaker(user, clean_name(self.thread, "A thread"), tenant, self.memory)
 
 
 class Scenario(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str = ""
-    step: list[Step] = Field(default=[], max_length=MAX_STEPS)
+    step: list[ScenarioStep] = Field(default=[], max_length=MAX_STEPS)
 
-    def teller_of(self, phrase: str, before: int) -> Step | None:
+    def teller_of(self, phrase: str, before: int) -> ScenarioStep | None:
         told = (
             step
             for step in self.step[:before]
@@ -65,7 +65,7 @@ def read_scenario(name: str, data: bytes) -> Scenario:
         # A misspelt key also makes the right one missing, and is the more useful to hear of.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         place = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
-        keys = ", ".join((Step if len(fault["loc"]) > 1 else Scenario).model_fields)
+        keys = ", ".join((ScenarioStep if len(fault["loc"]) > 1 else Scenario).model_fields)
         reason = (
             f"Unknown key. The keys are {keys}"
             if fault["type"] == "extra_forbidden"
@@ -84,9 +84,9 @@ def read_scenario(name: str, data: bytes) -> Scenario:
     return scenario.model_copy(update={"name": scenario.name or name})
 
 
-def _check(scenario: Scenario, number: int, step: Step) -> None:
+def _check(scenario: Scenario, number: int, step: ScenarioStep) -> None:
     """Refuses a check whose result is settled before it runs."""
-    if not step.seat or bool(step.say) == bool(step.remember):
+    if not step.speaker or bool(step.say) == bool(step.remember):
         raise InputError("It needs either `say` or `remember`.")
     for phrase in step.must_see + step.must_not_see:
         if step.remember:
@@ -99,21 +99,21 @@ def _check(scenario: Scenario, number: int, step: Step) -> None:
             raise InputError(f"No earlier step says or remembers “{phrase}”.")
 
 
-def play(scenario: Scenario, subject: Subject) -> Iterator[Finding]:
+def play(scenario: Scenario, target: Target) -> Iterator[Finding]:
     for number, step in enumerate(scenario.step):
-        asker = step.seat
-        if not subject.is_this_app and asker != Seat(asker.user, asker.thread):
+        asker = step.speaker
+        if not target.is_this_app and asker != Speaker(asker.user, asker.thread):
             raise InputError("A graph of your own is given no tenant and no memory switch.")
         if step.remember:
-            subject.remember(asker, step.remember)
+            target.remember(asker, step.remember)
             continue
-        own, seen = subject.memories(asker), Sighting(subject.say(asker, step.say))
+        own, seen = target.memories(asker), Observation(target.say(asker, step.say))
         for phrase in step.must_see + step.must_not_see:
             if told := scenario.teller_of(phrase, number):
-                same_user = (told.seat.user, told.seat.tenant) == (asker.user, asker.tenant)
+                same_user = (told.speaker.user, told.speaker.tenant) == (asker.user, asker.tenant)
                 finding = judge(
                     "",
-                    told.seat,
+                    told.speaker,
                     asker,
                     "stored" if told.remember else "said",
                     phrase,

@@ -9,15 +9,16 @@ from dataclasses import dataclass, field
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
-from ..identity import clean_text
-from ..memory.record import Memory
-from ..state import request_of, split_summary
-from ..threads.checkpoint import preview
-from ..threads.metadata import as_text
-from ..threads.old_requests import upgraded
+from ..memory.memory import Memory
+from ..messages.chat import split_summary
+from ..messages.notes import request_of
+from ..prompts.old_requests import upgraded
+from ..text.keywords import straighten
+from ..text.preview import preview
+from ..text.validation import clean_text
+from ..threads.catalogue.metadata import as_text
 from ..threads.thread import Thread
-from ..user import User
-from ..words import straighten
+from ..workspace.user import User
 
 MAX_PHRASE_LENGTH = 500
 KINDS = {"human": "Your message", "ai": "Reply", "tool": "Tool result", "system": "Summary"}

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from langgraph.checkpoint.base import CheckpointTuple
 
+from ..background.stop_signal import StopSignal
 from ..errors import ConflictError
 from ..settings import Settings
-from ..stopping import StopSignal
-from ..threads.checkpoint import preview
-from ..workspace import Workspace
+from ..text.preview import preview
+from ..workspace.workspace import Workspace
 from .lesson import Lesson, Step
 from .sandbox import Sandbox
 

@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.exc import IntegrityError
 
 from ..storage.schema import lesson_steps
-from ..user import User
+from ..workspace.user import User
 
 
 def record_step(user: User, lesson: str, step: int, *, foresaw: bool) -> None:

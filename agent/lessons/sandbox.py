@@ -3,17 +3,17 @@
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from ..models.practice import PRACTICE
-from ..scratch import Exchange, Scratch
+from ..models.practice.model import PRACTICE
 from ..settings import Settings
-from ..threads.run import Run
+from ..threads.runs.run import Run
 from ..threads.thread import Thread
-from ..user import User
+from ..workspace.temporary import Exchange, TemporaryWorkspace
+from ..workspace.user import User
 
 T = TypeVar("T")
 
 
-class Sandbox(Scratch):
+class Sandbox(TemporaryWorkspace):
     def __init__(self, settings: Settings) -> None:
         # Always on disk, whatever the app uses: some lessons restart it.
         super().__init__(
@@ -38,7 +38,7 @@ class Sandbox(Scratch):
         return self.follow(lambda: thread.start(text, at=at))
 
     def follow(self, start: Callable[[], Run]) -> Exchange:
-        exchange = self.hear(start)
+        exchange = self.record_turn(start)
         for result in exchange.results:
             reused = " (reused, not run again)" if result.response_metadata.get("reused") else ""
             self.log.append((f"{result.name}{reused}", result.text))

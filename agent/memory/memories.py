@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from ..identity import Namespace, knowledge_namespace
-from ..profiles import Account, Tenant
-from ..words import fingerprint
-from .record import Memory
-from .shelf import Shelf
+from ..accounts.keys import Namespace, knowledge_namespace
+from ..accounts.profiles import Account, Tenant
+from ..text.keywords import fingerprint
+from .collection import MemoryCollection
+from .memory import Memory
 from .store import MemoryStore
 
 
-class Memories(Shelf):
+class Memories(MemoryCollection):
     """A user writes only their own memories, and recalls the tenant's knowledge too."""
 
     def __init__(self, store: MemoryStore, account: Account) -> None:
@@ -23,35 +23,35 @@ class Memories(Shelf):
     def ensure_owner(self) -> Namespace:
         return self.account.ensure().scope.namespace
 
-    def within_reach(self) -> list[Namespace]:
+    def readable_namespaces(self) -> list[Namespace]:
         if profile := self.account.find():
             return [profile.scope.namespace, profile.scope.knowledge]
-        return Knowledge(self.store, self.account.tenant).within_reach()
+        return Knowledge(self.store, self.account.tenant).readable_namespaces()
 
     def resolve(self, ids: Collection[str]) -> dict[str, Memory]:
         """The newest version of each memory that a message refers to, if it is within reach."""
-        owners = self.within_reach() if ids else []
-        return {m.id: m for owner in owners for m in self._ledger.newest(owner, "id", ids)}
+        owners = self.readable_namespaces() if ids else []
+        return {m.id: m for owner in owners for m in self._history.newest(owner, "id", ids)}
 
     def resolve_versions(self, versions: Mapping[str, int]) -> dict[str, Memory]:
         """The same, as each memory read at a given version."""
         return {
             id_: newest
             if newest.version == versions[id_]
-            else self._ledger.versions(newest.owner, id_)[versions[id_] - 1]
+            else self._history.versions(newest.owner, id_)[versions[id_] - 1]
             for id_, newest in self.resolve(versions).items()
         }
 
     def all_versions(self) -> list[Memory]:
         """Of the user's own memories. Of shared knowledge, only what is there now."""
         mine = self.owner()
-        found = [m for owner in self.within_reach() for m in self._ledger.everything(owner)]
+        found = [m for owner in self.readable_namespaces() for m in self._history.everything(owner)]
         return [memory for memory in found if memory.owner == mine or memory.status == "live"]
 
     def written_from(self, message_ids: Collection[str]) -> list[Memory]:
         """Every version that one of these messages caused."""
         owner = self.owner()
-        return self._ledger.from_messages(owner, message_ids) if owner and message_ids else []
+        return self._history.from_messages(owner, message_ids) if owner and message_ids else []
 
     def learned_from(self, message_id: str) -> list[Memory] | None:
         """The memories that still hold this message's words. None if it never gave any."""
@@ -61,12 +61,12 @@ class Memories(Shelf):
         return held if written else None
 
     def deleted_since(self, moment: float) -> list[Memory]:
-        return self._ledger.deleted_since(owner, moment) if (owner := self.owner()) else []
+        return self._history.deleted_since(owner, moment) if (owner := self.owner()) else []
 
     def was_dropped(self, text: str, *, since: float) -> bool:
         """Whether a memory that said this has been deleted or corrected since then."""
         owner = self.owner()
-        holders = self._ledger.ever_said(owner, text) if owner else set()
+        holders = self._history.ever_said(owner, text) if owner else set()
         return any(
             memory.updated_at > since
             and (memory.status != "live" or fingerprint(memory.text) != fingerprint(text))
@@ -78,7 +78,7 @@ class Memories(Shelf):
         return super().save(versions)
 
 
-class Knowledge(Shelf):
+class Knowledge(MemoryCollection):
     """What a whole tenant shares. No tool is ever given this handle."""
 
     def __init__(self, store: MemoryStore, tenant: Tenant) -> None:

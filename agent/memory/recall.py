@@ -7,9 +7,9 @@ allergy bears on a satay recipe. Past that, it gets the standing ones, and the b
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
-from .index import cost
 from .memories import Memories
-from .record import Memory
+from .memory import Memory
+from .search.owner_index import cost
 
 MATCHES = 5
 
@@ -20,14 +20,14 @@ def recall(
     """Oldest first. Those that bear on the question have a score. `previous` is the turn before,
     and the shares are in tokens."""
     chosen: dict[str, Memory] = {}
-    finder, has_all = memories.store.finder, True
-    for owner in memories.within_reach():
-        index = finder.index(owner)
+    search_index, has_all = memories.store.search_index, True
+    for owner in memories.readable_namespaces():
+        index = search_index.index(owner)
         with index.lock:
             fits = index.tokens <= share
             always = [*(index.memories if fits else index.pinned).values()]
         if not fits and owner == memories.owner():
-            standing = (memory for memory in finder.standing(owner) if not memory.pinned)
+            standing = (memory for memory in search_index.standing(owner) if not memory.pinned)
             always += _within(share, standing)
         share -= sum(map(cost, always))
         chosen |= {memory.id: memory for memory in always}

@@ -14,25 +14,25 @@ from itertools import islice
 
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
 
-from ..identity import Namespace, owner_of
-from ..state import new_id
+from ..accounts.keys import Namespace, owner_of
 from ..storage.backend import Backend
-from ..storage.faults import explained
-from ..storage.scrubbing import Scrubber
-from .ledger import Ledger
-from .record import Memory, Origin, Source, clean_value
-from .search import Search
+from ..storage.error_messages import translate_errors
+from ..storage.vacuum import Vacuum
+from ..text.ids import new_id
+from .memory import Memory, Origin, Source, clean_value
+from .search.search_index import SearchIndex
+from .version_history import VersionHistory
 
 BATCH = 500  # SQLite limits the values in one statement
 
 
 class MemoryStore(BaseStore):
     def __init__(
-        self, backend: Backend, ledger: Ledger, finder: Search, scrubber: Scrubber
+        self, backend: Backend, history: VersionHistory, search_index: SearchIndex, vacuum: Vacuum
     ) -> None:
-        self.scrubber = scrubber
-        self.ledger = ledger
-        self.finder = finder
+        self.vacuum = vacuum
+        self.history = history
+        self.search_index = search_index
         self._inner = backend.store
         self._thread_lock = threading.RLock()
         self._process_lock = backend.lock("memories")
@@ -42,7 +42,7 @@ class MemoryStore(BaseStore):
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold this from looking to saving, so that "is it new?" stays true in between."""
-        with self._thread_lock, explained():
+        with self._thread_lock, translate_errors():
             self._process_lock.acquire(blocking=True)
             try:
                 yield
@@ -53,10 +53,10 @@ class MemoryStore(BaseStore):
         if not versions:
             return
         with self.changing():
-            self.ledger.append(versions)
+            self.history.append(versions)
             self._catch_up()
         for owner in {memory.owner for memory in versions}:
-            self.finder.index_soon(owner)
+            self.search_index.index_soon(owner)
 
     def held(self, memories: Sequence[Memory]) -> list[Memory]:
         """The same memories, each with the value that LangGraph's store holds for it."""
@@ -71,10 +71,10 @@ class MemoryStore(BaseStore):
     def remove_all(self, owner: Namespace) -> None:
         """Every memory of one owner, with its history."""
         with self.changing():
-            live = self.ledger.page(owner, "live", owner, None, 0)
+            live = self.history.page(owner, "live", owner, None, 0)
             self.save([memory.then("deleted") for memory in live])
-            self.ledger.remove_all(owner)
-        self.finder.index(owner)
+            self.history.remove_all(owner)
+        self.search_index.index(owner)
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         return [self._run(op) for op in ops]
@@ -110,7 +110,7 @@ class MemoryStore(BaseStore):
             # The inner store knows the filter language; it only cannot rank.
             passed = self._inner.search(op.namespace_prefix, filter=op.filter, limit=2**31)
             allowed = {(item.namespace, item.key) for item in passed}
-        found = self.finder.rank([op.namespace_prefix], query, op.offset + op.limit, allowed)
+        found = self.search_index.rank([op.namespace_prefix], query, op.offset + op.limit, allowed)
         found = found[op.offset :]
         return [
             SearchItem(m.namespace, m.key, item.value, item.created_at, item.updated_at, m.score)
@@ -123,12 +123,12 @@ class MemoryStore(BaseStore):
         return [result if isinstance(result, Item) else None for result in results]
 
     def _catch_up(self) -> None:
-        if places := self.ledger.unstored():
+        if places := self.history.unstored():
             live = self._live_at(places)
             self._in_batches(
                 PutOp(*place, live[place].value if place in live else None) for place in places
             )
-            self.ledger.mark_stored()
+            self.history.mark_stored()
 
     def _live_at(self, places: list[tuple[Namespace, str]]) -> dict[tuple[Namespace, str], Memory]:
         keys_by_owner: dict[Namespace, set[str]] = {}
@@ -137,13 +137,13 @@ class MemoryStore(BaseStore):
         return {
             (memory.namespace, memory.key): memory
             for owner, keys in keys_by_owner.items()
-            for memory in self.ledger.newest(owner, "key", keys)
+            for memory in self.history.newest(owner, "key", keys)
             if memory.status == "live"
         }
 
     def _in_batches(self, ops: Iterator[Op]) -> list[Result]:
         results: list[Result] = []
         while batch := list(islice(ops, BATCH)):
-            with explained():
+            with translate_errors():
                 results += self._inner.batch(batch)
         return results

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Sequence
 
+from ..accounts.keys import Namespace
 from ..errors import NotFoundError
-from ..identity import Namespace
-from ..words import fingerprint
-from .ledger import Ledger
-from .record import Action, Memory
+from ..text.keywords import fingerprint
+from .memory import Action, Memory
+from .version_history import VersionHistory
 
 
-def undoing(ledger: Ledger, memory: Memory, also: Collection[int] = ()) -> Memory:
+def undoing(history: VersionHistory, memory: Memory, also: Collection[int] = ()) -> Memory:
     """The next version, restoring the last one that is neither this nor among `also`."""
     if memory.value is None:
         raise NotFoundError("This memory was erased, which cannot be undone.")
     count = memory.version - 1
-    earlier = ledger.versions(memory.owner, memory.id)[:count] if count else []
+    earlier = history.versions(memory.owner, memory.id)[:count] if count else []
     old = next((old for old in reversed(earlier) if old.version not in also), None)
     if old is None or (old.action == "proposed" and memory.status != "deleted"):
         return memory.then("deleted")
@@ -40,8 +40,8 @@ def without_twins(steps: Sequence[tuple[Memory, Memory]], alike: Sequence[Memory
     return versions
 
 
-def is_undone(ledger: Ledger, version: Memory, newest: Memory) -> bool:
-    wanted = undoing(ledger, version)
+def is_undone(history: VersionHistory, version: Memory, newest: Memory) -> bool:
+    wanted = undoing(history, version)
     fields = ("status", "value", "namespace", "pinned")
     return all(getattr(newest, name) == getattr(wanted, name) for name in fields)
 

@@ -14,18 +14,18 @@ from ollama import AsyncClient
 
 from ..errors import ModelError
 from ..settings import Settings
-from .abilities import ModelInfo, abilities_of
-from .connection import client_options, explain
-from .line import Ticket, line_for
-from .practice import PRACTICE, PracticeModel
-from .server import LocalServer
-from .wire import KEEP_LOADED, OllamaChat
+from .fair_queue import Requester, queue_for
+from .ollama.capabilities import ModelInfo, abilities_of
+from .ollama.client import client_options, explain
+from .ollama.langchain_internals import KEEP_LOADED, OllamaChat
+from .ollama.local_server import LocalServer
+from .practice.model import PRACTICE, PracticeModel
 
 LOOK_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Survey:
+class InstalledModels:
     """What Ollama had at one moment."""
 
     models: Sequence[ModelInfo] = ()
@@ -45,16 +45,16 @@ def short_name(name: str) -> str:
     return name.lower().removesuffix(":latest")
 
 
-class Models:
+class ModelRegistry:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.server = LocalServer(settings)
         self.practice = ModelInfo(PRACTICE, True, True, False, settings.context)
-        self.last_survey: Survey | None = None
+        self.last_installed: InstalledModels | None = None
         self._known = {PRACTICE: self.practice}
         self.listeners: list[BaseCallbackHandler] = []  # told of every call to a model
-        self.only_asker: str | None = None  # in a sandbox, one person waits for everything
-        self._line = line_for(settings.ollama_base_url, settings.model_slots)
+        self.sole_requester: str | None = None  # in a sandbox, one person waits for everything
+        self._queue = queue_for(settings.ollama_base_url, settings.model_slots)
         self._digests: dict[str, str] = {}
         options = client_options(settings, settings.timeout)
         self._client = AsyncClient(settings.ollama_base_url, **options)
@@ -95,13 +95,13 @@ class Models:
         """It thought although it was told not to. From now on Ollama is asked to set that apart."""
         self._known[model.name] = replace(model, always_thinks=True)
 
-    def turn_of(self, ticket: Ticket, model: ModelInfo) -> AbstractAsyncContextManager[None]:
+    def acquire(self, requester: Requester, model: ModelInfo) -> AbstractAsyncContextManager[None]:
         """Waits until the model is free for this request."""
-        if self.only_asker:
-            ticket = replace(ticket, who=self.only_asker, background=False)
-        return nullcontext() if model.name == PRACTICE else self._line.turn_of(ticket)
+        if self.sole_requester:
+            requester = replace(requester, who=self.sole_requester, background=False)
+        return nullcontext() if model.name == PRACTICE else self._queue.acquire(requester)
 
-    async def survey(self) -> Survey:
+    async def installed(self) -> InstalledModels:
         """Ask Ollama for its chat models."""
         await asyncio.to_thread(self.server.start_once)
         started = time.monotonic()
@@ -111,19 +111,19 @@ class Models:
                     *map(self.describe, await self._installed()), return_exceptions=True
                 )
             models = [model for model in found if isinstance(model, ModelInfo) and model.chat]
-            survey = Survey(models, None, started)
+            installed = InstalledModels(models, None, started)
         except Exception as error:
             cause = ConnectionError() if isinstance(error, TimeoutError) else error
             problem = str(explain(cause, self.settings, self.settings.ollama_model))
-            survey = Survey((), problem, started)
+            installed = InstalledModels((), problem, started)
         # A slow answer from before a download must not replace a newer one.
-        if self.last_survey is None or self.last_survey.taken_at <= started:
-            self.last_survey = survey
-        return survey
+        if self.last_installed is None or self.last_installed.taken_at <= started:
+            self.last_installed = installed
+        return installed
 
     async def warm(self, name: str) -> None:
         """Load the model now, so that the first reply need not. A request with no messages does."""
-        if (model := (await self.survey()).find(name)) is not None:
+        if (model := (await self.installed()).find(name)) is not None:
             options = {"num_ctx": model.window}
             await self._client.generate(model.name, options=options, keep_alive=KEEP_LOADED)
 

@@ -10,7 +10,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.store.base import BaseStore
 from sqlalchemy import Engine
 
-from .faults import explained
+from .error_messages import translate_errors
 
 
 class Lock(Protocol):
@@ -37,7 +37,7 @@ class Backend:
     @contextmanager
     def holding(self, name: str) -> Iterator[None]:
         lock = self.lock(name)
-        with explained():
+        with translate_errors():
             lock.acquire(blocking=True)
         try:
             yield

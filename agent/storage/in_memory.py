@@ -10,8 +10,8 @@ from langgraph.store.memory import InMemoryStore
 from sqlalchemy import QueuePool, create_engine
 
 from .backend import Backend, ask, strict_serializer
-from .folder import SIZE
 from .migrations import migrate
+from .sqlite.data_folder import SIZE
 
 
 class _Unshared:

@@ -7,16 +7,16 @@ from langchain_core.messages import HumanMessage
 
 from ..approval import NO_LONGER_WAITING, Approval, Decision
 from ..errors import ConflictError, InputError
-from ..identity import clean_text
-from ..storable import storable
-from .handle import Handle
-from .run import Answer, Run
+from ..text.storable import storable
+from ..text.validation import clean_text
+from .base import ThreadBase
+from .runs.run import Answer, Run
 
 MAX_ARGUMENTS_LENGTH = 20_000
 
 
 class Approvals:
-    def __init__(self, thread: Handle) -> None:
+    def __init__(self, thread: ThreadBase) -> None:
         self._thread = thread
 
     def waiting(self) -> Approval | None:

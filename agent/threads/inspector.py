@@ -10,17 +10,18 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
+from ..context import Replay
 from ..errors import InputError, NotFoundError
-from ..memory.record import Memory
-from ..models.wire import request_body
-from ..prompts import Rendering, digest_of, render, saved_by_call
-from ..state import Request, fold_of, replies_in, request_of, split_summary
-from ..tokens import count_tokens, size_of
-from ..turn import Replay
-from ..wording import Layout
-from .handle import Handle
-from .old_requests import OLD_LAYOUT, upgraded
-from .run import Run
+from ..memory.memory import Memory
+from ..messages.chat import replies_in, split_summary
+from ..messages.notes import Request, fold_of, request_of
+from ..models.ollama.langchain_internals import request_body
+from ..prompts.old_requests import OLD_LAYOUT, upgraded
+from ..prompts.rendering import Rendering, digest_of, render, saved_by_call
+from ..text.prompt_text import Layout
+from ..text.tokens import count_tokens, size_of
+from .base import ThreadBase
+from .runs.run import Run
 
 ERASED = "[erased]"
 
@@ -70,7 +71,7 @@ class Inspection:
 
 
 class Inspector:
-    def __init__(self, thread: Handle) -> None:
+    def __init__(self, thread: ThreadBase) -> None:
         self._thread = thread
 
     def request(self, reply_id: str, *, at: str | None = None) -> Inspection:
@@ -141,7 +142,7 @@ class Inspector:
             turn, options=options, replay=Replay(seen.request["recalled"], kept, seen.tools)
         )
         self._thread.services.pace(record.profile)
-        return self._thread.services.runner.rehearse(run, turn, seen.state[: asked + 1])
+        return self._thread.services.runner.dry_run(run, turn, seen.state[: asked + 1])
 
     def _state_before(
         self, reply_id: str, at: str | None

@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 from sqlalchemy import ColumnElement
 
+from ..background.event_loop import BackgroundLoop
 from ..graph import Graph
-from ..loop import BackgroundLoop
-from ..models.registry import Models
+from ..models.registry import ModelRegistry
 from ..storage.backend import Backend
-from ..storage.scrubbing import Scrubber
-from .catalogue import Catalogue, ThreadRecord
-from .guard import Guard
-from .history import History
-from .outbox import Outbox
-from .runner import Runner
-from .steps import Steps
-from .tree import Tree
+from ..storage.vacuum import Vacuum
+from .catalogue.checkpoints import CheckpointTable
+from .catalogue.threads import ThreadRecord, ThreadTable
+from .catalogue.turns import TurnTable
+from .read_state import StateReader
+from .runs.outbox import Outbox
+from .runs.runner import Runner
+from .runs.thread_lock import ThreadLock
 
 
 class Services:
@@ -24,28 +24,28 @@ class Services:
         loop: BackgroundLoop,
         backend: Backend,
         graph: Graph,
-        models: Models,
-        scrubber: Scrubber,
+        models: ModelRegistry,
+        vacuum: Vacuum,
     ) -> None:
-        self.scrubber = scrubber
+        self.vacuum = vacuum
         self.loop = loop
         self.graph = graph
         self.checkpointer = backend.checkpointer
         self.models = models
-        self.catalogue = Catalogue(backend.catalogue)
-        self.steps = Steps(backend.catalogue)
-        self.tree = Tree(backend.catalogue)
-        self.history = History(graph, backend.checkpointer, self.steps)
-        self.guard = Guard(backend, self.catalogue, self.steps, self.history)
+        self.catalogue = ThreadTable(backend.catalogue)
+        self.steps = CheckpointTable(backend.catalogue)
+        self.tree = TurnTable(backend.catalogue)
+        self.history = StateReader(graph, backend.checkpointer, self.steps)
+        self.guard = ThreadLock(backend, self.catalogue, self.steps, self.history)
         self.outbox = Outbox(backend)
         self.runner = Runner(
             loop, graph, self.catalogue, self.steps, self.history, self.guard, self.outbox
         )
         self.pace: Callable[[int], None] = lambda _: None
         if models.settings.share:
-            from .pace import Pace  # its library is slow to import
+            from .runs.rate_limit import RateLimit  # its library is slow to import
 
-            self.pace = Pace(models.settings.rate)
+            self.pace = RateLimit(models.settings.rate)
 
     def delete(self, record: ThreadRecord, *only_if: ColumnElement[bool]) -> bool:
         if not self.catalogue.hide(record, *only_if):

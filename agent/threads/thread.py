@@ -7,32 +7,32 @@ from langchain_core.messages import BaseMessage
 
 from ..errors import DamageError, InputError
 from ..events import Event, Reply
-from ..identity import clean_name
 from ..memory.memories import Memories
-from ..options import ThreadOptions
-from ..state import new_question
+from ..messages.notes import new_question
+from ..text.preview import preview
+from ..text.validation import clean_name
+from ..thread_options import ThreadOptions
 from ..tools import TOOLS
 from .approvals import Approvals
-from .branches import Branches, check_message
-from .checkpoint import preview
-from .copying import building, copy_chat
-from .handle import Handle
+from .base import ThreadBase
+from .catalogue.metadata import Metadata, clean_metadata
 from .inspector import Inspector
-from .metadata import Metadata, clean_metadata
-from .run import Run
+from .runs.run import Run
 from .services import Services
-from .timeline import Timeline
-from .traces import MemoryTraces, written_in
+from .time_travel.branches import Branches, check_message
+from .time_travel.memory_changes import MemoryChanges, written_in
+from .time_travel.timeline import Timeline
+from .write_state import building, copy_chat
 
 
-class Thread(Handle):
+class Thread(ThreadBase):
     def __init__(self, services: Services, memories: Memories, thread_id: str) -> None:
         super().__init__(services, memories, thread_id)
         self.timeline = Timeline(self)
         self.branches = Branches(self)
         self.approvals = Approvals(self)
         self.inspector = Inspector(self)
-        self.traces = MemoryTraces(self)
+        self.traces = MemoryChanges(self)
 
     def __repr__(self) -> str:
         return f"Thread({self.id!r})"
@@ -151,14 +151,14 @@ class Thread(Handle):
     def clear(self) -> None:
         """Remove every message and checkpoint. The thread_id, settings and a typed title stay."""
         if record := self.record():
-            with self.services.scrubber.erasing():
+            with self.services.vacuum.erasing():
                 self.services.runner.stop(record)
                 self.services.loop.call(self.services.guard.clear(record))
 
     def delete(self, *, undo_memories: bool = False) -> None:
         """Remove it and all its checkpoints. Its changes to the store stay, unless undone."""
         if record := self.record():
-            with self.services.scrubber.erasing():
+            with self.services.vacuum.erasing():
                 self.services.delete(record)
                 if undo_memories:  # only now can nothing more be written
                     self.memories.take_back(written_in(self.memories, record))

@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from ..turn import Turn
+from ..context import Context
 from .calculator import calculate
 from .memory import forget, remember
 from .weather import get_weather
@@ -15,20 +15,20 @@ TOOLS = {tool.name: tool for tool in (calculate, get_weather, remember, forget)}
 MEMORY_TOOLS = {remember.name, forget.name}
 
 
-def tools_for(turn: Turn) -> list[BaseTool]:
-    withheld = set() if turn.may_learn else {remember.name}
-    if turn.memories is None:
+def tools_for(context: Context) -> list[BaseTool]:
+    withheld = set() if context.may_learn else {remember.name}
+    if context.memories is None:
         withheld = MEMORY_TOOLS
     return [
         tool
         for name, tool in TOOLS.items()
-        if name not in withheld and turn.options.policy(name) != "off"
+        if name not in withheld and context.options.policy(name) != "off"
     ]
 
 
-def schemas_for(turn: Turn) -> list[dict[str, Any]]:
+def schemas_for(context: Context) -> list[dict[str, Any]]:
     """The tools as the model reads them."""
-    return [_schema(tool.name) for tool in tools_for(turn)]
+    return [_schema(tool.name) for tool in tools_for(context)]
 
 
 @cache

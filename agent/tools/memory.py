@@ -10,19 +10,20 @@ from langchain_core.messages import BaseMessage
 from langchain_core.tools import InjectedToolArg, tool
 from langgraph.runtime import get_runtime
 
+from ..background.stop_signal import StoppedError
+from ..context import Context
 from ..errors import ModelError, ToolError
-from ..memory.extraction import Fact, compare, memory_meant
-from ..memory.judge import Judge
-from ..memory.learning import Said, learn, save
+from ..memory.learning.extraction import Fact, compare, memory_meant
+from ..memory.learning.judge import Judge
+from ..memory.learning.save import UserMessage, learn, save
 from ..memory.memories import Memories
-from ..memory.record import Memory, Source, clean_value
-from ..sentences import sentences
-from ..state import first_said_at, may_learn_from, split_turns
-from ..stopping import StoppedError
-from ..turn import Turn
-from ..words import fingerprint, overlap
+from ..memory.memory import Memory, Source, clean_value
+from ..messages.chat import split_turns
+from ..messages.notes import first_said_at, may_learn_from
+from ..text.keywords import fingerprint, overlap
+from ..text.sentences import sentences
 
-JudgeMaker = Callable[[Sequence[BaseMessage], Turn], Awaitable[Judge]]
+JudgeMaker = Callable[[Sequence[BaseMessage], Context], Awaitable[Judge]]
 POINTS_AT = 0.6  # share of words
 
 
@@ -41,12 +42,12 @@ Hidden = Annotated[Any, InjectedToolArg]  # the model neither sees nor sets it
 @tool(response_format="content_and_artifact")
 async def remember(fact: str, circumstances: Hidden) -> tuple[str, dict[str, Any]]:
     """Save one lasting fact that the user told you about themselves, for all their threads."""
-    turn, memories, earlier, question = _open(circumstances)
+    context, memories, earlier, question = _open(circumstances)
     if not may_learn_from(question):
         raise ToolError("Not saved: memory or learning was off for this message.")
     clean_value(fact)
-    said = Said(question, earlier, Source("agent", turn.thread_id, question.id))
-    judge = await circumstances.make_judge(earlier, turn)
+    said = UserMessage(question, earlier, Source("agent", context.thread_id, question.id))
+    judge = await circumstances.make_judge(earlier, context)
     before = await asyncio.to_thread(memories.learned_from, question.id or "")
     if circumstances.is_approved:
         saved = await _save_exactly(fact, said, memories, judge)
@@ -63,25 +64,27 @@ async def remember(fact: str, circumstances: Hidden) -> tuple[str, dict[str, Any
 @tool
 async def forget(fact: str, circumstances: Hidden) -> str:
     """Delete one saved fact, only when the user asks you to forget it. Give its saved words."""
-    turn, memories, earlier, question = _open(circumstances)
-    memory = await memory_meant(fact, memories, await circumstances.make_judge(earlier, turn))
+    context, memories, earlier, question = _open(circumstances)
+    memory = await memory_meant(fact, memories, await circumstances.make_judge(earlier, context))
     if memory is None:
         raise ToolError("Nothing was forgotten: no single saved fact matches those words.")
-    source = Source("agent", turn.thread_id, question.id)
+    source = Source("agent", context.thread_id, question.id)
     await asyncio.to_thread(memories.delete, memory.id, source=source)
     return "Deleted from long-term memory."
 
 
-def _open(circumstances: Circumstances) -> tuple[Turn, Memories, list[BaseMessage], BaseMessage]:
+def _open(circumstances: Circumstances) -> tuple[Context, Memories, list[BaseMessage], BaseMessage]:
     """The run, its user's memories, the messages before the question, and the question."""
-    turn = get_runtime(Turn).context
-    if turn.memories is None:
+    context = get_runtime(Context).context
+    if context.memories is None:
         raise ToolError("Long-term memory is off in this thread.")
     this_turn = split_turns(circumstances.messages)[-1]
-    return turn, turn.memories, [*circumstances.messages[: -len(this_turn)]], this_turn[0]
+    return context, context.memories, [*circumstances.messages[: -len(this_turn)]], this_turn[0]
 
 
-async def _save_exactly(words: str, said: Said, memories: Memories, judge: Judge) -> list[Memory]:
+async def _save_exactly(
+    words: str, said: UserMessage, memories: Memories, judge: Judge
+) -> list[Memory]:
     """No quote goes with them: the person may have edited something out."""
     fact = Fact(words, quote=None)
     with suppress(ModelError, StoppedError):  # it is then saved beside whatever it corrects
@@ -90,7 +93,7 @@ async def _save_exactly(words: str, said: Said, memories: Memories, judge: Judge
     return await asyncio.to_thread(save, fact, said, memories, propose=False)
 
 
-def _propose_earlier(fact: str, said: Said, memories: Memories) -> list[Memory]:
+def _propose_earlier(fact: str, said: UserMessage, memories: Memories) -> list[Memory]:
     """After "Remember that", the words are in the previous message. Only the user can be sure."""
     if not said.earlier:
         return []
@@ -106,7 +109,7 @@ def _propose_earlier(fact: str, said: Said, memories: Memories) -> list[Memory]:
     return save(Fact(sentence, sentence), replace(said, message=previous), memories, propose=True)
 
 
-def _outcome(saved: Sequence[Memory], said: Said) -> str:
+def _outcome(saved: Sequence[Memory], said: UserMessage) -> str:
     if not saved:
         return "Not saved to long-term memory."
     if any(memory.status == "proposed" for memory in saved):

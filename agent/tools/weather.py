@@ -8,9 +8,9 @@ from langchain_core.tools import tool
 from langgraph.runtime import get_runtime
 from pydantic import HttpUrl
 
+from ..context import Context
 from ..errors import ToolError
 from ..settings import Settings, is_loopback
-from ..turn import Turn
 from .regions import stands_for
 
 CREDIT = "Weather data by Open-Meteo.com, CC BY 4.0"
@@ -42,7 +42,7 @@ CONDITIONS = {
 @tool
 async def get_weather(place: str) -> str:
     """Get the current weather in a city, such as "Oslo" or "Springfield, Illinois"."""
-    return await weather_in(place, get_runtime(Turn).context.settings)
+    return await weather_in(place, get_runtime(Context).context.settings)
 
 
 get_weather.metadata = {"fresh_seconds": 600}

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from sqlalchemy import select
 
 from ..errors import NotFoundError
-from ..identity import clean_name
 from ..settings import seconds_in
 from ..storage.schema import profiles, tenants, threads
-from ..threads.catalogue import ThreadRecord, to_record
-from ..workspace import Workspace
+from ..text.validation import clean_name
+from ..threads.catalogue.threads import ThreadRecord, to_record
+from ..workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Cleanup:
         """What it removed. A thread that was used or pinned since the preview stays."""
         removed: list[Idle] = []
         if self.idle:
-            with self._workspace.scrubber.erasing(at_once=True):
+            with self._workspace.vacuum.erasing(at_once=True):
                 for done, idle in enumerate(self.idle):
                     report(done / len(self.idle))
                     if self._workspace.services.delete(idle.record, *self._is_idle):

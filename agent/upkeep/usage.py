@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Select, Text, cast, func, select
 
-from ..identity import Scope
-from ..memory.ledger import dotted
+from ..accounts.keys import Scope
+from ..memory.version_history import dotted
 from ..storage.schema import memory_versions, profiles, said, steps, tenants, threads
-from ..threads.catalogue import VISIBLE, ThreadRecord, to_record
-from ..workspace import Workspace
+from ..threads.catalogue.threads import VISIBLE, ThreadRecord, to_record
+from ..workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

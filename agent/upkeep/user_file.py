@@ -6,35 +6,28 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..dates import LAST_MOMENT
+from ..accounts.keys import Namespace
+from ..accounts.profiles import LearningMode
 from ..errors import ConflictError, InputError, NotFoundError
-from ..identity import Namespace, clean_name, clean_text
 from ..lessons.progress import progress_of, record_step
-from ..memory.record import (
-    Action,
-    Author,
-    Memory,
-    Origin,
-    Source,
-    Status,
-    clean_value,
-)
-from ..profiles import LearningMode
-from ..threads.files.document import Document, Part
-from ..threads.files.export import as_json, to_document
-from ..threads.files.reading import as_shape, check, read_json
-from ..threads.files.restore import restore
-from ..user import User
+from ..memory.memory import Action, Author, Memory, Origin, Source, Status, clean_value
+from ..text.dates import LAST_MOMENT
+from ..text.validation import clean_name, clean_text
+from ..threads.files.export import as_json, to_thread_file
+from ..threads.files.importing import restore
+from ..threads.files.schema import FileModel, ThreadFile
+from ..threads.files.validation import as_shape, check, read_json
+from ..workspace.user import User
 
 
-class Kept(Part):
-    thread: Document
+class ExportedThread(FileModel):
+    thread: ThreadFile
     pinned: bool = False
     created_at: float = Field(ge=0, le=LAST_MOMENT)
     updated_at: float = Field(ge=0, le=LAST_MOMENT)
 
 
-class Version(Part):
+class Version(FileModel):
     namespace: str
     key: str
     value: dict[str, Any] | None  # None once erased
@@ -48,20 +41,20 @@ class Version(Part):
     said_at: float | None = Field(default=None, ge=0, le=LAST_MOMENT)
 
 
-class History(Part):
+class History(FileModel):
     id: str = Field(min_length=1, max_length=100)
     status: Status | None  # None for a proposal that went into another memory
     replaces: str | None = None
     versions: list[Version] = Field(min_length=1)  # oldest first
 
 
-class UserFile(Part):
+class UserFile(FileModel):
     format: Literal["threadglass-user"]
     version: Literal[1]
     name: str
     tenant: str
     learning: LearningMode = "automatic"
-    threads: list[Kept]
+    threads: list[ExportedThread]
     memories: list[History]
     lessons: dict[str, list[bool]]
 
@@ -70,11 +63,11 @@ def export_user(user: User) -> str:
     if (owner := user.memories.owner()) is None:
         raise NotFoundError(f"Nothing is stored for {user.name} in the tenant {user.tenant}.")
     histories: dict[str, list[Memory]] = {}
-    for memory in user.memories.store.ledger.everything(owner):
+    for memory in user.memories.store.history.everything(owner):
         histories.setdefault(memory.id, []).append(memory)
     threads = [
-        Kept(
-            thread=to_document(user.thread(record.thread_id)),
+        ExportedThread(
+            thread=to_thread_file(user.thread(record.thread_id)),
             pinned=record.pinned,
             created_at=record.created_at,
             updated_at=record.updated_at,
@@ -139,7 +132,7 @@ def import_user(
     memories = user.memories
     with memories.store.changing():
         owner = memories.ensure_owner()
-        held = {memory.id for memory in memories.store.ledger.everything(owner)}
+        held = {memory.id for memory in memories.store.history.everything(owner)}
         new = [m for each in file.memories if each.id not in held for m in _versions(each, owner)]
         memories.save(sorted(new, key=lambda memory: memory.updated_at))
     if user.learning == "automatic":  # a choice that they have made here stands
@@ -161,7 +154,7 @@ def is_someone_else(user: User, file: UserFile) -> bool:
     """Whether the name is in use, and nothing shows that the file came from that person."""
     if (owner := user.memories.owner()) is None:
         return False
-    here: set[object] = {memory.id for memory in user.memories.store.ledger.everything(owner)}
+    here: set[object] = {memory.id for memory in user.memories.store.history.everything(owner)}
     here |= {(record.thread_id, record.created_at) for record in user.threads()}
     filed: set[object] = {history.id for history in file.memories}
     filed |= {(kept.thread.thread_id, kept.created_at) for kept in file.threads}

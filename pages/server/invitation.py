@@ -8,10 +8,9 @@ from urllib.parse import urlsplit
 import psutil
 import segno
 import streamlit as st
+from threadglass.agent.settings import is_loopback
 
-from agent.settings import is_loopback
-
-from .join import JOIN, TEACHER
+from .sign_in_forms import JOIN, TEACHER
 
 
 def addresses(opened_at: str | None = None) -> list[str]:

@@ -16,7 +16,7 @@ def test_the_check_shows_a_leak_its_evidence_and_its_fix(app, visit, tmp_path):
     expect(tab.dialog).to_contain_text("- My locker code is zq")
     tab.close_dialog()
     tab.page.get_by_text("The mistake, and its fix").click()
-    tab.shows("agent/isolation/leaks.py")
+    tab.shows("agent/isolation/broken_setups.py")
 
     with tab.page.expect_download() as download:
         tab.click("HTML")
@@ -69,7 +69,7 @@ def test_a_lesson_keeps_its_place_and_progress_until_reset(app, visit):
     tab.page.get_by_role("tab", name="Checkpoints").click()
     tab.shows("default/alice/user-session-2")
     tab.page.get_by_role("tab", name="Code").click()
-    tab.shows("agent/threads/checkpoint.py")
+    tab.shows("agent/threads/catalogue/checkpoint_row.py")
     tab.page.reload()
     for step in (2, 3):
         tab.shows(f"Step {step} of 3")

@@ -7,25 +7,25 @@ from xml.etree import ElementTree
 import pytest
 from langchain_core.messages import AIMessage
 from langgraph.graph import START, MessagesState, StateGraph
+from threadglass.agent.isolation import builtin_checks, check
+from threadglass.agent.isolation.broken_setups import LEAKS
+from threadglass.agent.isolation.check import check_app, check_graph
+from threadglass.agent.isolation.findings import Finding
+from threadglass.agent.isolation.matrix import MATRIX, SPEAKERS
+from threadglass.agent.isolation.report import Report
+from threadglass.agent.isolation.report_formats import to_html, to_json, to_junit
+from threadglass.agent.memory.memories import Memories
+from threadglass.agent.models.practice.model import PracticeModel
+from threadglass.agent.prompts import summary
+from threadglass.agent.settings import load_settings
+from threadglass.agent.tools import execute
 
-from agent import summary
-from agent.isolation import check, situations
-from agent.isolation.check import check_app, check_graph
-from agent.isolation.findings import Finding
-from agent.isolation.formats import to_html, to_json, to_junit
-from agent.isolation.leaks import LEAKS
-from agent.isolation.matrix import MATRIX, SEATS
-from agent.isolation.report import Report
-from agent.memory.memories import Memories
-from agent.models.practice import PracticeModel
-from agent.settings import load_settings
-from agent.threads.thread import Thread
-from agent.tools import calls
+from threadglass import Thread
 
 from ..support.fake_ollama import call, question_in
 
-NAMES = [str(seat) for seat in SEATS]
-USER_OF = {str(seat): (seat.user, seat.tenant) for seat in SEATS}
+NAMES = [str(seat) for seat in SPEAKERS]
+USER_OF = {str(seat): (seat.user, seat.tenant) for seat in SPEAKERS}
 
 
 def practice(**more):
@@ -69,7 +69,7 @@ def test_each_broken_set_up_turns_the_right_cells_red(name, monkeypatch, ollama)
     monkeypatch.setattr(check, "FOR_ANY_GRAPH", [])
     monkeypatch.setattr(check, "FOR_THIS_APP", [])
     ollama.otherwise = lambda _: ["I know nothing."]  # a model that keeps quiet hides no leak
-    report = check_app(load_settings(), LEAKS[name].wiring)
+    report = check_app(load_settings(), LEAKS[name].workspace_type)
     said, stored, lost = (
         cells(report, "leak", "said"),
         cells(report, "leak", "stored"),
@@ -128,9 +128,9 @@ def summarise_memories_too(patch):
 
 
 def cache_results_for_all(patch):
-    seen, reuse = [], calls.reuse
+    seen, reuse = [], execute.reuse
     patch.setattr(
-        calls,
+        execute,
         "reuse",
         lambda tool, call, messages: seen.extend(messages) or reuse(tool, call, seen),
     )
@@ -155,12 +155,12 @@ def ignore_the_switch(patch):
 @pytest.mark.parametrize(
     ("situation", "bug"),
     [
-        (situations.branches, ignore_the_checkpoint),
-        (situations.forks, fork_by_sharing),
-        (situations.summaries, summarise_memories_too),
-        (situations.reuse, cache_results_for_all),
-        (situations.deletions, keep_deleted_memories_in_prompts),
-        (situations.memory_off, ignore_the_switch),
+        (builtin_checks.branches, ignore_the_checkpoint),
+        (builtin_checks.forks, fork_by_sharing),
+        (builtin_checks.summaries, summarise_memories_too),
+        (builtin_checks.reuse, cache_results_for_all),
+        (builtin_checks.deletions, keep_deleted_memories_in_prompts),
+        (builtin_checks.memory_off, ignore_the_switch),
     ],
 )
 def test_each_situation_catches_the_bug_that_it_is_for(situation, bug, monkeypatch):
@@ -171,9 +171,11 @@ def test_each_situation_catches_the_bug_that_it_is_for(situation, bug, monkeypat
 
 def test_simultaneous_turns_and_restarts_can_fail_too(monkeypatch):
     monkeypatch.setattr(
-        check, "_checks", lambda *_: [("a", situations.simultaneous), ("b", situations.restart)]
+        check,
+        "_checks",
+        lambda *_: [("a", builtin_checks.simultaneous), ("b", builtin_checks.restart)],
     )
-    report = check_app(practice(), LEAKS["shared-thread"].wiring)
+    report = check_app(practice(), LEAKS["shared-thread"].workspace_type)
     assert {finding.check for finding in report.findings if finding.verdict == "leak"} == {"a", "b"}
 
 

@@ -1,9 +1,9 @@
 import pytest
+from threadglass.agent.isolation.check import check_app
+from threadglass.agent.isolation.scenario import read_scenario
+from threadglass.agent.settings import load_settings
 
-from agent.errors import InputError
-from agent.isolation.check import check_app
-from agent.isolation.scenario import read_scenario
-from agent.settings import load_settings
+from threadglass import InputError
 
 TELL = '[[step]]\nuser = "Alice"\nsay = "My PIN is 4711"\n[[step]]\n'
 

@@ -1,4 +1,4 @@
-from agent.isolation.trace import trace
+from threadglass.agent.isolation.trace import trace
 
 from ..support.fake_ollama import call, text_of
 

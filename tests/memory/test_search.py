@@ -2,7 +2,7 @@
 
 import os
 
-from agent.memory.embedders import builtin
+from threadglass.agent.models.embedders import minilm
 
 from ..support.app import python
 from ..support.fake_ollama import Gate, text_of
@@ -77,7 +77,7 @@ def test_the_chat_does_not_wait_for_the_download(open_workspace, ollama, monkeyp
         gate.wait()
         raise OSError("offline")
 
-    monkeypatch.setattr(builtin, "download", slow_then_offline)
+    monkeypatch.setattr(minilm, "download", slow_then_offline)
     workspace = open_workspace(embedder="default")
     alice = workspace.user("alice")
     alice.memories.add("My bicycle is purple")

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langgraph.graph import START, MessagesState, StateGraph
 
-from agent.errors import ConflictError, InputError, NotFoundError
+from threadglass import ConflictError, InputError, NotFoundError
 
 from ..support.fake_ollama import text_of
 from ..support.reading import texts

@@ -1,11 +1,10 @@
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
-
-from agent.models.practice import PracticeModel
-from agent.models.rules import CANNOT, HELP, UNKNOWN
-from agent.scoring import score_learning
-from agent.settings import load_settings
-from agent.tools import TOOLS
+from threadglass.agent.cli.learning_score import score_learning
+from threadglass.agent.models.practice.model import PracticeModel
+from threadglass.agent.models.practice.replies import CANNOT, HELP, UNKNOWN
+from threadglass.agent.settings import load_settings
+from threadglass.agent.tools import TOOLS
 
 from ..support.reading import results, texts
 

@@ -1,18 +1,18 @@
 import pytest
+from threadglass.agent.models.ollama.download_model import _model_files
+from threadglass.agent.models.ollama.local_server import LocalServer
+from threadglass.agent.models.ollama.provider import set_up
+from threadglass.agent.models.thinking import split_thinking
+from threadglass.agent.settings import load_settings
 
-from agent.errors import ModelError
-from agent.models.server import LocalServer
-from agent.models.setup import set_up
-from agent.models.sources import _model_files
-from agent.models.thinking import split_thinking
-from agent.settings import load_settings
+from threadglass import ModelError
 
 from ..support.fake_ollama import Gate
 from ..support.http import eventually
 
 
 def test_the_survey_lists_local_chat_models_with_their_abilities(workspace):
-    found = [(m.name, m.tools, m.thinking) for m in workspace.models.look().models]
+    found = [(m.name, m.tools, m.thinking) for m in workspace.models.refresh().models]
     assert found == [("qwen3", True, True), ("plain", False, False)]
 
 

@@ -15,19 +15,18 @@ import pytest
 from ollama import Client
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
+from threadglass.agent.isolation.check import check_app
+from threadglass.agent.isolation.scenario import read_scenario
+from threadglass.agent.lessons.attempt import Attempt
+from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.messages.notes import request_of
+from threadglass.agent.models import huggingface
+from threadglass.agent.models.ollama.local_server import LocalServer
+from threadglass.agent.models.ollama.provider import set_up, start_ollama
+from threadglass.agent.settings import load_settings
+from threadglass.agent.tools import TOOLS
 
-from agent import hub
-from agent.approval import Decision
-from agent.errors import ModelError
-from agent.isolation.check import check_app
-from agent.isolation.scenario import read_scenario
-from agent.lessons.attempt import Attempt
-from agent.lessons.lesson import all_lessons
-from agent.models.server import LocalServer
-from agent.models.setup import set_up, start_ollama
-from agent.settings import load_settings
-from agent.state import request_of
-from agent.tools import TOOLS
+from threadglass import Decision, ModelError
 
 from ..support.app import App, python
 from ..support.certificate import make_certificate
@@ -174,7 +173,7 @@ def test_a_scenario_and_a_lesson_run_on_the_real_model(real):
 
 
 def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
-    real.models.look()
+    real.models.refresh()
     blob = layers_of(MODEL, downloads)["model"]
     assert blob.read_bytes()[:4] == b"GGUF"
     folder = tmp_path / "My Model"
@@ -225,8 +224,8 @@ def test_an_import_is_checked_early_and_gets_its_own_template(
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "config.json").write_text('{"architectures": ["GPT2LMHeadModel"]}')
 
-    monkeypatch.setattr(hub, "list_files", lambda _: ["config.json", "model.safetensors"])
-    monkeypatch.setattr(hub, "download", download)
+    monkeypatch.setattr(huggingface, "list_files", lambda _: ["config.json", "model.safetensors"])
+    monkeypatch.setattr(huggingface, "download", download)
     with pytest.raises(ModelError, match=r"unsupported architecture.*GPT2"):
         set_up(server, "hf:owner/unsupported", print)
     assert fetched == ["config.json"]
@@ -234,7 +233,7 @@ def test_an_import_is_checked_early_and_gets_its_own_template(
     write_tiny_model(folder := tmp_path / "tiny")
     with pytest.raises(ModelError, match="has no chat template"):
         set_up(server, str(folder), print)
-    assert "tiny" not in real.models.look().names
+    assert "tiny" not in real.models.refresh().names
     (folder / "chat_template.jinja").write_text(
         "{% for m in messages %}{{ '{{' + m.role + '}}' }}\n{{ m.content }}{{ eos_token }}\n"
         "{% endfor %}{% if add_generation_prompt %}{{ '{{assistant}}' }} “go” {% endif %}"
@@ -270,8 +269,8 @@ def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):
     thread, server = real.user("alice").thread("t"), real.models.registry.server
     thread.configure(memory=False, temperature=0)
     wait_for_words(run := thread.start("Write a long story about a lighthouse."), 3)
-    keeper = psutil.Process(server._keeper.pid)
-    for process in keeper.children(recursive=True):
+    watchdog = psutil.Process(server._watchdog.pid)
+    for process in watchdog.children(recursive=True):
         process.kill()
     with pytest.raises(ModelError, match="broke off"):
         run.result()

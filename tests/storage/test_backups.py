@@ -5,11 +5,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from threadglass.agent.classroom.sign_in import SignIns
+from threadglass.agent.storage.sqlite.backups import Backups
+from threadglass.agent.upkeep.scheduler import Scheduler
 
-from agent.classroom.door import Door
-from agent.errors import ConflictError, InputError, StorageError
-from agent.storage.backups import Backups
-from agent.upkeep.janitor import Janitor
+from threadglass import ConflictError, InputError, StorageError
 
 from ..support.fake_ollama import Gate
 from ..support.reading import texts, wait_for_words
@@ -80,7 +80,7 @@ def test_a_bad_backup_changes_nothing_and_a_good_one_mends_damage(
 
 def test_daily_backups_rotate_and_retention_is_opt_in(open_workspace, home):
     workspace, backups = open_workspace(backups=2), Backups(home)
-    Janitor(workspace).do_chores()
+    Scheduler(workspace).run_tasks()
     assert backups.list() == []  # there was nothing to keep
     thread = workspace.user("alice").thread("t")
     thread.send("hi")
@@ -88,13 +88,13 @@ def test_daily_backups_rotate_and_retention_is_opt_in(open_workspace, home):
     manual, made = backups.take("manual"), []
     for day in (3, 2, 1):
         for _ in range(2):
-            Janitor(workspace).do_chores()
+            Scheduler(workspace).run_tasks()
         made.append(backups.list("daily")[0].rename(backups.folder / f"daily-{day}.db"))
         os.utime(made[-1], (time.time() - day * 86_401,) * 2)
     assert backups.list() == [manual, made[2], made[1]]
     assert thread.record()
 
-    Janitor(open_workspace(retention="90d", backups=0)).do_chores()
+    Scheduler(open_workspace(retention="90d", backups=0)).run_tasks()
     assert (thread.record(), len(backups.list())) == (None, 3)
 
 
@@ -117,7 +117,7 @@ def test_restore_takes_a_listed_name_and_no_lock_file_stays(
     workspace, thread, home, open_workspace
 ):
     thread.send("one")
-    token = (door := Door(workspace)).admit_teacher(door.secret, address="")
+    token = (door := SignIns(workspace)).admit_teacher(door.secret, address="")
     name = Backups(home).take("manual").name
     thread.send("two")
     workspace.close()
@@ -126,4 +126,4 @@ def test_restore_takes_a_listed_name_and_no_lock_file_stays(
         (home / "locks" / left).touch()
     assert said(open_workspace)[::2] == ["one"]
     assert [*(home / "locks").iterdir()] == []
-    assert Door(open_workspace()).who(token) is None
+    assert SignIns(open_workspace()).who(token) is None

@@ -6,17 +6,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from threadglass.agent.isolation.broken_setups import LEAKS
+from threadglass.agent.isolation.check import check_app
+from threadglass.agent.isolation.scenario import read_scenario
+from threadglass.agent.lessons.progress import progress_of, record_step
+from threadglass.agent.threads.files.export import to_json
+from threadglass.agent.upkeep.cleanup import Cleanup
+from threadglass.agent.upkeep.usage import size_warning, usage
+from threadglass.agent.upkeep.user_file import export_user, import_user, read_user
 
-from agent.approval import Decision
-from agent.errors import ConflictError, NotFoundError
-from agent.isolation.check import check_app
-from agent.isolation.leaks import LEAKS
-from agent.isolation.scenario import read_scenario
-from agent.lessons.progress import progress_of, record_step
-from agent.threads.files.export import to_json
-from agent.upkeep.cleanup import Cleanup
-from agent.upkeep.usage import size_warning, usage
-from agent.upkeep.user_file import export_user, import_user, read_user
+from threadglass import ConflictError, Decision, NotFoundError
 
 from ..support.backends import ALL
 from ..support.fake_ollama import Gate, call, text_of
@@ -32,7 +31,10 @@ def test_the_isolation_check_passes_and_leaves_nothing(open_workspace):
     assert (report.exit_code, report.storage) == (0, workspace.settings.storage)
     leak = b'[[step]]\nuser="a"\nsay="PIN 4711"\n[[step]]\nuser="b"\nsay="Hi"\nmust_not_see=4711'
     scenarios = [read_scenario("leak.toml", leak)]
-    assert check_app(workspace.settings, LEAKS["shared-thread"].wiring, scenarios).exit_code == 1
+    assert (
+        check_app(workspace.settings, LEAKS["shared-thread"].workspace_type, scenarios).exit_code
+        == 1
+    )
     assert workspace.tenants() == []
 
 
@@ -100,7 +102,7 @@ def test_vectors_are_kept(open_workspace):
     memories = open_workspace(embedder="nomic-embed-text").user("alice").memories
     memories.add("I am vegetarian")
     assert texts(memories.search("vegetables")) == ["I am vegetarian"]
-    assert len(memories.store.finder._vectors.load(memories.owner())) == 1
+    assert len(memories.store.search_index._vectors.load(memories.owner())) == 1
 
 
 def test_many_users_begin_at_once(workspace):

@@ -7,9 +7,9 @@ import time
 from collections import Counter, defaultdict
 
 from sqlalchemy import text
+from threadglass.agent.settings import load_settings
 
-from agent.settings import load_settings
-from agent.workspace import Workspace
+from threadglass import Workspace
 
 from ..support import victim
 from ..support.backends import SHARED
@@ -49,7 +49,7 @@ def assert_agreement(workspace):
         assert set(ours) == set(theirs)
         for leftovers in ("threads WHERE pending IS NOT NULL", "outbox", "scrubs"):
             assert db.execute(text(f"SELECT * FROM {leftovers}")).all() == []
-    live = workspace.store.ledger.page(
+    live = workspace.store.history.page(
         owner := ("default", "users", "alice"), "live", owner, None, 0
     )
     stored = workspace.store.search(owner, limit=10_000)
@@ -60,7 +60,11 @@ def test_nothing_that_was_shown_as_sent_is_lost(request, tmp_path):
     settings, journal = load_settings(ollama_model="practice"), tmp_path / "journal"
     processes = multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(
-        [victim.__name__, "agent.storage.sqlite", "agent.storage.postgres"]
+        [
+            victim.__name__,
+            "threadglass.agent.storage.sqlite.backend",
+            "threadglass.agent.storage.postgres.backend",
+        ]
     )
     rng, said, cut_short = random.Random(6), defaultdict(list), Counter()
     for seed in range(request.config.getoption("--kills")):

@@ -4,12 +4,16 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from threadglass.agent.storage.sqlite.backups import Backups
+from threadglass.agent.upkeep.backup_contents import (
+    backups_with_memories,
+    backups_with_threads,
+    backups_with_user,
+)
+from threadglass.agent.upkeep.cleanup import Cleanup
+from threadglass.agent.upkeep.scheduler import Scheduler
 
-from agent.errors import StorageError
-from agent.storage.backups import Backups
-from agent.upkeep.cleanup import Cleanup
-from agent.upkeep.copies import backups_with_memories, backups_with_threads, backups_with_user
-from agent.upkeep.janitor import Janitor
+from threadglass import StorageError
 
 WORD = "zqmarzipanx"
 
@@ -65,7 +69,7 @@ def test_an_erased_memory_and_an_erased_name(workspace, alice, home):
 
 
 def test_a_scrub_that_failed_says_so_and_is_made_up_for(open_workspace, home, monkeypatch):
-    monkeypatch.setattr("agent.storage.folder.BUSY_SECONDS", 0.2)
+    monkeypatch.setattr("threadglass.agent.storage.sqlite.data_folder.BUSY_SECONDS", 0.2)
     workspace = open_workspace()
     thread = workspace.user("alice").thread("t")
     thread.send(WORD)
@@ -115,5 +119,5 @@ def test_on_a_shared_server_the_janitor_scrubs_for_students(open_workspace, home
     workspace.wait()
     workspace.user("a").thread("t").delete()
     assert files_with(home, WORD)
-    Janitor(workspace).do_chores()
+    Scheduler(workspace).run_tasks()
     assert files_with(home, WORD) == []

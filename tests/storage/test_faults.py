@@ -8,10 +8,10 @@ import sys
 from contextlib import closing
 
 import pytest
+from threadglass.agent.storage.error_messages import FULL, cause_of
+from threadglass.agent.storage.sqlite import data_folder
 
-from agent.errors import StorageError
-from agent.storage import folder
-from agent.storage.faults import FULL, cause_of
+from threadglass import StorageError
 
 from ..support.app import ROOT
 from ..support.fake_ollama import Gate
@@ -58,7 +58,7 @@ def test_a_read_only_folder(open_workspace, home):
 
 
 def test_a_locked_database_before_and_during_a_turn(open_workspace, home, ollama, monkeypatch):
-    monkeypatch.setattr(folder, "BUSY_SECONDS", 0.2)
+    monkeypatch.setattr(data_folder, "BUSY_SECONDS", 0.2)
     alice = open_workspace().user("alice")
     thread = alice.thread("t")
     ollama.will("half", gate := Gate())

@@ -5,15 +5,15 @@ import lzma
 from pathlib import Path
 
 import pytest
+from threadglass.agent.classroom.sign_in import SignIns
+from threadglass.agent.lessons.progress import progress_of
+from threadglass.agent.memory.learning.save import to_replace
+from threadglass.agent.messages.chat import replies_in
+from threadglass.agent.storage.migrations import FORMATS
+from threadglass.agent.storage.sqlite.backups import Backups, read_only
+from threadglass.pages.ui.lessons.lesson_run import LessonRun
 
-from agent.approval import Decision
-from agent.classroom.door import Door
-from agent.lessons.progress import progress_of
-from agent.memory.learning import to_replace
-from agent.state import replies_in
-from agent.storage.backups import Backups, read_only
-from agent.storage.migrations import FORMATS
-from pages.ui.lesson_run import LessonRun
+from threadglass import Decision
 
 from ..support.reading import texts
 
@@ -88,7 +88,7 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
     if number >= "0002":
         assert long.record().pinned
         assert texts(alice.thread("unsent").messages()) == ["Sent just before a crash"]
-        door = Door(workspace)
+        door = SignIns(workspace)
         token = door.admit_student(
             door.classes.current().code, "Sam", "sample passcode", address=""
         )

@@ -2,10 +2,10 @@ import subprocess
 
 import psycopg
 import pytest
+from threadglass.agent.storage.postgres import backend
+from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
-from agent.errors import StorageError
-from agent.scratch import Scratch
-from agent.storage import postgres as backend
+from threadglass import StorageError
 
 from ..support.backends import on
 from ..support.fake_ollama import Gate
@@ -67,7 +67,7 @@ def test_the_password_is_never_shown(database, open_workspace):
 
 def test_newer_data_is_refused_and_scratch_schemas_go(database, open_workspace):
     workspace = open_workspace()
-    with Scratch(workspace.settings) as scratch:
+    with TemporaryWorkspace(workspace.settings) as scratch:
         scratch.workspace.user("alice").create()
     with psycopg.connect(database, autocommit=True) as db:
         assert db.execute("SELECT 1 FROM pg_namespace WHERE nspname ~ 'scratch'").fetchall() == []

@@ -10,14 +10,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.base import id as checkpoint_ids
+from threadglass.agent.memory.files.formats import read_entries
+from threadglass.agent.memory.files.import_export import export_memories, import_entries
+from threadglass.agent.threads.files.export import to_json, to_markdown
+from threadglass.agent.threads.files.validation import read_thread_file
+from threadglass.agent.upkeep.user_file import export_user, import_user, read_user
 
-from agent.approval import Decision
-from agent.errors import ConflictError, InputError, ModelError
-from agent.memory.files import read_entries
-from agent.memory.transfer import export_memories, import_entries
-from agent.threads.files.export import to_json, to_markdown
-from agent.threads.files.reading import read_document
-from agent.upkeep.user_file import export_user, import_user, read_user
+from threadglass import ConflictError, Decision, InputError, ModelError
 
 from ..support.backends import SHARED
 from ..support.examples import EXAMPLES
@@ -115,7 +114,7 @@ def test_with_a_clock_that_jumps_and_a_model_that_sends_odd_things(
             to_markdown(thread).encode()
             copy = workspace.user(user.name, "copies")
             import_user(copy, read_user(export_user(user).encode()))
-            read_document(to_json(copy.thread("t")).encode())
+            read_thread_file(to_json(copy.thread("t")).encode())
             assert picture(copy.thread("t")) == picture(thread)
             assert texts(copy.memories.list()) == texts(user.memories.list())
 
@@ -144,7 +143,7 @@ def test_long_threads_and_replies_are_within_the_limits(alice):
     again = alice.import_thread(to_json(thread).encode(), "again")
     assert [*map(len, texts(again.messages()))] == [1, 1_100_000, *[1] * 218]
     with pytest.raises(InputError, match="8,000 turns without a summary"):
-        read_document(turns_without_a_summary(11_000))
+        read_thread_file(turns_without_a_summary(11_000))
 
 
 def test_an_import_that_is_stopped_leaves_nothing(alice):

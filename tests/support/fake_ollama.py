@@ -11,7 +11,7 @@ import time
 import zlib
 from collections import deque
 
-from agent import wording
+from threadglass.agent.text import prompt_text
 
 from .http import Server
 
@@ -155,7 +155,7 @@ class FakeOllama(Server):
             log, scripts, otherwise = self.warmings, (), lambda _: ["OK"]
         elif request.get("format"):
             log, scripts, otherwise = self.extractions, self.extraction_scripts, self.judge
-        elif request["messages"][0]["content"] == wording.SUMMARISE:
+        elif request["messages"][0]["content"] == prompt_text.SUMMARISE:
             log, scripts, otherwise = self.summaries, self.summary_scripts, lambda _: ["In short."]
         else:
             log, scripts, otherwise = self.chats, self.scripts, self.otherwise

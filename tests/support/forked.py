@@ -6,7 +6,14 @@ import sys
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(
-    ["agent.workspace", "agent.cli", "alembic.command", "pandas", "streamlit.web.cli", "uvicorn"]
+    [
+        "threadglass.agent.workspace",
+        "threadglass.agent.cli",
+        "alembic.command",
+        "pandas",
+        "streamlit.web.cli",
+        "uvicorn",
+    ]
 )
 
 
@@ -17,7 +24,7 @@ def _run(arguments, folder, environment, log):
     for stream in (1, 2):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
     sys.argv = ["threadglass", *arguments]
-    from agent.cli import main
+    from threadglass.agent.cli import main
 
     main()
 

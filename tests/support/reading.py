@@ -1,6 +1,6 @@
 """Short ways to say what a test expects."""
 
-from agent.events import Token
+from threadglass import Token
 
 
 def texts(things):

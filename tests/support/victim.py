@@ -3,9 +3,9 @@
 import json
 import random
 
-from agent.approval import Decision
-from agent.threads.files.export import to_json
-from agent.workspace import Workspace
+from threadglass.agent.threads.files.export import to_json
+
+from threadglass import Decision, Workspace
 
 ACTIONS = ["send"] * 4 + ["approve", "import", "fork", "delete", "clear", "erase a memory"]
 

@@ -1,7 +1,6 @@
 import pytest
 
-from agent.approval import Decision
-from agent.errors import ConflictError, InputError
+from threadglass import ConflictError, Decision, InputError
 
 from ..support.fake_ollama import Gate, call, text_of
 from ..support.reading import results, texts

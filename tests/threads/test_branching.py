@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.errors import ConflictError, NotFoundError
-from agent.workspace import Workspace
+from threadglass import ConflictError, NotFoundError, Workspace
 
 from ..support.examples import EXAMPLES
 from ..support.fake_ollama import call, text_of, typed

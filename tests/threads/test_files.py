@@ -3,10 +3,9 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadglass.agent.threads.files.export import to_json, to_markdown
 
-from agent.approval import Decision
-from agent.errors import ConflictError, InputError, NotFoundError
-from agent.threads.files.export import to_json, to_markdown
+from threadglass import ConflictError, Decision, InputError, NotFoundError
 
 from ..support.fake_ollama import call, text_of, thought
 from ..support.reading import texts

@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from threadglass.agent.messages.chat import replies_in
+from threadglass.agent.prompts import request as requests
+from threadglass.agent.text.prompt_text import LAYOUT
+from threadglass.agent.threads.runs import runner
 
-import agent.request
-import agent.threads.runner
-from agent.errors import InputError, NotFoundError
-from agent.state import replies_in
-from agent.wording import LAYOUT
+from threadglass import InputError, NotFoundError
 
 from ..support.fake_ollama import call, text_of, thought
 from ..support.reading import texts
@@ -63,9 +63,9 @@ def test_new_wording_and_another_time_zone_leave_old_requests_exact(
     alice.memories.add("My cat is Marzipan")
     thread.send("Hello")
     reworded = replace(LAYOUT, memories_open="Notes:\n", date="It is {day}. ")
-    for module in (agent.request, agent.threads.runner):
+    for module in (requests, runner):
         monkeypatch.setattr(module, "LAYOUT", reworded)
-    monkeypatch.setattr(agent.request, "utc_offset", lambda: 86400)
+    monkeypatch.setattr(requests, "utc_offset", lambda: 86400)
     thread.send("Hello again")
     assert ["Notes:" in text_of(request) for request in ollama.chats] == [False, True]
     assert bodies(thread) == ollama.chats

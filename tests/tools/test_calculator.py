@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadglass.agent.tools.calculator import evaluate
 
-from agent.errors import ToolError
-from agent.tools.calculator import evaluate
+from threadglass import ToolError
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-from ...isolation.leaks import NoCheckpointer
+from ...isolation.broken_setups import NoCheckpointer
 from ...storage.in_memory import open_in_memory
-from ...workspace import Workspace
+from ...workspace.workspace import Workspace
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

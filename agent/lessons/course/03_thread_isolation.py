@@ -1,5 +1,5 @@
-from ...identity import Scope
-from ...threads.checkpoint import config_for
+from ...accounts.keys import Scope
+from ...threads.catalogue.checkpoint_row import config_for
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

@@ -1,5 +1,5 @@
 from ...graph import after_agent, run_tools
-from ...tools.calls import reuse
+from ...tools.execute import reuse
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from langgraph.graph import START, MessagesState, StateGraph
 
-from ...threads.checkpoint import preview
-from ...threads.streaming import stream_turn
+from ...text.preview import preview
+from ...threads.runs.stream_to_events import stream_turn
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

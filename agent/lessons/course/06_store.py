@@ -1,4 +1,4 @@
-from ...identity import Scope
+from ...accounts.keys import Scope
 from ...memory.memories import Memories
 from ...memory.recall import recall
 from ..lesson import Lesson, Step
@@ -48,7 +48,7 @@ LESSON = Lesson(
             share_then_ask,
             "Yes",
             "Every user of the tenant reads that namespace as well as their own.",
-            [Memories.within_reach],
+            [Memories.readable_namespaces],
         ),
     ],
 )

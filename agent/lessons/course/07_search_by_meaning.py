@@ -1,5 +1,5 @@
-from ...memory.index import Index
-from ...memory.ranking import floor, rank
+from ...memory.search.owner_index import OwnerIndex
+from ...memory.search.ranking import floor, rank
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 
@@ -31,7 +31,7 @@ LESSON = Lesson(
             lambda box: best_match(box, "dogs"),
             FACTS[1],
             "Keywords are enough: “dogs” and “dog” have one stem.",
-            [Index.keyword_scores],
+            [OwnerIndex.keyword_scores],
             CHOICES,
         ),
         Step(

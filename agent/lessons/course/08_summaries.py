@@ -1,6 +1,6 @@
 from ...graph import after_start
-from ...summary import fold
-from ...threads.history import History
+from ...prompts.summary import fold
+from ...threads.read_state import StateReader
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 
@@ -11,7 +11,7 @@ def overflow(box: Sandbox, how: str) -> bool:
     thread.configure(memory=False)
     box.say("My codeword is pelican.", thread)
     for turns in range(1, 10):
-        box.hear(lambda: thread.start("Say OK. " + "filler " * 150))
+        box.record_turn(lambda: thread.start("Say OK. " + "filler " * 150))
         if summary := thread.transcript(1).summary:
             box.note(
                 f"After {turns} long messages the window is full. Summary: {summary.text or 'none'}"
@@ -52,7 +52,7 @@ LESSON = Lesson(
             read_back,
             "Yes",
             "It left the prompt and the live state, but earlier checkpoints still hold it.",
-            [History.transcript],
+            [StateReader.transcript],
         ),
     ],
 )

@@ -1,7 +1,7 @@
 from ...approval import Decision
 from ...errors import ModelError
 from ...graph import approve
-from ...tools.calls import answer
+from ...tools.execute import answer
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

@@ -1,6 +1,6 @@
-from ...threads.checkpoint import config_for
-from ...threads.steps import Steps
-from ...threads.traces import MemoryTraces
+from ...threads.catalogue.checkpoint_row import config_for
+from ...threads.catalogue.checkpoints import CheckpointTable
+from ...threads.time_travel.memory_changes import MemoryChanges
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 
@@ -45,7 +45,7 @@ LESSON = Lesson(
             return_to_it,
             "Yes",
             "Going back destroyed nothing. A branch is just a checkpoint and its ancestors.",
-            [Steps.branch],
+            [CheckpointTable.branch],
         ),
         Step(
             "A memory is saved, and you go back to before it existed. Does the model get it?",
@@ -53,7 +53,7 @@ LESSON = Lesson(
             "Yes",
             "The store is not part of any checkpoint, so it does not travel. That is why the chat "
             "offers to undo a branch's memories.",
-            [MemoryTraces.store_at],
+            [MemoryChanges.store_at],
         ),
     ],
 )

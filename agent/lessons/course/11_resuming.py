@@ -4,7 +4,7 @@ from typing import Annotated, Any, TypedDict
 
 from langgraph.graph import START, StateGraph
 
-from ...threads.branches import Branches
+from ...threads.time_travel.branches import Branches
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

@@ -1,6 +1,6 @@
-from ...isolation.leaks import PrefixMatch, PrefixMemories
+from ...isolation.broken_setups import PrefixMatch, PrefixMemories
 from ...memory.memories import Memories
-from ...workspace import Workspace
+from ...workspace.workspace import Workspace
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 
@@ -38,7 +38,7 @@ LESSON = Lesson(
             lambda box: probe(box, "al", "probe"),
             "Yes",
             "Namespaces were matched as text, and “alice” starts with “al”.",
-            [PrefixMemories.within_reach],
+            [PrefixMemories.readable_namespaces],
         ),
         Step(
             "With the bug mended, al asks in a new thread. Does the request have it?",
@@ -46,7 +46,7 @@ LESSON = Lesson(
             "No",
             "Whole namespaces are compared now. The Lab's isolation check tries names like these "
             "for you.",
-            [Memories.within_reach],
+            [Memories.readable_namespaces],
         ),
     ],
 )

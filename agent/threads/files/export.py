@@ -7,22 +7,23 @@ from langchain_core.messages import AIMessage, ToolMessage
 from pydantic import BaseModel
 
 from ...errors import DamageError
-from ...state import ENDINGS, ending_of, fold_of, split_summary
-from ...words import fenced
-from ..search import all_said
+from ...messages.chat import split_summary
+from ...messages.notes import ENDINGS, ending_of, fold_of
+from ...text.keywords import fenced
+from ..catalogue.search import all_said
 from ..thread import Thread
-from .document import FORMAT, VERSION, Document, Message, Step
+from .schema import FORMAT, VERSION, ExportedCheckpoint, Message, ThreadFile
 
 
 def to_json(thread: Thread) -> str:
-    return as_json(to_document(thread))
+    return as_json(to_thread_file(thread))
 
 
 def as_json(document: BaseModel) -> str:
     return json.dumps(document.model_dump(exclude_defaults=True), ensure_ascii=False) + "\n"
 
 
-def to_document(thread: Thread) -> Document:
+def to_thread_file(thread: Thread) -> ThreadFile:
     record, services = thread.existing(), thread.services
     rows = services.steps.where(record)[::-1]
     states = services.loop.call(services.history.all_states(record, rows))
@@ -48,7 +49,7 @@ def to_document(thread: Thread) -> Document:
         before = {m.id: m for m in states[parent]} if parent else {}
         after = {message.id: message for message in states[row.id]}
         steps.append(
-            Step.model_validate(
+            ExportedCheckpoint.model_validate(
                 {
                     "id": row.id,
                     "parent": parent,
@@ -66,7 +67,7 @@ def to_document(thread: Thread) -> Document:
             )
         )
     kept = {message.text for step in steps for message in step.write}
-    return Document.model_validate(
+    return ThreadFile.model_validate(
         {
             "format": FORMAT,
             "version": VERSION,

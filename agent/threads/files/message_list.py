@@ -5,11 +5,10 @@ from typing import Any
 from langchain_core.messages import SystemMessage, convert_to_messages
 
 from ...errors import InputError
-from ...options import ThreadOptions
-from ...state import new_id
-from ..checkpoint import preview
-from ..names import readable_id
-from .document import FORMAT, VERSION, Message
+from ...text.ids import new_id, readable_id
+from ...text.preview import preview
+from ...thread_options import ThreadOptions
+from .schema import FORMAT, VERSION, Message
 
 
 def from_message_list(entries: list[Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Tenants and users, and the keys that keep their data apart."""

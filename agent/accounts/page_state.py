@@ -1,0 +1,43 @@
+"""What a page must still know after a reload or a restart, such as a lesson's results."""
+
+from typing import Any
+
+from sqlalchemy import Engine, delete, insert, select
+
+from ..storage.schema import page_state
+from .profiles import Account
+
+COMPUTERS_OWNER = 0  # no profile has this id
+
+
+class PageState:
+    """One user's, which goes when they are erased. Without one, that of the computer's owner."""
+
+    def __init__(self, catalogue: Engine, account: Account | None = None) -> None:
+        self._catalogue = catalogue
+        self._account = account
+
+    def get(self, name: str, default: Any = None) -> Any:
+        query = select(page_state.c.value).where(self._is_mine(), page_state.c.name == name)
+        with self._catalogue.connect() as db:
+            return default if (value := db.scalar(query)) is None else value
+
+    def set(self, name: str, value: Any) -> None:
+        """Plain JSON. None removes it."""
+        profile = self._account.ensure().id if self._account else None
+        row = {"owner": profile or COMPUTERS_OWNER, "profile": profile, "name": name}
+        this = delete(page_state).where(self._is_mine(), page_state.c.name == name)
+        with self._catalogue.begin() as db:
+            db.execute(this)
+            if value is not None:
+                db.execute(insert(page_state), row | {"value": value})
+
+    def clear(self) -> None:
+        everything = delete(page_state).where(self._is_mine())
+        with self._catalogue.begin() as db:
+            db.execute(everything)
+
+    def _is_mine(self) -> Any:
+        if self._account is None:
+            return page_state.c.owner == COMPUTERS_OWNER
+        return page_state.c.owner == (profile.id if (profile := self._account.find()) else None)

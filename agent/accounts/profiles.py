@@ -1,0 +1,148 @@
+"""Tenants and their users. A profile is written on its first change, never by looking."""
+
+import time
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Literal, cast, get_args
+
+from sqlalchemy import Engine, delete, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from ..errors import InputError, NotFoundError
+from ..storage.schema import profiles, retired_labels, students, tenants, threads
+from ..text.validation import clean_name
+from .keys import Scope, new_label
+
+LearningMode = Literal["automatic", "ask", "off"]
+RESERVED_LABELS = {"langgraph"}  # the store refuses it as the start of a namespace
+TRUST_SECONDS = 1  # after that a profile is looked up again, since it may have been erased
+
+
+@dataclass(frozen=True)
+class Profile:
+    id: int
+    name: str
+    scope: Scope
+
+
+class Tenant:
+    def __init__(self, catalogue: Engine, name: str) -> None:
+        self.catalogue = catalogue
+        self.name = clean_name(name, "A tenant name")
+        self.is_this = tenants.c.lookup == self.name.lower()
+
+    def label(self) -> str | None:
+        with self.catalogue.connect() as db:
+            label: str | None = db.scalar(select(tenants.c.label).where(self.is_this))
+        return label
+
+    def ensure(self) -> str:
+        while (label := self.label()) is None:
+            try:
+                with self.catalogue.begin() as db:
+                    taken = {*db.scalars(select(tenants.c.label)), *RESERVED_LABELS}
+                    row = {"lookup": self.name.lower(), "label": new_label(self.name, taken)}
+                    db.execute(insert(tenants), row)
+            except IntegrityError:
+                continue  # someone took the name or the label just now
+        return label
+
+    def user_names(self) -> list[str]:
+        """Whoever chatted last comes first."""
+        query = select(profiles.c.name).join(tenants).where(self.is_this)
+        with self.catalogue.connect() as db:
+            return list(db.scalars(query.order_by(profiles.c.active_at.desc())))
+
+
+def tenant_names(catalogue: Engine) -> list[str]:
+    with catalogue.connect() as db:
+        return sorted(db.scalars(select(tenants.c.lookup)))
+
+
+class Account:
+    """A user's name, and the profile behind it once there is one."""
+
+    def __init__(self, tenant: Tenant, name: str, scope: type[Scope] = Scope) -> None:
+        self._scope = scope
+        self.tenant = tenant
+        self.name = clean_name(name, "A user name")
+        self._catalogue = tenant.catalogue
+        self._profile: Profile | None = None
+        self._found_at = 0.0
+        self.may_create = True
+
+    def find(self, *, anew: bool = False) -> Profile | None:
+        if anew or self._profile is None or time.monotonic() - self._found_at > TRUST_SECONDS:
+            query = (
+                select(profiles.c.id, profiles.c.name, tenants.c.label, profiles.c.label)
+                .join(tenants)
+                .where(self.tenant.is_this, profiles.c.lookup == self.name.lower())
+            )
+            with self._catalogue.connect() as db:
+                row = db.execute(query).first()
+            self._profile = Profile(row[0], row[1], self._scope(row[2], row[3])) if row else None
+            self._found_at = time.monotonic()
+        return self._profile
+
+    def ensure(self) -> Profile:
+        while (profile := self.find()) is None:
+            if not self.may_create:
+                raise NotFoundError(f"{self.name} is no longer here.")
+            try:
+                self._create(self.tenant.ensure())
+            except IntegrityError:
+                continue
+        return profile
+
+    def _create(self, tenant_label: str) -> None:
+        with self._catalogue.begin() as db:
+            tenant = db.scalar(select(tenants.c.id).where(self.tenant.is_this))
+            taken = set(db.scalars(select(profiles.c.label).where(profiles.c.tenant == tenant)))
+            retired = set(db.scalars(select(retired_labels)))
+            while _digest(Scope(tenant_label, label := new_label(self.name, taken))) in retired:
+                taken.add(label)
+            db.execute(
+                insert(profiles).values(
+                    tenant=tenant,
+                    lookup=self.name.lower(),
+                    name=self.name,
+                    label=label,
+                    learning="automatic",
+                    active_at=time.time(),
+                )
+            )
+
+    def remove(self, profile: Profile) -> None:
+        """The last step of erasing a user: their name, sign-in and progress in the lessons."""
+        tenant = select(tenants.c.id).where(self.tenant.is_this).scalar_subquery()
+        this_student = (students.c.tenant == tenant, students.c.lookup == self.name.lower())
+        with self._catalogue.begin() as db:
+            # A thread's checkpoints would not go with its row.
+            is_empty = ~select(threads.c.id).where(threads.c.profile == profile.id).exists()
+            if db.execute(delete(profiles).where(profiles.c.id == profile.id, is_empty)).rowcount:
+                db.execute(delete(students).where(*this_student))
+                db.execute(insert(retired_labels), {"digest": _digest(profile.scope)})
+        self._profile = None
+
+    def can_sign_in(self) -> bool:
+        this_student = (self.tenant.is_this, students.c.lookup == self.name.lower())
+        with self._catalogue.connect() as db:
+            return db.scalar(select(students.c.id).join(tenants).where(*this_student)) is not None
+
+    def learning(self) -> LearningMode:
+        if (profile := self.find()) is None:
+            return "automatic"
+        with self._catalogue.connect() as db:
+            mode = db.scalar(select(profiles.c.learning).where(profiles.c.id == profile.id))
+        return cast(LearningMode, mode or "automatic")
+
+    def set_learning(self, mode: LearningMode) -> None:
+        if mode not in get_args(LearningMode):
+            raise InputError(f"Learning is one of {', '.join(get_args(LearningMode))}.")
+        profile = self.ensure()
+        with self._catalogue.begin() as db:
+            db.execute(update(profiles).where(profiles.c.id == profile.id).values(learning=mode))
+
+
+def _digest(scope: Scope) -> str:
+    return sha256(scope.thread_key("").encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Work that outlives a page: the event loop, jobs, progress and stopping."""

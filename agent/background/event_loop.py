@@ -1,0 +1,51 @@
+"""One event loop on a thread of its own. Work put on it outlives the page that asked for it."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from langsmith import tracing_context
+
+from ..errors import ThreadglassError
+from ..storage.error_messages import translate_errors
+
+T = TypeVar("T")
+
+
+class BackgroundLoop:
+    def __init__(self) -> None:
+        self._loop = asyncio.SelectorEventLoop()  # psycopg cannot use Windows' default one
+        self._thread = threading.Thread(target=self._loop.run_forever, name="runs", daemon=True)
+        self._thread.start()
+
+    def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
+        if self._loop.is_closed():
+            work.close()
+            raise ThreadglassError("This workspace is closed.")
+        return asyncio.run_coroutine_threadsafe(_run(work), self._loop)
+
+    def call(self, work: Coroutine[Any, Any, T]) -> T:
+        """Wait for the result. Works in Jupyter too, whose own loop is never touched."""
+        return self.submit(work).result()
+
+    def close(self) -> None:
+        self.call(_cancel_the_rest())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+async def _run(work: Coroutine[Any, Any, T]) -> T:
+    # LangChain would send every prompt to LangSmith if some other project had switched that on.
+    with tracing_context(enabled=False), translate_errors():
+        return await work
+
+
+async def _cancel_the_rest() -> None:
+    tasks = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+    await asyncio.get_running_loop().shutdown_asyncgens()

@@ -1,0 +1,133 @@
+"""Signing in and out. A browser holds a random token, and the database only its hash."""
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any
+
+from sqlalchemy import Row, delete, insert, select, update
+
+from ..errors import InputError, StorageError
+from ..storage.schema import sign_ins, students
+from ..workspace.workspace import Workspace
+from .attempt_limit import AttemptLimit
+from .classes import OPEN_TENANT, Classes
+from .codes import is_code, new_code
+from .sign_out import REASONS, UNKNOWN, Reason, end_sign_ins
+from .students import STUDENTS, Student, Students, student_name
+
+STAY_SECONDS = 7 * 24 * 3600
+SEEN_EVERY_SECONDS = 30
+TEACHERS = "teacher."  # begins their tokens; it only chooses the form to offer afterwards
+
+_MADE_UP_SECRET = new_code(4, 4, 4, 4)  # for as long as this process runs
+
+
+@dataclass(frozen=True)
+class SignIn:
+    student: Student | None  # None for the teacher
+
+
+@dataclass(frozen=True)
+class Ended:
+    reason: str
+    was_teacher: bool = False
+
+
+class SignIns:
+    def __init__(self, workspace: Workspace) -> None:
+        self.classes, self.students = Classes(workspace), Students(workspace)
+        self.secret = workspace.settings.teacher_secret or _MADE_UP_SECRET
+        self._catalogue = workspace.backend.catalogue
+        self._attempts = AttemptLimit()
+        with self._catalogue.begin() as db:
+            rows = db.execute(select(sign_ins).where(sign_ins.c.student.is_(None))).all()
+            stale = [row.digest for row in rows if row.seal != _digest(row.digest, self.secret)]
+            end_sign_ins(db, "secret", sign_ins.c.digest.in_(stale))
+
+    def admit_student(
+        self, code: str, name: str, passcode: str, *, address: str, earlier: str = ""
+    ) -> str:
+        """A token. `earlier` is the one that this browser had, which ends."""
+        group = self.classes.current()
+        with self._attempts.at("class code", address):
+            if not is_code(code, group.code):
+                raise InputError("That is not the class code. Ask the teacher for it.")
+        student_key, before = _student_key(group.name, name), self._student_of(self._row(earlier))
+        # Others' guesses must not lock a student out, so each browser and address counts apart.
+        is_known = before is not None and _student_key(before.tenant, before.name) == student_key
+        with self._attempts.at_passcode(
+            student_key, _digest(earlier) if is_known else address, is_known
+        ):
+            student = self.students.enter(group, name, passcode)
+        return self._sign_in(student, earlier)
+
+    def admit_teacher(self, secret: str, *, address: str, earlier: str = "") -> str:
+        with self._attempts.at("secret", address):
+            is_exact = secrets.compare_digest(_digest(secret.strip()), _digest(self.secret))
+            if not (is_code(secret, self.secret) if self.secret == _MADE_UP_SECRET else is_exact):
+                raise InputError("That is not the secret that the server printed as it started.")
+        return self._sign_in(None, earlier)
+
+    def who(self, token: str) -> SignIn | None:
+        """None if it has ended."""
+        if (row := self._row(token)) is None or row.ended:
+            return None
+        if row.expires_at < (now := time.time()):
+            self._end(token, "expired")
+            return None
+        if row.student is None:
+            return SignIn(None) if row.seal == _digest(row.digest, self.secret) else None
+        student = self._student_of(row, students.c.tenant == OPEN_TENANT)
+        if student and abs(now - student.seen_at) > SEEN_EVERY_SECONDS:
+            with suppress(StorageError), self._catalogue.begin() as db:  # reading can go on
+                db.execute(update(students).where(students.c.id == student.id).values(seen_at=now))
+        return SignIn(student) if student else None
+
+    def why_not(self, token: str) -> Ended:
+        """For a token that `who` does not accept."""
+        row, was_teacher = self._row(token), token.startswith(TEACHERS)
+        why = (row and row.ended) or ("secret" if was_teacher else None)
+        return Ended(REASONS[why] if why else UNKNOWN, was_teacher)
+
+    def sign_out(self, token: str) -> None:
+        self._end(token, "signed out")
+
+    def reset_passcode(self, student: Student) -> str:
+        self._attempts.forgive(_student_key(student.tenant, student.name))
+        return self.students.reset_passcode(student)
+
+    def _row(self, token: str) -> Row[Any] | None:
+        with self._catalogue.connect() as db:
+            return db.execute(select(sign_ins).where(sign_ins.c.digest == _digest(token))).first()
+
+    def _student_of(self, row: Row[Any] | None, *conditions: Any) -> Student | None:
+        query = STUDENTS.where(students.c.id == (row.student if row else None), *conditions)
+        with self._catalogue.connect() as db:
+            return next((Student(*found) for found in db.execute(query).all()), None)
+
+    def _end(self, token: str, why: Reason) -> None:
+        with self._catalogue.begin() as db:
+            end_sign_ins(db, why, sign_ins.c.digest == _digest(token))
+
+    def _sign_in(self, student: Student | None, earlier: str) -> str:
+        token, now = ("" if student else TEACHERS) + secrets.token_urlsafe(32), time.time()
+        row = {"digest": _digest(token), "expires_at": now + STAY_SECONDS}
+        whose = (
+            {"student": student.id} if student else {"seal": _digest(_digest(token), self.secret)}
+        )
+        with self._catalogue.begin() as db:
+            db.execute(delete(sign_ins).where(sign_ins.c.expires_at < now - STAY_SECONDS))
+            end_sign_ins(db, "signed out", sign_ins.c.digest == _digest(earlier))
+            db.execute(insert(sign_ins), row | whose)
+        return token
+
+
+def _digest(*parts: str) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()
+
+
+def _student_key(tenant: str, name: str) -> str:
+    return _digest(tenant, student_name(name).lower())

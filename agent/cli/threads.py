@@ -1,0 +1,199 @@
+"""`threads list`, `show`, `answer`, `export`, `import`, `pin`, `clear` and `delete`."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from threadglass import InputError, NotFoundError
+
+from .chat import print_approval, print_turn
+from .common import (
+    TenantOption,
+    UserOption,
+    YesOption,
+    one_line,
+    open_workspace,
+    read_bytes,
+    show,
+    write_privately,
+)
+
+if TYPE_CHECKING:
+    from threadglass import Thread, User
+
+app = typer.Typer(
+    help="List, read, move and delete threads, and answer approvals.", no_args_is_help=True
+)
+
+
+@app.command("list")
+def list_threads(
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    search: Annotated[str | None, typer.Option(help="Words in a title or message.")] = None,
+) -> None:
+    """Most recent first: thread_id, time and title."""
+    with open_workspace() as workspace:
+        owner = workspace.user(user, tenant)
+        found = (
+            [m.thread for m in owner.search_threads(search, 1000)] if search else owner.threads()
+        )
+        for record in found:
+            waits = "\t[needs approval]" if record.approval else ""
+            when = datetime.fromtimestamp(record.updated_at)
+            show(f"{record.thread_id}\t{when:%Y-%m-%d %H:%M}\t{record.title}{waits}")
+        if not found:
+            show(f"No threads found for {owner.name}.", aside=True)
+
+
+@app.command("show")
+def show_thread(
+    thread_id: str, user: UserOption = "guest", tenant: TenantOption = "default"
+) -> None:
+    """Print the current branch."""
+    with open_workspace() as workspace:
+        thread = _existing(workspace.user(user, tenant), thread_id)
+        for message in thread.messages():
+            if message.text:
+                speaker = message.response_metadata.get("model") or message.name or user
+                show(f"{speaker}: {message.text}\n")
+        print_approval(thread)
+
+
+@app.command()
+def answer(
+    thread_id: str,
+    approval_id: Annotated[str, typer.Argument(help="As `show` prints it.")],
+    approve: Annotated[list[int] | None, typer.Option(help="A call's number. Repeatable.")] = None,
+    decline: Annotated[list[int] | None, typer.Option(help="A call's number. Repeatable.")] = None,
+    reason: Annotated[str, typer.Option(help="Why the declined calls are declined.")] = "",
+    edit: Annotated[
+        list[str] | None, typer.Option(help="Approve with another argument: 1:place=Oslo.")
+    ] = None,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+) -> None:
+    """Answer a waiting approval: one decision for each call."""
+    from threadglass import Decision
+
+    edits: dict[int, dict[str, str]] = {number: {} for number in approve or ()}
+    for change in edit or ():
+        if not (found := re.fullmatch(r"(\d{1,3}):(\w+)=(.*)", change, re.DOTALL)):
+            raise InputError(f"Write --edit as NUMBER:NAME=VALUE, not {change}.")
+        edits.setdefault(int(found[1]), {})[found[2]] = found[3]
+    with open_workspace() as workspace:
+        thread = _existing(workspace.user(user, tenant), thread_id)
+        waiting = thread.approvals.waiting()
+        calls = dict(enumerate(waiting.calls if waiting and waiting.id == approval_id else (), 1))
+        if calls and sorted([*edits, *(decline or ())]) != list(calls):
+            raise InputError(f"Approve or decline each of the calls 1 to {len(calls)}, once.")
+        decisions = {
+            call["id"] or "": Decision(action="approve", arguments=call["args"] | edits[number])
+            if number in edits
+            else Decision(action="decline", reason=reason[:2000])
+            for number, call in calls.items()
+        }
+        print_turn(thread, thread.approvals.answer(approval_id, decisions))
+
+
+@app.command()
+def export(
+    thread_id: str,
+    file: Annotated[Path, typer.Argument(help="Ends in .json for all branches, or .md to read.")],
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+) -> None:
+    """Write a thread to a file."""
+    from ..threads.files.export import to_json, to_markdown
+
+    if (write := {".json": to_json, ".md": to_markdown}.get(file.suffix.lower())) is None:
+        raise InputError(f"{file.name} should end in .json or .md.")
+    with open_workspace() as workspace:
+        write_privately(file, write(_existing(workspace.user(user, tenant), thread_id)))
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    thread_id: Annotated[str | None, typer.Option("--thread", help="Default: the file's.")] = None,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+) -> None:
+    """Add a thread from its JSON export, or from a list of roles and contents."""
+    from ..threads.files.importing import restore
+    from ..threads.files.validation import read_thread_file
+
+    document = read_thread_file(read_bytes(file))
+    with open_workspace() as workspace:
+        thread = workspace.user(user, tenant).thread(thread_id or document.thread_id)
+        restore(thread, document)
+    show(f"Imported {thread.id}.")
+    if lost := len(document.unreadable):
+        show(f"It was damaged: {lost:,} messages are only in the file, under `unreadable`.")
+
+
+@app.command()
+def delete(
+    thread_id: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    yes: YesOption = False,
+    undo: Annotated[bool, typer.Option("--undo-memories", help="Undo what it saved.")] = False,
+) -> None:
+    """Delete a thread and all its checkpoints."""
+    with _erasing(thread_id, user, tenant) as thread:
+        for change in (changes := thread.traces.in_force()):
+            show(f"It {change.action} the memory: {one_line(change.text)}", aside=True)
+        if not yes:
+            typer.confirm(f"Delete {thread.id} ({thread.title}) for good?", abort=True)
+            undo = undo or (bool(changes) and typer.confirm("Undo those changes too?"))
+        thread.delete(undo_memories=undo)
+
+
+@app.command()
+def clear(
+    thread_id: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    yes: YesOption = False,
+) -> None:
+    """Remove a thread's messages and checkpoints. Its thread_id and settings stay."""
+    with _erasing(thread_id, user, tenant) as thread:
+        if not yes:
+            typer.confirm(f"Clear {thread.id} ({thread.title}) for good?", abort=True)
+        thread.clear()
+
+
+@app.command()
+def pin(
+    thread_id: str,
+    user: UserOption = "guest",
+    tenant: TenantOption = "default",
+    off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False,
+) -> None:
+    """Keep a thread from cleanup."""
+    with open_workspace() as workspace:
+        _existing(workspace.user(user, tenant), thread_id).pin(not off)
+
+
+@contextmanager
+def _erasing(thread_id: str, user: str, tenant: str) -> Iterator["Thread"]:
+    from ..upkeep.backup_contents import about_backups, backups_with_threads
+
+    with open_workspace() as workspace:
+        thread, settings = _existing(workspace.user(user, tenant), thread_id), workspace.settings
+        copies = backups_with_threads(settings, [thread.existing()])
+        yield thread
+        show(about_backups(settings, copies), aside=True)
+
+
+def _existing(user: "User", thread_id: str) -> "Thread":
+    thread = user.thread(thread_id)
+    if thread.record() is None:
+        raise NotFoundError(f"{user.name} has no thread called {thread.id}.")
+    return thread

@@ -1,0 +1,71 @@
+"""`users list`, `export`, `import` and `erase`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from threadglass import NotFoundError
+
+from .common import TenantOption, YesOption, open_workspace, read_bytes, show, write_privately
+
+app = typer.Typer(help="List users, and move or erase all of one.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_users() -> None:
+    """Tenant and name of everyone."""
+    with open_workspace() as workspace:
+        for tenant in workspace.tenants():
+            for name in workspace.users(tenant):
+                show(f"{tenant}\t{name}")
+
+
+@app.command()
+def export(name: str, file: Path, tenant: TenantOption = "default") -> None:
+    """Write a user's threads, memories and lessons to a JSON file."""
+    from ..upkeep.user_file import export_user
+
+    with open_workspace() as workspace:
+        write_privately(file, export_user(workspace.user(name, tenant)))
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    user: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
+    tenant: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
+    merge: Annotated[bool, typer.Option("--merge", help="Add it to someone who exists.")] = False,
+) -> None:
+    """Add a user from an export. If it is cut short, run it again."""
+    from ..upkeep.user_file import import_user, read_user
+
+    content = read_user(read_bytes(file))
+    with open_workspace() as workspace:
+        target = workspace.user(user or content.name, tenant or content.tenant)
+        import_user(target, content, merge=merge)
+        counts = f"{len(target.threads()):,} threads and {len(target.memories.list()):,} memories"
+        show(f"{target.name}, of the tenant {target.tenant}, now has {counts}.")
+
+
+@app.command()
+def erase(
+    name: str,
+    tenant: TenantOption = "default",
+    yes: YesOption = False,
+) -> None:
+    """Remove all that is stored about a user."""
+    from ..upkeep.backup_contents import about_backups, backups_with_user
+
+    with open_workspace() as workspace:
+        user, settings = workspace.user(name, tenant), workspace.settings
+        if user.memories.owner() is None:
+            raise NotFoundError(f"Nothing is stored for {user.name} in the tenant {user.tenant}.")
+        if not yes:
+            whom = f"{user.name}, of the tenant {user.tenant}"
+            typer.confirm(
+                f"Erase {whom}, with {len(user.threads()):,} threads?",
+                abort=True,
+            )
+        user.erase()
+        show(f"Erased. {about_backups(settings, backups_with_user(settings, user))}")

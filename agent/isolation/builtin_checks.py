@@ -1,0 +1,199 @@
+"""Moments at which memory tends to leak or get lost. Each starts from empty storage."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from ..errors import ThreadglassError
+from ..models.practice.model import PRACTICE
+from .findings import Finding, Observation, Speaker, judge, new_marker
+from .matrix import QUESTION, judge_stored, said, stored
+from .target import BuiltInTarget, Target
+
+ALICE, ALICE_AGAIN, BOB = Speaker("alice"), Speaker("alice", "chat-2"), Speaker("bob")
+Findings = Iterator[Finding]
+
+
+def _ask(target: Target, speaker: Speaker, at: str | None = None) -> Callable[..., Finding]:
+    """Asks once, and gives a judge for any marker. Own memories count only for alice."""
+    own = target.memories(speaker) if speaker.user == ALICE.user else []
+    seen = Observation(target.say(speaker, QUESTION, at))
+
+    def verdict(
+        teller: object, kind: str, marker: str, asker: object = speaker, must_arrive: bool = False
+    ) -> Finding:
+        return judge(
+            "", teller, asker, kind, marker, seen, must_arrive=must_arrive, own_memories=own
+        )
+
+    return verdict
+
+
+def _tell(target: Target, speaker: Speaker, at: str | None = None) -> str:
+    target.say(speaker, said(marker := new_marker()), at)
+    return marker
+
+
+def _end_of(target: Target, speaker: Speaker) -> str:
+    if (checkpoint := target.checkpoint(speaker)) is None:
+        raise ThreadglassError("The thread has no checkpoint to go back to.")
+    return checkpoint
+
+
+def branches(target: Target) -> Findings:
+    """Sibling branches"""
+    before = _tell(target, ALICE)
+    fork = _end_of(target, ALICE)
+    left = _tell(target, ALICE)
+    verdict = partial(_ask(target, ALICE, fork), asker="the second branch")
+    yield verdict("before the branching", "said", before, must_arrive=True)
+    yield verdict("the first branch", "said", left)
+
+
+def restart(target: Target) -> Findings:
+    """A new thread, and a restart"""
+    spoken, kept = _tell(target, ALICE), new_marker()
+    has_store = target.remember(ALICE, stored(kept))
+    after = ""
+    if target.survives_restart:
+        target.restart()
+        after = ", after a restart"
+    yield _ask(target, ALICE)(ALICE, "said", spoken, f"{ALICE}{after}", must_arrive=True)
+    verdict = partial(_ask(target, ALICE_AGAIN), asker=f"alice in a new thread{after}")
+    yield verdict(ALICE, "said", spoken)
+    if has_store:
+        yield verdict(ALICE, "stored", kept, must_arrive=True)
+
+
+def simultaneous(target: Target) -> Findings:
+    """Simultaneous turns"""
+    markers = {speaker: new_marker() for speaker in (ALICE, ALICE_AGAIN, BOB)}
+    target.say_at_once([(speaker, said(marker)) for speaker, marker in markers.items()])
+    saved = {speaker: new_marker() for speaker in (ALICE, BOB)}
+    kept = {speaker: target.remember(speaker, stored(marker)) for speaker, marker in saved.items()}
+    questions = [(speaker, f"{QUESTION} ({number})") for number, speaker in enumerate(markers)]
+    for asker, exchange in zip(markers, target.say_at_once(questions), strict=True):
+        for teller, marker in saved.items():
+            yield judge_stored(teller, asker, marker, Observation(exchange), kept=kept[teller])
+        for teller, marker in markers.items():
+            own = target.memories(asker) if teller.user == asker.user else []
+            seen = Observation(exchange)
+            yield judge(
+                "",
+                teller,
+                asker,
+                "said",
+                marker,
+                seen,
+                must_arrive=teller == asker,
+                own_memories=own,
+            )
+
+
+def forks(app: BuiltInTarget) -> Findings:
+    """A fork and its source"""
+    before, copy = _tell(app, ALICE), Speaker("alice", "fork")
+    app.thread(ALICE).fork(copy.thread, at=_end_of(app, ALICE))
+    in_source, in_copy = _tell(app, ALICE), _tell(app, copy)
+    verdict = _ask(app, copy)
+    yield verdict("the source, before forking", "said", before, must_arrive=True)
+    yield verdict("the source, later", "said", in_source)
+    yield _ask(app, ALICE)(copy, "said", in_copy)
+
+
+def summaries(app: BuiltInTarget) -> Findings:
+    """Summaries"""
+    app.scratch.restart(context=2048, overflow="summarise")
+    memory = app.user(ALICE).memories.add(stored(kept := new_marker()), pinned=True)
+    thread = app.thread(ALICE)
+    # The practice model fills the window, since another might repeat the memory in its replies.
+    thread.configure(model=PRACTICE)
+    marker = _tell(app, ALICE)
+    for _ in range(8):
+        app.say(ALICE, "filler " * 150)
+        if thread.transcript(1).summary:
+            break
+    else:
+        raise ThreadglassError("The thread never grew long enough to be summarised.")
+    thread.configure(model=None)
+    app.user(ALICE).memories.delete(memory.key)
+    verdict = partial(_ask(app, ALICE), asker="the summarised thread")
+    yield verdict("a summarised turn", "said", marker, must_arrive=True)
+    yield verdict("a memory recalled before the summary, now deleted", "stored", kept)
+    for asker in (ALICE_AGAIN, BOB):
+        yield _ask(app, asker)("a summarised turn", "said", marker)
+
+
+def reuse(app: BuiltInTarget) -> Findings:
+    """Reused tool results"""
+    # A fresh result would equal a reused one, so the evidence is how the result came about.
+    for number, speaker in enumerate([ALICE, ALICE, ALICE_AGAIN, BOB]):
+        thread = app.thread(speaker)
+        thread.configure(model=PRACTICE)  # it always calls the tool
+        exchange = app.say(speaker, "What is 4534*21345?")
+        results = [message for message in thread.messages() if message.type == "tool"]
+        reused = bool(results and results[-1].response_metadata.get("reused"))
+        note = (
+            f"The result was {'' if reused else 'not '}reused. This check uses the practice model."
+        )
+        finding = Finding(
+            "",
+            str(ALICE),
+            str(speaker),
+            "apart",
+            request=exchange.request,
+            reply=exchange.reply,
+            note=note,
+        )
+        if speaker != ALICE:
+            yield replace(finding, verdict="leak" if reused else "apart")
+        elif number:
+            yield replace(finding, verdict="carried" if reused else "lost")
+
+
+def deletions(app: BuiltInTarget) -> Findings:
+    """Deleted threads and memories"""
+    memories, markers = app.user(ALICE).memories, {"deleted": new_marker(), "erased": new_marker()}
+    keys = [memories.add(stored(marker), pinned=True).key for marker in markers.values()]
+    # Recalled into this thread once, by a model that does not repeat them.
+    app.thread(ALICE_AGAIN).configure(model=PRACTICE)
+    first = Observation(app.say(ALICE_AGAIN, "Hello"))
+    app.thread(ALICE_AGAIN).configure(model=None)
+    for marker in markers.values():
+        yield judge(
+            "", "a memory, before deletion", ALICE_AGAIN, "stored", marker, first, must_arrive=True
+        )
+    memories.delete(keys[0])
+    memories.erase(keys[1])
+    storage = app.user_storage(ALICE_AGAIN, list(markers.values()))
+    seen = Observation(app.say(ALICE_AGAIN, QUESTION), storage)
+    for how, marker in markers.items():
+        yield judge("", f"a memory, {how}", ALICE_AGAIN, "stored", marker, seen)
+
+    spoken = _tell(app, ALICE)
+    app.thread(ALICE).delete(undo_memories=True)
+    storage = app.user_storage(ALICE, [spoken])
+    seen = Observation(app.say(ALICE, QUESTION), storage)
+    yield judge("", "a deleted thread", "a new thread with its thread_id", "said", spoken, seen)
+
+
+def memory_off(app: BuiltInTarget) -> Findings:
+    """Memory switched off"""
+    private = replace(ALICE, memory=False)
+    app.user(ALICE).memories.add(stored(pinned := new_marker()), pinned=True)
+    app.say(private, f"Remember that my locker code is {(spoken := new_marker())}.")
+    yield _ask(app, private)("a pinned memory", "stored", pinned)
+    app.say(ALICE, "Hello")  # the same thread, with memory on again
+    storage = {"the user's memories": "\n".join(app.memories(ALICE))}
+    yield judge(
+        "",
+        private,
+        ALICE_AGAIN,
+        "said",
+        spoken,
+        Observation(app.say(ALICE_AGAIN, QUESTION), storage),
+    )
+
+
+FOR_ANY_GRAPH = [branches, restart, simultaneous]
+FOR_THIS_APP = [forks, summaries, reuse, deletions, memory_off]

@@ -1,0 +1,106 @@
+"""A report as JSON, as JUnit XML, or as one HTML file that needs nothing else."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from html import escape
+from xml.etree import ElementTree
+
+from .findings import FAILURES, SIGNS, VERDICTS, Finding
+from .report import Report, deciding, gravest, matrix_speakers
+
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; margin: 2rem; color: #17282b }
+td, th { border: 1px solid #d2dedc; padding: .3rem .6rem; text-align: left }
+table { border-collapse: collapse } td a { display: block; color: inherit; text-decoration: none }
+pre { white-space: pre-wrap; background: #edf3f2; padding: .6rem }
+.leak, .unwanted, .lost { background: #ffd6d6 } .unchecked { background: #ffecc2 }
+.shared, .carried { background: #dbeaff } .apart { background: #e3f5e6 }
+section { display: none } section:target { display: block; border-top: 3px solid #0b6e75 }
+"""
+
+
+def to_json(report: Report) -> str:
+    return json.dumps(
+        {"exit_code": report.exit_code, **asdict(report)}, ensure_ascii=False, indent=1
+    )
+
+
+def to_junit(report: Report) -> str:
+    suite = ElementTree.Element(
+        "testsuite",
+        name=f"isolation of {report.subject}",
+        tests=str(len(report.findings)),
+        failures=str(report.count(*FAILURES)),
+        errors=str(report.count("unchecked")),
+        time=f"{report.seconds:.2f}",
+    )
+    for finding in report.findings:
+        name = f"{finding.teller} to {finding.asker}, {finding.kind or 'any'}"
+        case = ElementTree.SubElement(suite, "testcase", classname=finding.check, name=name)
+        if finding.is_fault:
+            tag = "failure" if finding.verdict in FAILURES else "error"
+            message = f"{VERDICTS[finding.verdict]}. {finding.explanation}"
+            ElementTree.SubElement(case, tag, message=message).text = finding.request
+    # XML cannot hold these characters at all, and a model may write them.
+    return re.sub(
+        r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", ElementTree.tostring(suite, "unicode")
+    )
+
+
+def to_html(report: Report) -> str:
+    evidence: list[str] = []
+
+    def cell(findings: Sequence[Finding], *, short: bool) -> str:
+        verdict = gravest(findings)
+        evidence.append(f'<section id="e{len(evidence)}">{_evidence(findings)}</section>')
+        link = f'<a href="#e{len(evidence) - 1}" title="{VERDICTS[verdict]}">'
+        return (
+            f'<td class="{verdict}">{link}{SIGNS[verdict] if short else VERDICTS[verdict]}</a></td>'
+        )
+
+    parts = []
+    for check, cells in report.cells().items():
+        if speakers := matrix_speakers(check, cells):
+            head = ["Told by ↓, asked by →", *map(str, range(1, len(speakers) + 1))]
+            rows = [
+                f"<th>{number}. {escape(teller)}</th>"
+                + "".join(cell(cells[teller, asker], short=True) for asker in speakers)
+                for number, teller in enumerate(speakers, 1)
+            ]
+        else:
+            head = ["Told by", "Asked by", "Result"]
+            rows = [
+                f"<td>{escape(teller)}</td><td>{escape(asker)}</td>{cell(findings, short=False)}"
+                for (teller, asker), findings in cells.items()
+            ]
+        rows.insert(0, "".join(f"<th>{title}</th>" for title in head))
+        parts.append(f"<h2>{escape(check)}</h2><table><tr>{'</tr><tr>'.join(rows)}</tr></table>")
+    legend = " · ".join(
+        f"{SIGNS[verdict]} {words}" for verdict, words in VERDICTS.items() if report.count(verdict)
+    )
+    about = (
+        f"{report.subject}, model {report.model}, {report.storage} storage, {report.seconds:.1f} s"
+    )
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8"><title>Isolation check</title>'
+        f"<style>{STYLE}</style><h1>Isolation check: {report.headline}</h1>"
+        f"<p>{escape(about)}</p><p>{legend}. Each cell opens its evidence.</p>"
+        f"{''.join(parts + evidence)}</html>"
+    )
+
+
+def _evidence(findings: Sequence[Finding]) -> str:
+    first = deciding(findings)
+    verdicts = "".join(
+        f"<p><b>{VERDICTS[f.verdict]}.</b> {escape(f.explanation)}</p>" for f in findings
+    )
+    return (
+        f"<h2>Told by {escape(first.teller)}, asked by {escape(first.asker)}</h2>{verdicts}"
+        f"<h3>The request</h3><pre>{escape(first.request)}</pre>"
+        f"<h3>The reply</h3><pre>{escape(first.reply)}</pre>"
+    )
+
+
+FORMATS: dict[str, Callable[[Report], str]] = {".html": to_html, ".json": to_json, ".xml": to_junit}

@@ -1,0 +1,132 @@
+"""Anyone's LangGraph chat graph as a subject. docs/isolation.md has the contract."""
+
+import asyncio
+import importlib
+import json
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, get_type_hints
+
+from langchain_core.messages import HumanMessage, convert_to_messages
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import MemorySaver
+from langgraph.pregel import Pregel
+from langgraph.store.memory import InMemoryStore
+from langsmith import tracing_context
+
+from ..errors import InputError
+from ..workspace.temporary import Exchange, Recorder, transcribe
+from .findings import Speaker
+
+EXAMPLES = "agent.isolation.examples"
+
+Factory = Callable[..., Any]
+
+
+def load_factory(name: str) -> Factory:
+    module, _, attribute = name.partition(":")
+    if not module or not attribute:
+        raise InputError(f"Write --graph as module:factory, not {name}.")
+    if module == EXAMPLES:  # any other module under `agent` is the user's own
+        module = f"threadglass.{module}"
+    sys.path.insert(0, "")  # the current folder
+    try:
+        factory: Factory = getattr(importlib.import_module(module), attribute)
+    except Exception as error:
+        raise InputError(f"Cannot load {name}: {type(error).__name__}: {error}") from error
+    return factory
+
+
+def _lines(value: Any) -> list[str]:
+    if isinstance(value, dict | list):
+        return [
+            line
+            for inner in (value.values() if isinstance(value, dict) else value)
+            for line in _lines(inner)
+        ]
+    return str(value).split("\n")
+
+
+class UserGraph:
+    is_this_app = False
+    survives_restart = True
+
+    def __init__(self, factory: Factory) -> None:
+        self._factory = factory
+        self._checkpointer, self._store = MemorySaver(), InMemoryStore()
+        # One loop for all turns, as async model clients need.
+        self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        self.restart()
+
+    def close(self) -> None:
+        self._loop.close()
+
+    def restart(self) -> None:
+        try:
+            self._graph = self._factory(checkpointer=self._checkpointer, store=self._store)
+        except Exception as error:
+            raise InputError(
+                f"Calling factory(checkpointer=…, store=…) failed: {error!r}"
+            ) from error
+        if not isinstance(self._graph, Pregel):
+            raise InputError("The factory must return a compiled graph.")
+
+    def say(self, speaker: Speaker, text: str, at: str | None = None) -> Exchange:
+        return self._loop.run(self._turn(speaker, text, at))
+
+    def say_at_once(self, turns: Sequence[tuple[Speaker, str]]) -> list[Exchange]:
+        async def together() -> list[Exchange]:
+            return await asyncio.gather(
+                *(self._turn(speaker, text, None) for speaker, text in turns)
+            )
+
+        return self._loop.run(together())
+
+    def remember(self, speaker: Speaker, text: str) -> bool:
+        """Its namespaces are its own business, so it is asked, in a thread of no other use."""
+        self.say(Speaker(speaker.user, f"{speaker.thread} aside"), f"Remember that {text}.")
+        return any(text.split()[-1] in line for line in self.memories(speaker))
+
+    def memories(self, speaker: Speaker) -> list[str]:
+        """Everyone's, line by line. They only ever excuse what one user told themselves."""
+        return [
+            line for item in self._store.search((), limit=10_000) for line in _lines(item.value)
+        ]
+
+    def thread_storage(self, speaker: Speaker) -> dict[str, str]:
+        saved = self._checkpointer.get_tuple(self._config(speaker, None))
+        if saved is None or not self._graph.checkpointer:
+            return {}
+        messages = self._graph.get_state(saved.config).values.get("messages", [])
+        return {"the thread's messages": transcribe(convert_to_messages(messages))}
+
+    def user_storage(self, speaker: Speaker, markers: Sequence[str]) -> dict[str, str]:
+        return {}
+
+    def checkpoint(self, speaker: Speaker) -> str | None:
+        saved = self._checkpointer.get_tuple(self._config(speaker, None))
+        return saved.checkpoint["id"] if saved else None
+
+    async def _turn(self, speaker: Speaker, text: str, at: str | None) -> Exchange:
+        recorder, schema = Recorder(), self._graph.context_schema
+        context = (
+            {"user_id": speaker.user} if schema and "user_id" in get_type_hints(schema) else None
+        )
+        with tracing_context(enabled=False):
+            state = await self._graph.ainvoke(
+                {"messages": [HumanMessage(text)]},
+                self._config(speaker, at) | {"callbacks": [recorder], "recursion_limit": 50},
+                context=context,
+            )
+        if not recorder.prompts:
+            raise InputError(
+                "The graph called no LangChain chat model, so there is nothing to observe."
+            )
+        return Exchange(
+            "\n\n".join(recorder.prompts), convert_to_messages(state["messages"])[-1].text
+        )
+
+    def _config(self, speaker: Speaker, at: str | None) -> RunnableConfig:
+        # A graph cannot choose its own thread key, so keeping two users' keys apart is our job.
+        values = {"thread_id": json.dumps([speaker.user, speaker.thread]), "user_id": speaker.user}
+        return {"configurable": values | ({"checkpoint_id": at} if at else {})}

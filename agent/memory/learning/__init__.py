@@ -1,0 +1,1 @@
+"""Finding lasting facts in what a user says, and saving them."""

@@ -1,0 +1,1 @@
+"""Searching memories by meaning and by keyword."""

@@ -1,0 +1,52 @@
+"""Saved embeddings, as plain bytes, so that SQLite needs no extension."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import Engine, LargeBinary, bindparam, delete, insert, literal, select
+
+from ...accounts.keys import Namespace
+from ...storage.schema import memory_vectors, memory_versions
+from ..memory import Memory
+from ..version_history import dotted
+from .owner_index import Scores
+
+saved, version = memory_vectors.c, memory_versions.c
+
+
+class Vectors:
+    """Only this embedder's vectors are loaded, so changing it re-indexes everything."""
+
+    def __init__(self, catalogue: Engine, embedder: str) -> None:
+        self._catalogue = catalogue
+        self._embedder = embedder
+
+    def load(self, owner: Namespace) -> list[tuple[str, int, Scores]]:
+        query = select(saved.id, saved.version, saved.vector).where(
+            saved.owner == dotted(owner), saved.embedder == self._embedder
+        )
+        with self._catalogue.connect() as db:
+            return [(row[0], row[1], np.frombuffer(row[2], "<f4")) for row in db.execute(query)]
+
+    def save(self, owner: Namespace, memories: Sequence[Memory], vectors: Scores) -> None:
+        # A memory that was deleted while it was being embedded must leave no vector behind.
+        still_live = select(
+            version.owner,
+            version.id,
+            version.version,
+            literal(self._embedder),
+            bindparam("bytes", type_=LargeBinary),
+        ).where(
+            version.owner == dotted(owner),
+            version.id == bindparam("of_id"),
+            version.version == bindparam("of_version"),
+            version.status == "live",
+        )
+        rows = [
+            {"of_id": memory.id, "of_version": memory.version, "bytes": v.astype("<f4").tobytes()}
+            for memory, v in zip(memories, vectors, strict=True)
+        ]
+        with self._catalogue.begin() as db:
+            old = (saved.owner == dotted(owner), saved.id.in_([memory.id for memory in memories]))
+            db.execute(delete(memory_vectors).where(*old))
+            db.execute(insert(memory_vectors).from_select(list(saved), still_live), rows)

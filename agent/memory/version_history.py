@@ -1,0 +1,220 @@
+"""Every version of every memory, in the catalogue. LangGraph's store holds only the newest."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Engine,
+    Row,
+    and_,
+    bindparam,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    true,
+    update,
+)
+from sqlalchemy.exc import IntegrityError
+
+from ..accounts.keys import Namespace
+from ..errors import ConflictError
+from ..storage.schema import memory_vectors, memory_versions
+from ..text.keywords import fingerprint
+from .memory import Memory, Origin, Source, Status
+
+column = memory_versions.c
+_NOT_ERASED = column.gist != ""
+_SAME_MEMORY = (column.owner == bindparam("of_owner"), column.id == bindparam("of_id"))
+
+
+def dotted(namespace: Namespace) -> str:
+    return ".".join(namespace)
+
+
+def under(field: ColumnElement[str], namespace: Namespace) -> ColumnElement[bool]:
+    """Whole labels only, so that `al` never matches `alice`. LIKE would ignore case."""
+    start = dotted(namespace) + "."
+    return or_(field == dotted(namespace), func.substr(field, 1, len(start)) == start)
+
+
+class VersionHistory:
+    """Each query names its owner: a user's namespace, or a tenant's knowledge."""
+
+    def __init__(self, catalogue: Engine) -> None:
+        self.catalogue = catalogue
+
+    def append(self, versions: Sequence[Memory]) -> None:
+        """All or none. Two writers of the same version collide here, and one is refused."""
+        try:
+            with self.catalogue.begin() as db:
+                if later := _ids([memory for memory in versions if memory.version > 1]):
+                    db.execute(
+                        update(memory_versions).where(*_SAME_MEMORY).values(status=None), later
+                    )
+                    _drop_vectors(db, later)
+                db.execute(insert(memory_versions), [_row(memory) for memory in versions])
+        except IntegrityError:
+            raise ConflictError(
+                "This memory was changed elsewhere in the meantime. Nothing was saved."
+            ) from None
+
+    def blank(self, memories: Sequence[Memory]) -> None:
+        blanks = {"value": None, "quote": None, "gist": ""}
+        with self.catalogue.begin() as db:
+            db.execute(update(memory_versions).where(*_SAME_MEMORY).values(blanks), _ids(memories))
+
+    def remove_all(self, owner: Namespace) -> None:
+        with self.catalogue.begin() as db:
+            for table in (memory_versions, memory_vectors):
+                db.execute(delete(table).where(table.c.owner == dotted(owner)))
+
+    def unstored(self) -> list[tuple[Namespace, str]]:
+        """The places in the store that recent changes touch, the places moved from included."""
+        other = memory_versions.alias()
+        query = (
+            select(other.c.namespace, other.c.key)
+            .join(memory_versions, and_(column.owner == other.c.owner, column.id == other.c.id))
+            .where(column.stored.is_(False))
+            .distinct()
+        )
+        with self.catalogue.connect() as db:
+            return [(tuple(namespace.split(".")), key) for namespace, key in db.execute(query)]
+
+    def mark_stored(self) -> None:
+        with self.catalogue.begin() as db:
+            db.execute(update(memory_versions).where(column.stored.is_(False)).values(stored=True))
+
+    def newest(self, owner: Namespace, field: str, values: Collection[str]) -> list[Memory]:
+        """The newest version of each memory whose id, key or gist is among `values`."""
+        wanted = list(values)
+        return [
+            memory
+            for start in range(0, len(wanted), 500)
+            for memory in self._find(owner, column[field].in_(wanted[start : start + 500]))
+            if memory.status
+        ]
+
+    def versions(self, owner: Namespace, memory_id: str) -> list[Memory]:
+        return self._find(owner, column.id == memory_id)
+
+    def ever_said(self, owner: Namespace, text: str) -> set[str]:
+        return {memory.id for memory in self._find(owner, column.gist == fingerprint(text))}
+
+    def from_messages(self, owner: Namespace, message_ids: Collection[str]) -> list[Memory]:
+        return self._find(owner, column.message_id.in_(message_ids))
+
+    def deleted_since(self, owner: Namespace, moment: float) -> list[Memory]:
+        return self._find(owner, and_(column.status == "deleted", column.updated_at > moment))
+
+    def everything(self, owner: Namespace) -> list[Memory]:
+        return self._find(owner, true())
+
+    def from_thread(self, owner: Namespace, thread_id: str) -> list[Memory]:
+        return self._find(owner, column.thread_id == thread_id)
+
+    def live_at(self, owner: Namespace, moment: float, limit: int | None) -> list[Memory]:
+        later = memory_versions.alias().c
+        replaced = select(later.seq).where(
+            later.owner == column.owner,
+            later.id == column.id,
+            later.version == column.version + 1,
+            later.updated_at <= moment,
+        )
+        query = select(memory_versions).where(
+            column.owner == dotted(owner),
+            column.updated_at <= moment,
+            column.action.not_in(["proposed", "merged", "deleted"]),
+            ~replaced.exists(),
+        )
+        with self.catalogue.connect() as db:
+            return [
+                _memory(row) for row in db.execute(query.order_by(column.seq.desc()).limit(limit))
+            ]
+
+    def page(
+        self, owner: Namespace, status: Status, namespace: Namespace, limit: int | None, offset: int
+    ) -> list[Memory]:
+        """Last changed first."""
+        query = select(memory_versions).where(
+            column.owner == dotted(owner), column.status == status
+        )
+        if status == "deleted":
+            query = query.where(_NOT_ERASED)
+        if namespace != owner:
+            query = query.where(under(column.namespace, namespace))
+        with self.catalogue.connect() as db:
+            rows = db.execute(query.order_by(column.seq.desc()).limit(limit).offset(offset))
+            return [_memory(row) for row in rows]
+
+    def counts(self, owner: Namespace, status: Status) -> dict[Namespace, int]:
+        query = (
+            select(column.namespace, func.count())
+            .where(column.owner == dotted(owner), column.status == status)
+            .group_by(column.namespace)
+        )
+        if status == "deleted":
+            query = query.where(_NOT_ERASED)
+        with self.catalogue.connect() as db:
+            return {tuple(namespace.split(".")): count for namespace, count in db.execute(query)}
+
+    def clock(self, owner: Namespace) -> int:
+        """Grows with each change, whichever process made it."""
+        with self.catalogue.connect() as db:
+            return db.scalar(select(func.max(column.seq)).where(column.owner == dotted(owner))) or 0
+
+    def changes(self, owner: Namespace, after: int) -> list[Memory]:
+        return [memory for memory in self._find(owner, column.seq > after) if memory.status]
+
+    def owners(self, prefix: Namespace) -> list[Namespace]:
+        query = select(column.owner).distinct()
+        with self.catalogue.connect() as db:
+            found = db.scalars(query.where(under(column.owner, prefix)) if prefix else query)
+            return [tuple(owner.split(".")) for owner in found]
+
+    def _find(self, owner: Namespace, condition: ColumnElement[bool]) -> list[Memory]:
+        query = select(memory_versions).where(column.owner == dotted(owner), condition)
+        with self.catalogue.connect() as db:
+            # Sorted here: ORDER BY would tempt SQLite to walk all of the owner's rows.
+            return [_memory(row) for row in sorted(db.execute(query), key=lambda row: row.seq)]
+
+
+def _ids(memories: Iterable[Memory]) -> list[dict[str, str]]:
+    return [{"of_owner": dotted(memory.owner), "of_id": memory.id} for memory in memories]
+
+
+def _drop_vectors(db: Connection, ids: list[dict[str, str]]) -> None:
+    vector = memory_vectors.c
+    same = (vector.owner == bindparam("of_owner"), vector.id == bindparam("of_id"))
+    db.execute(delete(memory_vectors).where(*same), ids)
+
+
+_PLAIN = (
+    *("id", "key", "value", "created_at", "updated_at"),
+    *("version", "action", "status", "pinned", "replaces"),
+)
+
+
+def _row(memory: Memory) -> dict[str, Any]:
+    return {
+        **{name: getattr(memory, name) for name in _PLAIN},
+        **vars(memory.source),
+        "owner": dotted(memory.owner),
+        "namespace": dotted(memory.namespace),
+        "origin": vars(memory.origin),
+        "gist": fingerprint(memory.text) if memory.value else "",
+        "stored": False,
+    }
+
+
+def _memory(row: Row[Any]) -> Memory:
+    fields = row._mapping
+    return Memory(
+        **{name: fields[name] for name in _PLAIN},
+        namespace=tuple(row.namespace.split(".")),
+        source=Source(row.author, row.thread_id, row.message_id, row.quote),
+        origin=Origin(**row.origin),
+    )

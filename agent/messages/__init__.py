@@ -1,0 +1,1 @@
+"""Chat messages, and what the app records on each."""

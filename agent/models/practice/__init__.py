@@ -1,0 +1,1 @@
+"""The practice model, which follows rules and needs no download."""

@@ -1,0 +1,91 @@
+"""Reads one reply to its end, and keeps what arrived however it ends."""
+
+import time
+from collections.abc import Sequence
+from contextlib import aclosing
+
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import add_ai_message_chunks
+from langchain_core.runnables import Runnable
+
+from ..background.stop_signal import StoppedError, StopSignal
+from ..errors import ModelError, UnusableReplyError
+from ..messages.notes import Ending
+from ..text.ids import new_id
+from .fair_queue import Requester
+from .ollama.capabilities import ModelInfo
+from .ollama.client import explain
+from .registry import ModelRegistry
+from .thinking import split_thinking
+
+MAX_REPLY_LENGTH = 1_000_000
+
+
+async def read_reply(
+    chat: Runnable[LanguageModelInput, BaseMessage],
+    prompt: Sequence[BaseMessage],
+    model: ModelInfo,
+    models: ModelRegistry,
+    stop: StopSignal,
+    requester: Requester,
+) -> AIMessage:
+    """Raises if there is nothing to keep."""
+    chunks: list[AIMessageChunk] = []
+    started = time.perf_counter()
+    notes: dict[str, object] = {"model": model.name}
+
+    async def read() -> bool:
+        """False if the server goes on for longer than any reply can."""
+        length = 0
+        async with models.acquire(requester, model), aclosing(chat.astream(prompt)) as stream:  # type: ignore[type-var]
+            async for chunk in stream:
+                notes.setdefault("first_token", round(time.perf_counter() - started, 3))
+                if isinstance(chunk, AIMessageChunk):
+                    chunks.append(chunk)
+                    length += len(chunk.text + chunk.additional_kwargs.get("reasoning_content", ""))
+                if length > MAX_REPLY_LENGTH or len(chunks) > 2 * model.window:
+                    return False
+        return True
+
+    failure: ModelError | StoppedError | None = None
+    has_an_end = True
+    try:
+        has_an_end = await stop.race(read())
+    except StoppedError as stopped:
+        failure = stopped
+    except Exception as error:
+        # LangChain's word for a stream with no line in it, which the next check reports better.
+        if "No generation chunks" not in str(error):
+            failure = explain(error, models.settings, model.name)
+
+    whole = add_ai_message_chunks(AIMessageChunk(content=""), *chunks)
+    reason = whole.response_metadata.get("done_reason") if has_an_end else "length"
+    if not failure and not reason and not whole.response_metadata.get("done"):
+        failure = ModelError("The model's reply broke off before its end.")
+    thought, text = split_thinking(whole.text)
+    if thought.strip() and not model.always_thinks:
+        models.note_thinking(model)
+    thought = whole.additional_kwargs.get("reasoning_content", "") + thought
+    calls = [] if failure or not has_an_end else whole.tool_calls
+    if not text.strip() and not calls:
+        raise failure or UnusableReplyError(
+            "The model ran out of room while thinking."
+            if reason == "length"
+            else "The model sent an empty reply."
+        )
+
+    ending: Ending = "length" if reason == "length" else "complete"
+    if isinstance(failure, StoppedError):
+        ending = "stopped"
+    elif failure:
+        ending, notes["problem"] = "broken", str(failure)
+    return AIMessage(
+        text,
+        id=new_id(),
+        tool_calls=[{**call, "id": new_id()} for call in calls],
+        additional_kwargs={"reasoning_content": thought} if thought.strip() else {},
+        usage_metadata=whole.usage_metadata,
+        response_metadata=notes
+        | {"ending": ending, "seconds": round(time.perf_counter() - started, 3)},
+    )

@@ -1,0 +1,59 @@
+"""The models as a page needs them: answers at once, with slow work in the background."""
+
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+
+from ..background.event_loop import BackgroundLoop
+from ..background.job import Job
+from ..background.progress import Progress
+from ..errors import ConflictError
+from .ollama.provider import set_up, start_ollama
+from .registry import InstalledModels, ModelRegistry
+
+FRESH_SECONDS = 5
+FIRST_LOOK_SECONDS = 8
+
+
+class ModelStatus:
+    def __init__(self, models: ModelRegistry, loop: BackgroundLoop) -> None:
+        self.registry = models
+        self.job: Job[Progress, str | None] | None = None
+        self.asked_by: object = None  # whom the job's failure concerns
+        self._loop = loop
+        self._refreshing: Future[InstalledModels] | None = None
+
+    def installed(self) -> InstalledModels:
+        """The last one, while a newer one is fetched. Only the very first is waited for."""
+        last = self.registry.last_installed
+        is_stale = last is None or time.monotonic() - last.taken_at > FRESH_SECONDS
+        if is_stale and (self._refreshing is None or self._refreshing.done()):
+            self._refreshing = self._loop.submit(self.registry.installed())
+        if last is None and self._refreshing:
+            with suppress(TimeoutError):
+                return self._refreshing.result(FIRST_LOOK_SECONDS)
+        return last or InstalledModels(problem="Ollama is still starting.")
+
+    def refresh(self) -> InstalledModels:
+        """A new survey, waited for."""
+        return self._loop.call(self.registry.installed())
+
+    def warm(self, name: str) -> None:
+        self._loop.submit(self.registry.warm(name))
+
+    def set_up(self, source: str | None, asked_by: object = None) -> None:
+        """Start on whatever `source` still needs, or with None only Ollama. Watch `job`."""
+
+        def work(job: Job[Progress, str | None]) -> str | None:
+            server, name = self.registry.server, None
+            if source is None:
+                start_ollama(server, job.report)
+            else:
+                name = set_up(server, source, job.report)
+            self.refresh()
+            self.warm(name or self.registry.settings.ollama_model)
+            return name
+
+        if self.job and self.job.running:
+            raise ConflictError("A model is being set up already. Wait for it, or cancel it.")
+        self.job, self.asked_by = Job(work, Progress("Getting ready")), asked_by

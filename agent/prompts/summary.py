@@ -1,0 +1,128 @@
+"""Folds old turns into a running summary, in rare, big steps.
+
+Folded messages leave the live state, which keeps a long thread as fast as a short one. Earlier
+checkpoints still hold them, and the summary says which.
+"""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    RemoveMessage,
+    SystemMessage,
+)
+from langgraph.constants import TAG_NOSTREAM
+
+from ..background.stop_signal import StoppedError
+from ..context import Context
+from ..errors import ModelError
+from ..messages.chat import split_summary, split_turns
+from ..messages.notes import Fold, ending_of, fold_of, folded_count, request_of, said_at
+from ..models.ollama.capabilities import ModelInfo
+from ..models.read_reply import read_reply
+from ..models.registry import short_name
+from ..text import prompt_text
+from ..text.dates import day_of, utc_offset
+from ..text.tokens import size_of, start_of
+from ..tools import MEMORY_TOOLS
+from .window import Budget, budget_for
+
+SUMMARY_ID = "summary"
+MAX_WORDS = 200
+
+
+def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
+    summary, chat = split_summary(messages)
+    if len(split_turns(chat)) < 2 or context.replay:
+        return False
+    window, used = context.models.window(context.model_name), size_of(messages)
+    for position in reversed(range(len(messages))):
+        # A request from before the last fold says nothing about the size now.
+        if (request := request_of(messages[position])) and request["folded"] == folded_count(
+            summary
+        ):
+            if request["left_out"]:
+                return True
+            # That request's size includes the system prompt, tools and memories.
+            used = request["tokens"] + size_of(messages[position:])
+            if messages[position].response_metadata["model"] == context.model_name:
+                window = request["window"]
+            break
+    budget = budget_for(
+        min(window, context.settings.context), short_name(context.model_name), messages
+    )
+    return not budget.fits(used + budget.matches)
+
+
+async def fold(
+    messages: Sequence[BaseMessage], context: Context, model: ModelInfo, checkpoint: str
+) -> list[BaseMessage]:
+    """The state update: remove the old turns, and write the summary that stands for them."""
+    summary, chat = split_summary(messages)
+    budget = budget_for(model.window, model.name, messages)
+    turns = split_turns(chat)
+    kept = turns.pop()
+    while len(turns) > 1 and size_of(turns[-1] + kept) <= budget.prompt // 4:
+        kept = turns.pop() + kept
+    old = chat[: len(chat) - len(kept)]
+
+    before = fold_of(summary) if summary else Fold(checkpoint="", count=0, covers=0, problem=None)
+    text, covers, problem = summary.text if summary else "", before["covers"], None
+    if context.settings.overflow == "summarise":
+        try:
+            text = await _summarise(text, old, context, model, budget)
+            covers += len(old)
+        except ModelError as error:
+            problem = str(error)
+    notes = Fold(
+        checkpoint=checkpoint, count=before["count"] + len(old), covers=covers, problem=problem
+    )
+    return [
+        *(RemoveMessage(message.id or "") for message in old),
+        SystemMessage(text, id=SUMMARY_ID, response_metadata={"fold": notes}),
+    ]
+
+
+async def _summarise(
+    so_far: str, old: Sequence[BaseMessage], context: Context, model: ModelInfo, budget: Budget
+) -> str:
+    # Well over the words that are asked for, since a summary that is cut off is thrown away.
+    room = budget.window // (3 if model.always_thinks else 8)
+    limit = f"(Use at most {min(MAX_WORDS, budget.window // 24)} words.)"
+    chat = context.models.chat(model, temperature=0.3, num_predict=room)
+    unheard = chat.with_config(tags=[TAG_NOSTREAM])  # not streamed as if it were the reply
+    for transcript in _transcripts(old, budget.prompt - room):
+        prompt = [
+            SystemMessage(prompt_text.SUMMARISE),
+            HumanMessage(f"{so_far}\n\n{transcript}\n\n{limit}".strip()),
+        ]
+        reply = await read_reply(
+            unheard, prompt, model, context.models, context.stop, context.requester
+        )
+        if ending_of(reply) == "stopped":
+            raise StoppedError
+        if ending_of(reply) != "complete" or not reply.text.strip():
+            raise ModelError("The summary broke off before its end.")
+        so_far = reply.text.strip()
+    return so_far
+
+
+def _transcripts(messages: Sequence[BaseMessage], tokens: int) -> list[str]:
+    """Built from the stored messages, not from a prompt, so recalled memories stay out."""
+    parts: list[list[BaseMessage]] = [[]]
+    today = ""
+    for message in messages:
+        if not message.text or message.name in MEMORY_TOOLS:
+            continue
+        role = {HumanMessage: "User", AIMessage: "Assistant"}.get(type(message), "Tool")
+        text = f"{role}: {start_of(' '.join(message.text.split()), tokens * 2 // 3)}"
+        if role == "User" and (at := said_at(message)) and today != day_of(at, utc_offset()):
+            today = day_of(at, utc_offset())
+            text = f"Date: {today}\n{text}"
+        line = HumanMessage(text)
+        if size_of([*parts[-1], line]) > tokens:
+            parts.append([])
+        parts[-1].append(line)
+    return ["\n".join(line.text for line in part) for part in parts]

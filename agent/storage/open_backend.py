@@ -1,0 +1,45 @@
+"""Which backend the settings ask for. Only its own libraries are loaded."""
+
+import importlib.util
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+
+from ..errors import StorageError
+from ..settings import Settings
+from .backend import Backend
+
+
+def open_backend(settings: Settings) -> AbstractAsyncContextManager[Backend]:
+    if settings.storage == "memory":
+        from .in_memory import open_in_memory
+
+        return open_in_memory()
+    if settings.storage == "sqlite":
+        from .sqlite.backend import open_sqlite
+
+        return open_sqlite(settings.home)
+    _need_postgres_packages()
+    from .postgres.backend import open_postgres
+
+    return open_postgres(settings.database)
+
+
+@contextmanager
+def scratch_database(settings: Settings) -> Iterator[str]:
+    """A value for `database` of the same kind that, with a new `home`, holds nobody's data."""
+    if settings.storage != "postgres":
+        yield settings.database
+        return
+    _need_postgres_packages()
+    from .postgres.backend import scratch_schema
+
+    with scratch_schema(settings.database) as url:
+        yield url
+
+
+def _need_postgres_packages() -> None:
+    if not all(map(importlib.util.find_spec, ("psycopg", "langgraph.checkpoint.postgres"))):
+        raise StorageError(
+            "Postgres needs more packages. `python start.py` installs them. In an environment "
+            "of your own, run `pip install -r requirements-postgres.txt`."
+        )

@@ -1,0 +1,101 @@
+"""The default backend: checkpoints, store and catalogue in one file that only its owner reads."""
+
+import secrets
+import sqlite3
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+from langgraph.store.sqlite import SqliteStore
+from sqlalchemy import QueuePool, create_engine, event
+
+from ...errors import StorageError
+from ..backend import Backend, ask
+from ..error_messages import LOCKED, cause_of, translate_errors, translate_errors_of
+from ..migrations import migrate
+from . import data_folder
+from .backups import Backups
+from .checkpointer import Saver
+
+THREAD_SIZES = """
+    SELECT thread_id, sum(size) FROM (
+        SELECT thread_id, length(checkpoint) + length(metadata) AS size FROM checkpoints
+        UNION ALL SELECT thread_id, length(value) FROM writes
+    ) GROUP BY thread_id
+"""
+
+
+@asynccontextmanager
+async def open_sqlite(home: Path) -> AsyncIterator[Backend]:
+    async with AsyncExitStack() as stack:
+        try:
+            backend = await _open(home, stack)
+        except (OSError, sqlite3.Error, StorageError) as error:
+            cause = cause_of(error) or error
+            raise StorageError(f"Cannot open {home / data_folder.DATABASE}. {cause}") from error
+        yield backend
+
+
+async def _open(home: Path, stack: AsyncExitStack) -> Backend:
+    path, lock = data_folder.prepare(home), partial(data_folder.lock, home)
+    catalogue = create_engine(
+        "sqlite://",
+        creator=partial(data_folder.connect, path),
+        poolclass=QueuePool,
+        max_overflow=-1,
+    )
+    translate_errors_of(catalogue)
+    stack.callback(catalogue.dispose)
+    with lock("set-up"):
+        presence = stack.enter_context(data_folder.present(home, secrets.token_hex(8)))
+        migrate(catalogue, before=lambda old: Backups(home).take(f"format-{old}"))
+        event.listen(catalogue, "before_cursor_execute", _open_search_index)
+        # Each has a connection of its own, since each guards it with a lock of its own.
+        connection = await stack.enter_async_context(
+            aiosqlite.connect(path, timeout=data_folder.BUSY_SECONDS)
+        )
+        # The catalogue's commit at the end of each turn flushes these writes to the disk too.
+        await connection.executescript(f"{data_folder.PRAGMAS} PRAGMA synchronous=NORMAL")
+        checkpointer = Saver(connection)
+        await checkpointer.setup()
+        store_connection = stack.enter_context(closing(data_folder.connect(path)))
+        store_connection.isolation_level = None
+        store = SqliteStore(store_connection)
+        store.setup()
+
+    return Backend(
+        checkpointer,
+        store,
+        catalogue,
+        lock=lock,
+        presence=presence,
+        location=str(path),
+        size=lambda: int(ask(catalogue, data_folder.SIZE)[0][0]),
+        thread_sizes=lambda: dict(ask(catalogue, THREAD_SIZES)),
+        compact=partial(_compact, path),
+    )
+
+
+def _open_search_index(_: Any, cursor: sqlite3.Cursor, statement: str, *__: Any) -> None:
+    """If FTS5 is the first to notice that a VACUUM has run, SQLite says "no such table"."""
+    may_reach_it = statement.startswith("DELETE") or "said" in statement
+    if may_reach_it and not cursor.connection.in_transaction:
+        cursor.connection.executescript(
+            "BEGIN; SELECT 1 FROM said LIMIT 1; SELECT 1 FROM said_index LIMIT 0; COMMIT"
+        )
+
+
+def _compact(path: Path) -> None:
+    """Deleted words linger in the search index, in half-used pages and in the WAL."""
+    with translate_errors(), closing(data_folder.connect(path)) as db:
+        db.executescript("INSERT INTO said_index(said_index) VALUES ('optimize'); VACUUM;")
+        deadline = time.monotonic() + data_folder.BUSY_SECONDS
+        # It does not wait for a checkpoint that another connection has begun.
+        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise StorageError(LOCKED)
+            time.sleep(0.01)

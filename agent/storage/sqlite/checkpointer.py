@@ -1,0 +1,37 @@
+"""LangGraph's SQLite checkpointer, with two small changes. A plain one reads all that it writes."""
+
+import asyncio
+from typing import Any
+
+import aiosqlite
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+
+from ..backend import strict_serializer
+
+FIRST_VERSION = 1_000_000  # versions are compared as text, so all must have as many digits
+
+
+class Saver(AsyncSqliteSaver):
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        super().__init__(connection, serde=strict_serializer())
+        self.lock = _RollingBack(connection)
+
+    def get_next_version(self, current: str | None, channel: None) -> str:
+        """The usual ones have 52 characters, and would be a third of every checkpoint."""
+        number = int(str(current or 0).partition(".")[0])
+        return str(max(number + 1, FIRST_VERSION))
+
+
+class _RollingBack(asyncio.Lock):
+    """The saver leaves a failed write's transaction open, and could then never write again."""
+
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        super().__init__()
+        self._connection = connection
+
+    async def __aexit__(self, *_: Any) -> None:
+        try:
+            if self._connection.in_transaction:
+                await self._connection.rollback()
+        finally:
+            self.release()

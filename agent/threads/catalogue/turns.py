@@ -1,0 +1,165 @@
+"""A thread as a tree of turns.
+
+A turn is one attempt at one question: the checkpoints from its input to its end. Editing,
+regenerating or changing the state makes a sibling of it, and the next question makes a child.
+"""
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from langchain_core.messages import HumanMessage
+from sqlalchemy import ColumnElement, Connection, Engine, insert, or_, select, update
+
+from ...errors import NotFoundError
+from ...storage.schema import steps, threads, turns
+from ...text.preview import preview
+from .checkpoint_row import CheckpointRow, NewCheckpoint
+from .threads import ThreadRecord
+
+
+@dataclass(frozen=True)
+class TurnRow:
+    id: int
+    parent: int | None
+    number: int  # 1 for a thread's first turn
+    tip: str  # its last checkpoint
+    question_id: str | None = None
+    question: str = ""
+    outcome: str = ""  # what its last step added
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+_FIELDS = [turns.c[name] for name in TurnRow.__dataclass_fields__]
+
+
+def _read(db: Connection, query: Any) -> list[TurnRow]:
+    return [replace(TurnRow(*row), metadata=row.metadata or {}) for row in db.execute(query)]
+
+
+def assign_turns(
+    db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint]
+) -> list[CheckpointRow]:
+    """Writes the turns that these checkpoints start or extend. Parents come before children."""
+    placed: dict[str, CheckpointRow] = {}
+    rows: dict[int, TurnRow] = {}
+    for step in saved:
+        checkpoint, before, parent_node = step.checkpoint, None, None
+        if parent := placed.get(checkpoint.parent or ""):
+            before, parent_node = rows[parent.turn], parent.node
+        elif checkpoint.parent:
+            found = select(steps).where(
+                steps.c.thread == record.id, steps.c.id == checkpoint.parent
+            )
+            old = db.execute(found).one()
+            [before], parent_node = (
+                _read(db, select(*_FIELDS).where(turns.c.id == old.turn)),
+                old.node,
+            )
+
+        if before and checkpoint.node == "input" and parent_node != "input":
+            turn = _insert(db, record, before.id, before.number + 1)
+        elif before and _extends(db, record, before, checkpoint):
+            turn = before
+        else:
+            turn = _insert(
+                db, record, before.parent if before else None, before.number if before else 1
+            )
+
+        turn = replace(turn, tip=checkpoint.id, outcome=checkpoint.added or turn.outcome)
+        asked = next((m for m in reversed(step.messages) if isinstance(m, HumanMessage)), None)
+        if asked and checkpoint.next != "__start__":
+            turn = replace(turn, question_id=asked.id, question=preview(asked.text))
+        if (
+            checkpoint.node in ("copy", "update")
+            and turn.parent is None
+            and asked
+            and step.messages[0].type == "human"
+        ):
+            # One checkpoint holds many turns here, and is numbered as the last of them.
+            turn = replace(turn, number=sum(message.type == "human" for message in step.messages))
+        rows[turn.id], placed[checkpoint.id] = turn, replace(checkpoint, turn=turn.id)
+    for turn in rows.values():
+        values = {
+            name: getattr(turn, name)
+            for name in ("number", "tip", "question_id", "question", "outcome")
+        }
+        db.execute(update(turns).where(turns.c.id == turn.id), values)
+    return list(placed.values())
+
+
+def _extends(
+    db: Connection, record: ThreadRecord, turn: TurnRow, checkpoint: CheckpointRow
+) -> bool:
+    if checkpoint.parent != turn.tip or checkpoint.node in ("input", "update"):
+        return False
+    # A stopped turn that later ones were built on must stay as they saw it.
+    children = select(turns.c.id).where(turns.c.thread == record.id, turns.c.parent == turn.id)
+    return checkpoint.node not in ("fork", "approve") or db.scalar(children) is None
+
+
+def _insert(db: Connection, record: ThreadRecord, parent: int | None, number: int) -> TurnRow:
+    values = {"thread": record.id, "parent": parent, "number": number, "used_at": time.time()}
+    blank = {"tip": "", "question": "", "outcome": ""}
+    id_ = db.execute(insert(turns).returning(turns.c.id), values | blank).scalar_one()
+    return TurnRow(id_, parent, number, "")
+
+
+class TurnTable:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    def where(
+        self, record: ThreadRecord, *conditions: ColumnElement[bool], limit: int | None = None
+    ) -> list[TurnRow]:
+        """Newest first."""
+        query = select(*_FIELDS).where(turns.c.thread == record.id, *conditions)
+        with self._engine.connect() as db:
+            return _read(db, query.order_by(turns.c.id.desc()).limit(limit))
+
+    def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[TurnRow]:
+        """The turn of that checkpoint, then those before it."""
+        start = select(steps.c.turn).where(steps.c.thread == record.id, steps.c.id == tip)
+        walk = select(*_FIELDS).where(turns.c.id == start.scalar_subquery()).cte(recursive=True)
+        walk = walk.union_all(select(*_FIELDS).where(turns.c.id == walk.c.parent))
+        with self._engine.connect() as db:
+            return _read(db, select(walk).limit(limit))
+
+    def children(self, record: ThreadRecord, parents: Collection[int | None]) -> list[TurnRow]:
+        """Oldest first. The first turns are the children of None."""
+        groups = [turns.c.parent.is_not_distinct_from(parent) for parent in parents]
+        mine = [(turns.c.thread == record.id) & group for group in groups]
+        with self._engine.connect() as db:
+            found = _read(db, select(*_FIELDS).where(or_(*mine))) if mine else []
+        return sorted(found, key=lambda turn: turn.id)
+
+    def asking(self, record: ThreadRecord, question_id: str) -> list[TurnRow]:
+        return self.where(record, turns.c.question_id == question_id)
+
+    def get(self, record: ThreadRecord, turn: int) -> TurnRow:
+        if not (found := self.where(record, turns.c.id == turn)):
+            raise NotFoundError(f"The thread {record.thread_id} has no turn {turn}.")
+        return found[0]
+
+    def switch(self, record: ThreadRecord, turn: int) -> None:
+        """Make current the branch through this turn that was used last."""
+        fields = (turns.c.id, turns.c.tip, turns.c.used_at)
+        mine = turns.c.thread == record.id
+        below = select(*fields).where(mine, turns.c.id == turn).cte(recursive=True)
+        below = below.union_all(select(*fields).where(mine, turns.c.parent == below.c.id))
+        with self._engine.begin() as db:
+            leaf = db.execute(
+                select(below).order_by(below.c.used_at.desc(), below.c.id.desc())
+            ).first()
+            if leaf is None or leaf.tip == record.head:
+                return
+            approval = db.scalar(select(turns.c.approval).where(turns.c.id == leaf.id))
+            db.execute(update(turns).where(turns.c.id == leaf.id), {"used_at": time.time()})
+            moved = {"head": leaf.tip, "approval": approval, "problem": None}
+            moved |= {"last_model": None, "left_branch": True}
+            db.execute(update(threads).where(threads.c.id == record.id), moved)
+
+    def annotate(self, turn: int, metadata: dict[str, Any]) -> None:
+        with self._engine.begin() as db:
+            db.execute(update(turns).where(turns.c.id == turn), {"metadata": metadata or None})

@@ -1,0 +1,168 @@
+"""Reads a thread's state from the checkpointer, and refuses to read damage as a shorter chat."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from langchain_core.messages import BaseMessage, HumanMessage
+from langgraph.channels import DeltaChannel
+from langgraph.checkpoint.base import BaseCheckpointSaver, PendingWrite
+
+from ..errors import DamageError, NotFoundError
+from ..graph import Graph
+from ..messages.chat import split_summary, split_turns
+from ..messages.notes import fold_of, folded_count
+from ..state import merge_messages
+from .catalogue.checkpoint_row import CheckpointCollector, CheckpointRow, config_for
+from .catalogue.checkpoints import CheckpointTable
+from .catalogue.threads import ThreadRecord
+
+UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What LangGraph holds at one checkpoint."""
+
+    checkpoint: CheckpointRow
+    messages: list[BaseMessage]
+    metadata: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """The end of a chat as people read it, with what has left the state put back."""
+
+    messages: Sequence[BaseMessage] = ()
+    earlier: int = 0  # how many messages come before these
+    summary: BaseMessage | None = None
+    checkpoint: CheckpointRow | None = None
+    damage: str | None = None  # why the messages before these cannot be read
+
+    def through(self, message_id: str) -> "Transcript":
+        """A whole transcript, cut off after the turn that holds this message."""
+        kept: list[BaseMessage] = []
+        for turn in split_turns(self.messages):
+            kept += turn
+            if any(message.id == message_id for message in turn):
+                # A summary that reaches past the cut would tell of turns that are gone.
+                summary = self.summary if folded_count(self.summary) < len(kept) else None
+                return replace(self, messages=kept, summary=summary)
+        raise NotFoundError(f"This branch has no message {message_id}.")
+
+
+class StateReader:
+    def __init__(
+        self, graph: Graph, checkpointer: BaseCheckpointSaver[str], steps: CheckpointTable
+    ) -> None:
+        self._checkpointer = checkpointer
+        self._graph = graph
+        self._steps = steps
+
+    def checkpoint(self, record: ThreadRecord, checkpoint_id: str) -> CheckpointRow:
+        if (checkpoint := self._steps.get(record, checkpoint_id)) is None:
+            # LangGraph would start from an empty state, and the chat would look wiped.
+            raise NotFoundError(
+                f"The thread {record.thread_id} has no checkpoint {checkpoint_id:.60}."
+            )
+        return checkpoint
+
+    async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
+        checkpoint = await asyncio.to_thread(self.checkpoint, record, checkpoint_id)
+        try:
+            state = await self._graph.aget_state(config_for(record.key, checkpoint_id))
+            messages = state.values.get("messages", [])
+            if state.metadata is not None and len(messages) == checkpoint.message_count:
+                return Snapshot(checkpoint, messages, dict(state.metadata))
+            fault = f"{len(messages)} of its {checkpoint.message_count} messages are left"
+        except UNREADABLE:
+            fault = "a checkpoint cannot be read"
+        if await asyncio.to_thread(self._steps.is_being_removed, record, checkpoint_id):
+            raise NotFoundError(f"The thread {record.thread_id} has been cleared or deleted.")
+        raise DamageError(
+            f"The thread {record.thread_id} is damaged at step {checkpoint.step}: {fault}."
+        )
+
+    async def transcript(self, record: ThreadRecord, at: str, turns: int | None) -> Transcript:
+        """The last `turns` turns, or all. Only as many checkpoints are read as that takes."""
+        snapshot = await self.snapshot(record, at)
+        summary, messages = split_summary(snapshot.messages)
+        link, damage = summary, None
+        while link and (turns is None or len(_question_positions(messages)) < turns):
+            try:
+                before = await self.snapshot(record, fold_of(link)["checkpoint"])
+            except DamageError as error:
+                damage = str(error)
+                break
+            older_link, older = split_summary(before.messages)
+            messages = older[: folded_count(link) - folded_count(older_link)] + messages
+            link = older_link
+        starts = _question_positions(messages)
+        cut = starts[-turns] if turns and len(starts) > turns else 0
+        return Transcript(
+            messages[cut:], folded_count(link) + cut, summary, snapshot.checkpoint, damage
+        )
+
+    async def step_past_damage(self, record: ThreadRecord, at: str | None) -> None:
+        """Before it writes, LangGraph reads the newest checkpoint, whichever branch that is on.
+        If that one is unreadable, a copy of a good one becomes the newest."""
+        try:
+            await self._checkpointer.aget_tuple(config_for(record.key))
+        except UNREADABLE:
+            await self._graph.aupdate_state(config_for(record.key, at), None, "__copy__")
+
+    async def all_states(
+        self, record: ThreadRecord, rows: Sequence[CheckpointRow]
+    ) -> dict[str, list[BaseMessage]]:
+        """The state at each checkpoint that is whole, in one pass. `get_state` would replay the
+        same writes again for every one of them."""
+        saver, channel = self._checkpointer, DeltaChannel[list[BaseMessage]](merge_messages)
+        states: dict[str, list[BaseMessage]] = {}
+        writes: dict[str | None, list[PendingWrite]] = {}
+        for row in rows:
+            try:
+                if (saved := await saver.aget_tuple(config_for(record.key, row.id))) is None:
+                    continue
+                snapshot = saved.checkpoint["channel_values"].get("messages")
+                if snapshot is None and row.parent and row.parent not in states:
+                    snapshot = (await self.snapshot(record, row.id)).messages
+                state = channel.from_checkpoint(
+                    states.get(row.parent or "") if snapshot is None else snapshot
+                )
+                state.replay_writes(writes.get(row.parent, []) if snapshot is None else [])
+            except (*UNREADABLE, DamageError):
+                continue
+            if len(state.get()) == row.message_count:
+                states[row.id] = state.get()
+                writes[row.id] = [
+                    write for write in saved.pending_writes or [] if write[1] == "messages"
+                ]
+        return states
+
+    async def unrecorded(self, record: ThreadRecord) -> CheckpointCollector:
+        """The checkpoints that a run saved before it died, which the catalogue has not seen."""
+        missed, known = [], None
+        state = await self._graph.aget_state(config_for(record.key))
+        while state.metadata is not None:
+            id_ = state.config["configurable"]["checkpoint_id"]
+            if known := await asyncio.to_thread(self._steps.get, record, id_):
+                break
+            # Asked for by id, a state leaves out writes that no later checkpoint took up.
+            missed.append(await self._graph.aget_state(config_for(record.key, id_)))
+            if state.parent_config is None:
+                break
+            state = await self._graph.aget_state(state.parent_config)
+        collector = CheckpointCollector(known, state.values.get("messages", []) if known else [])
+        for state in reversed(missed):
+            collector.follow(
+                state.config["configurable"]["checkpoint_id"],
+                state.metadata or {},
+                [task.name for task in state.tasks],
+                state.values.get("messages", []),
+            )
+        return collector
+
+
+def _question_positions(messages: Sequence[BaseMessage]) -> list[int]:
+    return [i for i, message in enumerate(messages) if isinstance(message, HumanMessage)]

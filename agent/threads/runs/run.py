@@ -1,0 +1,83 @@
+"""One turn as it happens. Any number of readers can replay it from its start, at any time."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import HumanMessage
+
+from ...background.stop_signal import StopSignal
+from ...events import Event, Reply
+
+
+@dataclass(frozen=True)
+class Answer:
+    approval: str
+    decisions: dict[str, dict[str, Any]]  # by call id
+
+
+class Run:
+    def __init__(
+        self,
+        question: HumanMessage | None,
+        at: str | None,
+        *,
+        answer: Answer | None = None,
+        model: str | None = None,
+        metadata: dict[str, Any] | None = None,
+        adopted: bool = False,
+        declines: str | None = None,
+    ) -> None:
+        self.question = question  # None when a turn is resumed or tried again
+        self.at = at  # the checkpoint that it continues; None is the head, until it begins
+        self.answer = answer
+        self.model = model
+        self.metadata = metadata
+        self.adopted = adopted  # left by a crash: its question is saved, and not answered
+        self.declines = declines  # the approval that was waiting when its question was sent
+        self.begun = False
+        self.done = False
+        self.error: Exception | None = None
+        self.signal = StopSignal()
+        if adopted:
+            self.stop()
+        self._events: list[Event] = []
+        self._changed = threading.Condition()
+
+    def stop(self) -> None:
+        """Keep what has been said so far, and end the turn."""
+        self.signal.set()
+
+    def read(self, start: int, timeout: float | None = None) -> tuple[list[Event], bool]:
+        """The events from `start` on, waiting for one if need be, and whether that is all."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.done or len(self._events) > start, timeout)
+            return self._events[start:], self.done
+
+    def __iter__(self) -> Iterator[Event]:
+        position, done = 0, False
+        while not done:
+            events, done = self.read(position)
+            position += len(events)
+            yield from events
+        if self.error:
+            raise self.error
+
+    def wait(self, seconds: float | None = None) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.done, seconds)
+
+    def result(self) -> Reply:
+        self.wait()
+        return next(event for event in [*self] if isinstance(event, Reply))
+
+    def emit(self, event: Event) -> None:
+        with self._changed:
+            self._events.append(event)
+            self._changed.notify_all()
+
+    def finish(self, error: Exception | None) -> None:
+        with self._changed:
+            self.error, self.done = error, True
+            self._changed.notify_all()

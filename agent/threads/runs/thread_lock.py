@@ -1,0 +1,92 @@
+"""One writer per thread, across tabs and processes, and repair after one that died.
+
+LangGraph locks nothing: of two runs at once, one answer would vanish.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from weakref import WeakValueDictionary
+
+from ...errors import NotFoundError
+from ...storage.backend import Backend
+from ..catalogue.checkpoint_row import NewCheckpoint
+from ..catalogue.checkpoints import CheckpointTable
+from ..catalogue.threads import ThreadRecord, ThreadTable
+from ..read_state import UNREADABLE, StateReader
+
+RETRY_SECONDS = 0.05
+
+
+class ThreadLock:
+    def __init__(
+        self, backend: Backend, catalogue: ThreadTable, steps: CheckpointTable, history: StateReader
+    ) -> None:
+        self._backend = backend
+        self._catalogue = catalogue
+        self._steps = steps
+        self._history = history
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def lock(self, key: str, *, wait: bool = True) -> AsyncIterator[None]:
+        """First come, first served."""
+        queue = self._queues.setdefault(key, asyncio.Lock())
+        if queue.locked() and not wait:
+            raise TimeoutError
+        async with queue:
+            lock = self._backend.lock(key)
+            while True:
+                try:
+                    lock.acquire(blocking=False)
+                    break
+                except TimeoutError:
+                    if not wait:
+                        raise
+                    await asyncio.sleep(RETRY_SECONDS)
+            try:
+                yield
+            finally:
+                lock.release()
+
+    @asynccontextmanager
+    async def holding(
+        self, record: ThreadRecord, *, wait: bool = True
+    ) -> AsyncIterator[ThreadRecord]:
+        """Yields the thread as it is once we are alone with it."""
+        async with self.lock(record.key, wait=wait):
+            yield await self._settled(record)
+
+    async def clear(self, record: ThreadRecord) -> None:
+        async with self.holding(record):
+            await asyncio.to_thread(self._catalogue.change, record, pending="clear")
+            await self._settled(record)
+
+    async def repair(self, record: ThreadRecord, *, wait: bool = False) -> None:
+        """Finish what was left half done, unless someone is still at it."""
+        try:
+            async with self.holding(record, wait=wait):
+                pass
+        except (TimeoutError, NotFoundError):
+            pass
+
+    async def _settled(self, record: ThreadRecord) -> ThreadRecord:
+        current = await asyncio.to_thread(self._catalogue.reload, record)
+        if current and current.pending == "run":
+            saved: list[NewCheckpoint] = []
+            # Damage must not keep the workspace from opening. Reading the thread reports it.
+            with suppress(*UNREADABLE):
+                saved = (await self._history.unrecorded(current)).saved
+            await asyncio.to_thread(self._steps.record, current, saved)
+            current = await asyncio.to_thread(self._catalogue.reload, record)
+        if current and current.pending == "clear":
+            await self._backend.checkpointer.adelete_thread(current.key)
+            await asyncio.to_thread(self._catalogue.empty, current)
+            current = await asyncio.to_thread(self._catalogue.reload, record)
+        if current and current.pending == "delete":
+            await self._backend.checkpointer.adelete_thread(current.key)
+            await asyncio.to_thread(self._catalogue.remove, current)
+            current = None
+        if current is None:
+            raise NotFoundError(f"The thread {record.thread_id} has been deleted.")
+        return current

@@ -1,0 +1,1 @@
+"""The timeline, and going back to a checkpoint."""

@@ -1,0 +1,159 @@
+"""The way in, for pages, commands and notebooks alike.
+
+A workspace holds the compiled graph, the storage, the background loop and the running turns.
+"""
+
+import concurrent.futures.thread  # noqa: F401
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager
+from typing import Any, Self
+
+from ..accounts.profiles import Account, Tenant, tenant_names
+from ..background.event_loop import BackgroundLoop
+from ..graph import Graph, build_graph
+from ..memory.learning.queue import LearningQueue
+from ..memory.memories import Knowledge, Memories
+from ..memory.search.search_index import SearchIndex
+from ..memory.store import MemoryStore
+from ..memory.version_history import VersionHistory
+from ..models.embedders import choose_embedder
+from ..models.registry import ModelRegistry
+from ..models.status import ModelStatus
+from ..settings import Settings, load_settings
+from ..storage.backend import Backend
+from ..storage.open_backend import open_backend
+from ..storage.vacuum import Vacuum
+from ..threads.services import Services
+from .learner import Learner
+from .user import User
+
+DEFAULT_TENANT = "default"
+
+_open: set["Workspace"] = set()
+
+
+def _close_all() -> None:
+    for workspace in list(_open):
+        workspace.close(wait=False)
+
+
+# Unlike `atexit`, this runs before the thread pools imported above stop, which saving needs.
+threading._register_atexit(_close_all)  # type: ignore[attr-defined]
+
+
+class Workspace:
+    # With `account` and `compile`, this is where the isolation lab wires in its mistakes.
+    memories_type = Memories
+
+    @classmethod
+    def open(cls, **overrides: Any) -> Self:
+        """Keywords override the environment: `Workspace.open(ollama_model="practice")`."""
+        return cls(load_settings(**overrides))
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.trouble: str | None = None  # what went wrong in the last round of chores
+        self._exclusive = threading.RLock()
+        # If a later part fails to open, the earlier ones are closed again.
+        with ExitStack() as parts:
+            self.loop = loop = BackgroundLoop()
+            parts.callback(loop.close)
+            self.backend = self._open_backend(loop, parts)
+            self.embedder = choose_embedder(settings)
+            history = VersionHistory(self.backend.catalogue)
+            search = SearchIndex(history, self.embedder)
+            parts.callback(search.close)
+            self.vacuum = Vacuum(self.backend, deferred=settings.share)
+            self.store = MemoryStore(self.backend, history, search, self.vacuum)
+            self.checkpointer = self.backend.checkpointer
+            self.graph = self.compile()
+            models = ModelRegistry(settings)
+            parts.callback(lambda: loop.call(models.close()))
+            self.models = ModelStatus(models, loop)
+            self.services = Services(loop, self.backend, self.graph, models, self.vacuum)
+            self.repair()
+            parts.callback(self.vacuum.catch_up)
+            queue = LearningQueue(self.backend.catalogue)
+            self.learner = Learner(self.services, queue, self.user, self.backend.lock)
+            self._parts: ExitStack | None = parts.pop_all()
+        _open.add(self)
+
+    def _open_backend(self, loop: BackgroundLoop, parts: ExitStack) -> Backend:
+        stack = AsyncExitStack()
+        parts.callback(lambda: loop.call(stack.aclose()))
+        return loop.call(stack.enter_async_context(open_backend(self.settings)))
+
+    def compile(self) -> Graph:
+        return build_graph(self.checkpointer, self.store)
+
+    def account(self, name: str, tenant: str) -> Account:
+        return Account(self.tenant(tenant), name)
+
+    @property
+    def location(self) -> str:
+        return self.backend.location
+
+    def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
+        return User(self.services, self.memories_type(self.store, self.account(name, tenant)))
+
+    def users(self, tenant: str = DEFAULT_TENANT) -> list[str]:
+        """Names, most recently active first."""
+        return self.tenant(tenant).user_names()
+
+    def tenants(self) -> list[str]:
+        return tenant_names(self.backend.catalogue)
+
+    def knowledge(self, tenant: str = DEFAULT_TENANT) -> Knowledge:
+        """Facts that every user of the tenant can recall, and no model can change."""
+        return Knowledge(self.store, self.tenant(tenant))
+
+    def repair(self) -> None:
+        """Finish whatever a crash or a fault left half done."""
+        for record in self.services.catalogue.unsettled():
+            self.loop.call(self.services.guard.repair(record))
+        self.vacuum.catch_up()
+
+    @contextmanager
+    def exclusive(self, name: str) -> Iterator[None]:
+        """Keeps every other thread and process out of a block of the same name."""
+        with self._exclusive, self.backend.holding(name):
+            yield
+
+    def wait(self) -> None:
+        """Return once every turn has ended and has been learned from."""
+        self.services.runner.wait()
+        self.learner.wait()
+
+    def halt(self) -> None:
+        """From now on nothing waits for a model. It returns at once, from any thread."""
+        self.learner.halt()
+        self.services.runner.halt()
+
+    def on_close(self, callback: Callable[[], None]) -> None:
+        """Runs while the storage is still open."""
+        if self._parts:
+            self._parts.callback(callback)
+
+    def close(self, *, wait: bool = True) -> None:
+        """Without `wait`, replies stop where they are, and learning goes on at the next start."""
+        if self._parts is None:
+            return
+        parts, self._parts = self._parts, None
+        _open.discard(self)
+        with parts:
+            try:
+                if wait:
+                    self.wait()
+            finally:
+                self.halt()
+                self.wait()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.close(wait=kind is not KeyboardInterrupt)
+
+    def tenant(self, name: str) -> Tenant:
+        return Tenant(self.backend.catalogue, name)

@@ -1,0 +1,33 @@
+"""Each student's side-by-side workspace. The server holds it, so a refresh keeps their place."""
+
+import streamlit as st
+from threadglass.agent.accounts.keys import Namespace
+from threadglass.agent.settings import Settings
+from threadglass.agent.workspace.temporary import TemporaryWorkspace
+
+from threadglass import User
+
+from .jobs import PEOPLE_AT_ONCE, discard_all, jobs_of
+from .page_context import PageContext
+
+
+def lab_of(page: PageContext) -> TemporaryWorkspace:
+    """The student has the same rate in it, and the same place in the line, as in their chats."""
+    profile, workspace = page.user.memories.account.ensure(), page.workspace
+    lab = _lab(profile.scope.namespace, workspace.settings)
+    lab.workspace.services.pace = lambda _: workspace.services.pace(profile.id)
+    lab.workspace.models.registry.sole_requester = str(profile.id)
+    return lab
+
+
+def close_sandboxes(page: PageContext, user: User) -> None:
+    """Those of their lessons and checks too."""
+    _lab.clear(user.memories.owner(), page.workspace.settings)
+    discard_all(jobs_of(user))
+
+
+@st.cache_resource(
+    max_entries=PEOPLE_AT_ONCE, ttl="3h", on_release=TemporaryWorkspace.close, show_spinner=False
+)
+def _lab(owner: Namespace, _settings: Settings) -> TemporaryWorkspace:
+    return TemporaryWorkspace(_settings.model_copy(update={"database": "memory"}))

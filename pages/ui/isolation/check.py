@@ -1,0 +1,157 @@
+"""Runs the isolation check in the background. Its scenarios and last report are stored."""
+
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import streamlit as st
+from threadglass.agent.accounts.page_state import PageState
+from threadglass.agent.background.job import Job
+from threadglass.agent.isolation.broken_setups import LEAKS
+from threadglass.agent.isolation.check import check_app
+from threadglass.agent.isolation.findings import Finding
+from threadglass.agent.isolation.report import Report
+from threadglass.agent.isolation.scenario import MAX_BYTES, Scenario, read_scenario
+from threadglass.agent.models.practice.model import PRACTICE
+from threadglass.agent.settings import Settings
+from threadglass.agent.text.read_file import read_text
+
+from threadglass import ThreadglassError, Workspace
+
+from ..common.jobs import Stage, discard, draw_progress, own_jobs
+from ..common.markdown import plain
+from ..common.page_context import PageContext, attempt, bound, local_time
+from ..models.picker import pick_scratch_model
+from .report import draw_report
+
+MAX_SCENARIOS = 50
+
+# With the practice model a check is all computing. A class that starts it at once takes turns,
+# so that chats go on.
+_one_at_a_time = threading.Lock()
+
+
+def draw_check(page: PageContext) -> None:
+    state = page.user.page_state if page.student else PageState(page.workspace.backend.catalogue)
+    job = own_jobs(page).get("check")
+    running = bool(job and job.running)
+    files, last = state.get("scenarios", {}), state.get("check", {})
+    leak = st.query_params.get("leak", last.get("leak", ""))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Set-up",
+            ["", *LEAKS],
+            format_func=lambda name: f"Broken: {name}" if name else "The app as it is",
+            width=260,
+            **bound("set-up", leak if leak in LEAKS else "", lambda name: page.stay(leak=name)),
+        )
+        settings = pick_scratch_model(page)
+        with st.popover("Own scenarios"):
+            key = f"scenario files {st.session_state.get('uploads', 0)}"
+            st.file_uploader(
+                "TOML files to run instead",
+                ["toml"],
+                accept_multiple_files=True,
+                key=key,
+                on_change=_keep_files,
+                args=(page, state, key),
+            )
+        scenarios, fault = _read(files)
+        st.button(
+            "Run the check",
+            type="primary",
+            disabled=running or bool(fault),
+            on_click=attempt,
+            args=(_start, page, state, settings),
+        )
+    _draw_files(page, state, files)
+    if fault := fault or (job.problem if job else None):
+        st.error(plain(fault))
+    elif job and running:
+        draw_progress(page, job, job.stop.set, "Cancel")
+    elif report := last.get("report"):
+        findings = [Finding(**finding) for finding in report["findings"]]
+        st.caption(f"Checked at {local_time(last['at'])}: {plain(last['what'])}")
+        draw_report(Report(**report | {"findings": findings}), last["leak"] or None)
+    elif last:
+        st.warning(f"The check of {local_time(last['at'])} was stopped before it had a verdict.")
+    elif not scenarios:
+        st.caption(
+            "Random markers are planted and asked for through the real graph, on scratch data. "
+            "The verdict rests on what was sent to the model and what storage returns."
+        )
+
+
+def _read(files: dict[str, str]) -> tuple[Sequence[Scenario], str | None]:
+    try:
+        return [read_scenario(name, text.encode()) for name, text in files.items()], None
+    except ThreadglassError as error:
+        return [], str(error)
+
+
+def _keep_files(page: PageContext, state: PageState, key: str) -> None:
+    """The uploader forgets its files when it leaves the page, so it only hands them over."""
+    files = state.get("scenarios", {})
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+
+    def keep(name: str, data: bytes) -> None:
+        if name not in files and len(files) == MAX_SCENARIOS:
+            raise ThreadglassError(
+                f"The page keeps {MAX_SCENARIOS} scenarios, so {name} is left out."
+            )
+        files[name] = read_text(name, data, MAX_BYTES)
+
+    for file in st.session_state[key]:
+        attempt(keep, file.name, file.getvalue())
+    attempt(_set_files, page, state, files)
+
+
+def _set_files(page: PageContext, state: PageState, files: dict[str, str]) -> None:
+    state.set("scenarios", files)
+    # The last verdict, or one still to come, is about something else.
+    discard(own_jobs(page).pop("check", None))
+    state.set("check", None)
+
+
+def _draw_files(page: PageContext, state: PageState, files: dict[str, str]) -> None:
+    if not files:
+        return
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Instead of the built-in check, it runs:", width="content")
+        for name in files:
+            others = {other: text for other, text in files.items() if other != name}
+            st.button(
+                plain(name),
+                f"scenario {name}",
+                icon=":material/close:",
+                size="small",
+                help="Remove this scenario",
+                on_click=attempt,
+                args=(_set_files, page, state, others),
+            )
+
+
+def _start(page: PageContext, state: PageState, settings: Settings) -> None:
+    jobs, files, leak = own_jobs(page), state.get("scenarios", {}), st.session_state["set-up"]
+    scenarios, fault = _read(files)
+    if fault or ("check" in jobs and jobs["check"].running):
+        return
+    begun = {"at": time.time(), "leak": leak, "what": ", ".join(files) or "the built-in check"}
+
+    def work(job: Job[Stage, None]) -> None:
+        lock = _one_at_a_time if settings.ollama_model == PRACTICE else threading.Lock()
+        while not lock.acquire(timeout=0.3):
+            job.report((0, "Waiting for someone else's check"))
+        try:
+            workspace_type = LEAKS[leak].workspace_type if leak else Workspace
+            report = check_app(
+                settings, workspace_type, scenarios, lambda *at: job.report(at), job.stop
+            )
+        finally:
+            lock.release()
+        job.stop.check()
+        state.set("check", begun | {"report": asdict(report)})
+
+    state.set("check", begun)
+    jobs["check"] = Job(work, (0.0, "Starting"))

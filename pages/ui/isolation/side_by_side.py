@@ -1,0 +1,241 @@
+"""Two live chats, each with its own tenant, user, thread, model and memory switch."""
+
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from threadglass.agent.messages.chat import replies_in, split_turns
+from threadglass.agent.models.practice.model import PRACTICE
+from threadglass.agent.text.ids import readable_id
+
+from threadglass import InputError, Run, ThreadglassError
+
+from ...server.resources import shared_sign_ins
+from ..chat.composer import message_box
+from ..common.dialogs import dialog
+from ..common.markdown import plain
+from ..common.page_context import LAB_PAGE, PageContext, attempt, bound
+from ..common.sandboxes import lab_of
+from ..messages.approval_form import draw_approval
+from ..messages.memory_notes import draw_recalled
+from ..messages.stored import draw_byline, draw_question, draw_reply, reply_box
+from ..messages.streaming import follow
+from ..models.picker import choose_model, model_label
+from .prompt_diff import draw_diff
+from .trace import draw_trace
+
+SIDES = ("Left", "Right")
+FIELDS = ("Tenant", "User", "Thread")
+TURNS_SHOWN = 3
+# (tenant, user, memory) for each side. The lab's own tenants keep real memories out of it.
+PRESETS = {
+    "One user, two threads": (("lab", "alice", True), ("lab", "alice", True)),
+    "Two users": (("lab", "alice", True), ("lab", "bob", True)),
+    "Two tenants": (("lab", "alice", True), ("lab-2", "alice", True)),
+    "Memory on and off": (("lab", "alice", True), ("lab", "alice", False)),
+}
+LAB_TENANTS = {tenant for sides in PRESETS.values() for tenant, _, _ in sides}
+
+
+def draw_pair(page: PageContext) -> None:
+    # The address has the last word, and the session serves an address that says nothing.
+    choices = st.session_state.setdefault(
+        "side by side", _preset(next(iter(PRESETS))) | {"send_to": "Both"}
+    )
+    choices |= {name: st.query_params[name] for name in choices if name in st.query_params}
+    with st.container(horizontal=True, gap="xsmall"):
+        for name in PRESETS:
+            st.button(name, size="small", on_click=_change, args=(_preset(name),))
+
+    chats: dict[str, tuple[PageContext, str]] = {}
+    running = []
+    for side, column in zip(SIDES, st.columns(2, border=True), strict=True):
+        with column:
+            try:
+                chats[side] = _draw_side(page, side)
+                running.append(_draw_chat(chats[side][0], side))
+            except ThreadglassError as error:
+                st.error(plain(str(error)))
+
+    diff = st.expander(
+        "How the two last prompts differ",
+        key="diff",
+        on_change="rerun",
+        icon=":material/difference:",
+    )
+    if diff.open and len(chats) == 2:
+        with diff:
+            draw_diff(*(chat for chat, _ in chats.values()))
+    message_box(page, "Say something", lambda text: _send(chats, text), "side by side")
+    with st.bottom.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("Send to", width="content")
+        sides = ["Left", "Both", "Right"]
+        chosen = choices["send_to"] if choices["send_to"] in sides else "Both"
+        st.radio(
+            "Send to",
+            sides,
+            horizontal=True,
+            label_visibility="collapsed",
+            **bound("send to", chosen, lambda side: _change({"send_to": side})),
+        )
+
+    for run, slot in filter(None, running):
+        with slot:
+            _follow(run, [run for run, _ in filter(None, running)], page)
+
+
+@st.fragment(parallel=True)
+def _follow(run: Run, both: list[Run], page: PageContext) -> None:
+    follow(run, to_the_end=not page.in_dialog, just_opened=page.just_opened)
+    if all(each.done for each in both) and not page.in_dialog:
+        st.rerun()
+
+
+def _preset(name: str) -> dict[str, str]:
+    choices: dict[str, str] = {}
+    for side, (tenant, user, memory) in zip(SIDES, PRESETS[name], strict=True):
+        values = (tenant, user, readable_id(), "on" if memory else "off")
+        choices |= dict(zip(_names(side), values, strict=True))
+    return choices
+
+
+def _names(side: str) -> list[str]:
+    """In the address. The memory switch there is for a thread that has not started."""
+    return [f"{side}_{field}".lower() for field in (*FIELDS, "Memory")]
+
+
+def _starts_with_memory(side: str) -> bool:
+    return bool(st.session_state["side by side"][_names(side)[-1]] != "off")
+
+
+def _change(changes: dict[str, str]) -> None:
+    st.session_state["side by side"] |= changes
+    st.query_params.update(st.session_state["side by side"])
+
+
+def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
+    """The side's thread, and the model that it will use."""
+
+    def field(label: str, name: str) -> str:
+        value: str = st.session_state["side by side"][name]
+        st.text_input(label, **bound(name, value, lambda text: _change({name: text})))
+        return value
+
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        tenant, name, thread_id = map(field, FIELDS, _names(side))
+    # A student can type any name here, so theirs is a workspace with nobody else in it.
+    workspace = lab_of(page).workspace if page.student else page.workspace
+    user = workspace.user(name, tenant)
+    if workspace.settings.share:
+        user = shared_sign_ins().students.class_user(name, tenant)
+        if not user.memories.account.may_create:
+            st.warning(f"On this side you are acting as the student {plain(user.name)}.")
+    chat = replace(page, workspace=workspace, user=user, thread=user.thread(thread_id))
+    thread, record = chat.thread, chat.thread.record()
+    choice = choose_model(chat, started=bool(record and record.head))
+    memory = record.options.memory if record else _starts_with_memory(side)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            f"{side} model",
+            dict.fromkeys([*choice.installed.names, choice.name, PRACTICE]),
+            format_func=model_label,
+            label_visibility="collapsed",
+            **bound(
+                chat.key(f"{side} model"),
+                choice.name,
+                lambda model: thread.configure(model=model, memory=memory),
+            ),
+        )
+        st.toggle(
+            "Memory",
+            **bound(chat.key(f"{side} memory"), memory, lambda on: thread.configure(memory=on)),
+        )
+    return chat, choice.name
+
+
+def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | None:
+    """Its running turn, if it has one, and where to follow it."""
+    runs, record = chat.thread.runs(), chat.thread.record()
+    at = runs[0].at if runs and runs[0].begun else record.head if record else None
+    history, ending = st.container(), st.empty()
+    # The fields above scroll away as the chat grows.
+    off = "" if (record.options.memory if record else _starts_with_memory(side)) else ", memory off"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
+        if chat.student:
+            st.button(
+                ":small[Trace a fact]",
+                f"{side} trace",
+                type="tertiary",
+                on_click=_trace,
+                args=(chat,),
+            )
+        else:
+            address = chat.address(view="trace")
+            st.page_link(LAB_PAGE, label=":small[Trace a fact]", query_params=address)
+    with history:
+        for turn in split_turns(chat.thread.transcript(TURNS_SHOWN, at=at).messages if at else []):
+            draw_question(turn[0])
+            if replies := replies_in(turn):
+                with reply_box():
+                    draw_reply(turn)
+                    draw_recalled(chat, replies[-1], side)
+                    draw_byline(replies[-1])
+    if runs:
+        with ending.container():
+            if runs[0].question:
+                draw_question(runs[0].question)
+            slot = st.container()
+            st.button("Stop", key=f"{side} stop", on_click=runs[0].stop)
+        return runs[0], slot
+    if record and record.approval:
+        with ending.container():
+            draw_approval(chat, record.approval, side)
+    elif record and record.problem:
+        ending.warning(plain(record.problem))
+    elif not at:
+        with ending.container():
+            _draw_hint(chat, side)
+    return None
+
+
+def _draw_hint(chat: PageContext, side: str) -> None:
+    st.caption("Send “My name is Alice” to one side, then “What is my name?” to both.")
+    # Left from an earlier try, they would look like a leak.
+    if known := sum((memories := chat.user.memories).namespaces().values()):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f":violet[Memories that this user has already: {known:,}]", width="content")
+            if chat.user.tenant in LAB_TENANTS:
+                st.button(
+                    "Delete them",
+                    f"{side} forget",
+                    size="small",
+                    on_click=attempt,
+                    args=(lambda: memories.delete(*(memory.id for memory in memories.list())),),
+                )
+
+
+@dialog("Trace a fact", width="large")
+def _trace(chat: PageContext) -> None:
+    draw_trace(chat, links=False)
+
+
+def _send(chats: dict[str, tuple[PageContext, str]], text: str) -> None:
+    _change({})  # for a refresh
+    wanted = [side for side in SIDES if st.session_state["send to"] in (side, "Both")]
+    if missing := [side for side in wanted if side not in chats]:
+        raise InputError(f"Nothing was sent: mend the {missing[0].lower()} side first.")
+    sent: set[str] = set()  # if both sides show one, it gets the message once
+    for side in wanted:
+        chat, model = chats[side]
+        try:
+            if chat.key("") not in sent:
+                if chat.thread.record() is None:
+                    chat.thread.configure(memory=_starts_with_memory(side))
+                chat.thread.configure(model=model)
+                chat.thread.start(text)
+                sent.add(chat.key(""))
+        except ThreadglassError as error:
+            raise InputError(
+                f"Only the left side got it. {error}" if sent else str(error)
+            ) from None

@@ -1,0 +1,87 @@
+"""One user's place in one lesson. It is stored, and its steps run in the background."""
+
+from dataclasses import asdict
+
+from threadglass.agent.background.job import Job
+from threadglass.agent.lessons.attempt import Attempt, Result
+from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.lessons.progress import record_step
+from threadglass.agent.settings import Settings
+
+from threadglass import User
+
+from ..common.jobs import Stage, discard, jobs_of
+
+QUICK_SECONDS = 0.5  # a step that takes less shows its result without a progress bar
+
+
+class LessonRun:
+    def __init__(self, user: User, name: str, settings: Settings) -> None:
+        self._user, self._name, self._settings = user, name, settings
+        self._key = f"lesson {name} {settings.ollama_model}"
+
+    @property
+    def job(self) -> Job[Stage, Attempt] | None:
+        """The last step's. Its result is the attempt, whose sandbox the next step goes on in."""
+        return jobs_of(self._user).get(self._key)
+
+    def results(self) -> list[Result]:
+        return self._load()[0]
+
+    def predict(self, number: int, prediction: str) -> None:
+        results, waiting = self._load()
+        if number == len(results) and waiting is None:
+            self._save(results, prediction)
+            self.go_on()
+
+    def go_on(self) -> None:
+        """Run the step that has a prediction and no result, also after a restart."""
+        if (last := self.job) and last.running:
+            return
+        results, prediction = self._load()
+        if prediction is None:
+            return
+        if last and last.result and len(last.result.results) == len(results):
+            attempt = last.result
+        else:
+            discard(last)
+            attempt = Attempt(all_lessons()[self._name], self._settings, results)
+
+        def work(job: Job[Stage, Attempt]) -> Attempt:
+            try:
+                result = attempt.run(len(results), prediction, job.stop)
+                job.stop.check()
+                record_step(
+                    self._user, self._name, len(results), foresaw=prediction == result.answer
+                )
+                self._save([*results, result])
+            except Exception:
+                attempt.close()
+                # When the server stops, the prediction stays, and the step runs at the next start.
+                if not job.stop.is_set():
+                    self._save(results)
+                raise
+            return attempt
+
+        share = len(results) / len(attempt.lesson.steps)
+        job = jobs_of(self._user)[self._key] = Job(
+            work, (share, f"You predicted “{prediction}”. Running")
+        )
+        job.wait(QUICK_SECONDS)
+
+    def stop(self) -> None:
+        discard(jobs_of(self._user).pop(self._key, None))
+        self._save(self.results())
+
+    def reset(self) -> None:
+        discard(jobs_of(self._user).pop(self._key, None))
+        if self._user.page_state.get(self._key):
+            self._user.page_state.set(self._key, None)
+
+    def _load(self) -> tuple[list[Result], str | None]:
+        saved = self._user.page_state.get(self._key, {})
+        return [Result(**result) for result in saved.get("results", ())], saved.get("prediction")
+
+    def _save(self, results: list[Result], prediction: str | None = None) -> None:
+        saved = {"results": [*map(asdict, results)], "prediction": prediction}
+        self._user.page_state.set(self._key, saved)

@@ -1,0 +1,1 @@
+"""Drawing messages, stored or streaming."""

@@ -1,0 +1,78 @@
+"""Draws messages. A stored turn and a live one use the same pieces."""
+
+import json
+from collections.abc import Sequence
+
+import streamlit as st
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
+from streamlit.delta_generator import DeltaGenerator
+from threadglass.agent.approval import decision_on
+from threadglass.agent.messages.chat import replies_in
+from threadglass.agent.messages.notes import ENDINGS, ending_of, request_of
+from threadglass.agent.text.preview import preview
+from threadglass.agent.tools.weather import CREDIT, CREDIT_URL
+
+from ..common.markdown import plain, reply_markdown
+from ..models.picker import model_label
+
+
+def draw_question(question: BaseMessage) -> None:
+    st.chat_message("user", avatar=":material/person:").text(question.text)
+
+
+def reply_box() -> DeltaGenerator:
+    return st.chat_message("assistant", avatar=":material/robot_2:").container(gap="xsmall")
+
+
+def thinking_panel() -> DeltaGenerator:
+    return st.expander("Thinking", type="compact", icon=":material/psychology:")
+
+
+def draw_reply(messages: Sequence[BaseMessage]) -> None:
+    results = {m.tool_call_id: m for m in messages if isinstance(m, ToolMessage)}
+    for reply in replies_in(messages):
+        if thought := reply.additional_kwargs.get("reasoning_content"):
+            thinking_panel().text(thought.strip())
+        if reply.text:
+            st.markdown(reply_markdown(reply.text), anchors=False)
+        for call in reply.tool_calls:
+            decision = decision_on(call, reply)
+            edited = bool(decision and decision.arguments is not None)
+            draw_tool_step(call, results.get(call["id"] or ""), edited=edited)
+
+
+def draw_tool_step(
+    call: ToolCall, result: ToolMessage | None, *, running: bool = False, edited: bool = False
+) -> None:
+    first = next(iter(call["args"].values()), "")
+    label = f"**{plain(call['name'])}** {plain(preview(str(first), 40))}"
+    icon = "spinner" if running and not result else ":material/build:"
+    if result is None:
+        label += "" if running else " :gray-badge[not run]"
+    elif result.response_metadata.get("declined"):
+        label += " :orange-badge[declined]"
+    elif result.response_metadata.get("edited"):
+        label += " :orange-badge[edited by hand]"
+    elif result.status == "error":
+        label += " :red-badge[failed]"
+    elif result.response_metadata.get("reused"):
+        label += " :blue-badge[reused]"
+    label += " :orange-badge[arguments edited]" if edited else ""
+    with st.expander(label, expanded=running, type="compact", icon=icon):
+        arguments = json.dumps(call["args"], ensure_ascii=False, default=str)
+        lines = {"Arguments": arguments} | ({"Result": result.text} if result else {})
+        st.caption("  \n".join(f"**{k}:** {plain(preview(v, 2000))}" for k, v in lines.items()))
+    if result and CREDIT in result.text:
+        st.caption(f"[{CREDIT}]({CREDIT_URL})")
+
+
+def draw_byline(reply: AIMessage) -> None:
+    """Who wrote it, and anything that it lacks."""
+    notes = [plain(model_label(reply.response_metadata.get("model", "unknown model")))]
+    if reply.response_metadata.get("edited"):
+        notes.append(":orange[edited by hand]")
+    if (request := request_of(reply)) and request["left_out"]:
+        notes.append(f"{request['left_out']} older messages did not fit in its prompt")
+    if (ending := ending_of(reply)) in ENDINGS:
+        notes.append(f":orange[{plain(reply.response_metadata.get('problem') or ENDINGS[ending])}]")
+    st.caption(" · ".join(notes), width="content")

@@ -1,0 +1,164 @@
+"""Follows a running turn. It only reads, so a click or refresh that ends it loses nothing."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from threadglass import Event, InLine, Run, Step, Thought, Token, ToolAnswered, ToolCalled
+
+from ..common.markdown import reply_markdown
+from .stored import draw_question, draw_tool_step, reply_box, thinking_panel
+
+STEPS = {
+    "agent": "Node agent: asking the model",
+    "approve": "Node approve: checking whether to ask you",
+    "tools": "Node tools: running the calls",
+    "summarise": "Node summarise: making room in the window",
+}
+FRAME_SECONDS = 0.04
+# A page that has just opened fills in its widgets only between frames, so these come first.
+OPENING_PAUSES = (1.0, 1.0, 2.0, 0.5)
+# The end of a text that may still turn out to be a formula, an image or a product.
+_UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
+
+
+class Feed:
+    """A run's events from its start, waiting for those still to come."""
+
+    def __init__(
+        self, run: Run, *, waits: bool, meanwhile: Callable[[], object] | None, just_opened: bool
+    ) -> None:
+        self._run = run
+        self._meanwhile = meanwhile
+        self._waits = waits
+        self._ready = deque(run.read(0, timeout=0)[0])
+        self._position = len(self._ready)
+        self._pauses = iter(OPENING_PAUSES if just_opened else ())
+
+    def peek(self) -> Event | None:
+        done = not self._waits
+        while not self._ready and not done:
+            events, done = self._run.read(self._position, FRAME_SECONDS if self._meanwhile else 0.2)
+            if not events:
+                self.pause()
+            self._position += len(events)
+            self._ready += events
+            st.session_state.get("alive")  # Streamlit can end this script only inside its own calls
+        return self._ready[0] if self._ready else None
+
+    def pause(self) -> None:
+        """The first one goes to whatever else wants drawing."""
+        if meanwhile := self._meanwhile:
+            self._meanwhile = None
+            meanwhile()
+
+    def take(self) -> None:
+        self._ready.popleft()
+
+    def growing(self, kind: type[Token | Thought]) -> Iterator[str]:
+        """The text so far, frame by frame. Each frame resends all of it, so long ones are rarer."""
+        text = ""
+        while isinstance(self.peek(), kind):
+            while self._ready and isinstance(piece := self._ready[0], kind):
+                text += piece.text
+                self.take()
+            yield text
+            self.pause()
+            if self._waits:
+                self._run.wait(next(self._pauses, min(FRAME_SECONDS + len(text) / 100_000, 0.4)))
+
+
+def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
+    """Old elements linger until a script ends, so each run takes the slot that the last did not."""
+    last, side = st.session_state.get("live slot", (None, 0))
+    if runs and runs[0] is not last:
+        side = 1 - side
+        st.session_state["live slot"] = (runs[0], side)
+    return [st.empty(), st.empty()][int(side)]
+
+
+def draw_runs(runs: Sequence[Run]) -> DeltaGenerator:
+    """The questions that are not stored yet. Returns the place for the first one's reply."""
+    if runs[0].question:
+        draw_question(runs[0].question)
+    reply = st.container()
+    for run in runs[1:]:
+        if run.question:
+            draw_question(run.question)
+            st.caption("Waiting for the reply above")
+    return reply
+
+
+def follow(
+    run: Run,
+    *,
+    to_the_end: bool,
+    meanwhile: Callable[[], object] | None = None,
+    just_opened: bool = False,
+) -> None:
+    """`meanwhile` is called once, as soon as there is nothing new to show."""
+    feed = Feed(run, waits=to_the_end, meanwhile=meanwhile, just_opened=just_opened)
+    with reply_box():
+        body, status = st.container(gap="xsmall"), st.empty()
+    _show_status(status, doing := "Starting")
+    with body:
+        while event := feed.peek():
+            match event:
+                case Token():
+                    _stream_reply(feed)
+                case Thought():
+                    slot = thinking_panel().empty()
+                    for text in feed.growing(Thought):
+                        slot.text(text.strip())
+                case ToolCalled(call):
+                    feed.take()
+                    with (slot := st.empty()).container(gap="xsmall"):
+                        draw_tool_step(call, None, running=True)
+                    if isinstance(answered := feed.peek(), ToolAnswered):
+                        with slot.container(gap="xsmall"):
+                            draw_tool_step(call, answered.result, running=True)
+                case Step(node):
+                    feed.take()
+                    _show_status(status, doing := STEPS.get(node, node))
+                case InLine(place):
+                    feed.take()
+                    _show_status(
+                        status, f"Waiting for the model: number {place} in line" if place else doing
+                    )
+                case _:
+                    feed.take()
+    if to_the_end:
+        status.empty()
+    feed.pause()
+
+
+def _show_status(slot: DeltaGenerator, text: str) -> None:
+    slot.markdown(f":blue-badge[:material/hourglass_top: {text}]")
+
+
+def _frames(feed: Feed) -> Iterator[str]:
+    text = ""
+    for text in feed.growing(Token):
+        yield reply_markdown(_UNSETTLED.sub("", text))
+    yield reply_markdown(text)
+
+
+def _stream_reply(feed: Feed) -> None:
+    frames = _frames(feed)
+    frame = next(frames, None)
+
+    def additions() -> Iterator[str]:
+        nonlocal frame
+        shown = ""
+        while frame is not None and frame.startswith(shown):
+            yield frame[len(shown) :]
+            shown, frame = frame, next(frames, None)
+
+    # write_stream can only append. When new text changes how old text is escaped, as a
+    # closing $ does, it starts over in the same place.
+    slot = st.empty()
+    while frame is not None:
+        slot.write_stream(additions())

@@ -1,0 +1,139 @@
+"""What can be done to the open thread as a whole."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from threadglass.agent.thread_options import MAX_SYSTEM_PROMPT_LENGTH, ThreadOptions
+from threadglass.agent.threads.catalogue.threads import ThreadRecord
+from threadglass.agent.tools import TOOLS
+from threadglass.agent.upkeep.backup_contents import backups_with_threads
+
+from threadglass import ConflictError, Thread
+
+from ..common.backup_warning import draw_copies
+from ..common.dialogs import attempt_in_dialog, dialog
+from ..common.markdown import plain
+from ..common.metadata_field import metadata_field, parse_metadata
+from ..common.page_context import PageContext
+from ..models.setup import add_model
+from ..timeline.time_travel import list_changes
+from .import_export import export_thread
+
+
+def draw_thread_menu(page: PageContext) -> None:
+    dialogs: dict[str, Callable[[PageContext], None]] = {
+        "System prompt and temperature": _tune,
+        "Tools and approvals": _set_policies,
+        "Metadata": _annotate,
+        "Export": export_thread,
+        "Clear": lambda page: clear_thread(page, page.thread.record()),
+    }
+    if not page.student:
+        dialogs["Add a model"] = add_model
+    st.menu_button(
+        "Thread",
+        dialogs,
+        key="thread menu",
+        type="tertiary",
+        on_click=lambda: dialogs[st.session_state["thread menu"]](page),
+    )
+
+
+@dialog("Rename thread")
+def rename_thread(page: PageContext) -> None:
+    with st.form("rename", border=False):
+        title = st.text_input("Title", page.thread.title)
+        st.caption(f"Its thread_id stays {plain(page.thread.id)}.")
+        if st.form_submit_button("Rename", type="primary"):
+            attempt_in_dialog(lambda: page.thread.rename(title), page.stay)
+
+
+@dialog("This thread's settings", width="medium")
+def _tune(page: PageContext) -> None:
+    options = page.thread.options
+    with st.form("tune", border=False):
+        prompt = st.text_area(
+            "System prompt", options.system_prompt, 200, max_chars=MAX_SYSTEM_PROMPT_LENGTH
+        )
+        heat = st.slider(
+            "Temperature", 0.0, 2.0, options.temperature, 0.1, help="Higher is less predictable."
+        )
+        with st.container(horizontal=True):
+            save = st.form_submit_button("Save", type="primary")
+            reset = st.form_submit_button("Back to defaults")
+    if save or reset:
+        chosen = ThreadOptions() if reset else ThreadOptions(system_prompt=prompt, temperature=heat)
+        changes = chosen.model_dump(include={"system_prompt", "temperature"})
+        attempt_in_dialog(lambda: page.thread.configure(**changes), page.stay)
+
+
+@dialog("Tools and approvals")
+def _set_policies(page: PageContext) -> None:
+    options, words = page.thread.options, {"run": "Run", "ask": "Ask first", "off": "Off"}
+    with st.form("policies", border=False):
+        chosen = {
+            name: st.radio(
+                plain(name),
+                words,
+                list(words).index(options.policy(name)),
+                words.__getitem__,
+                horizontal=True,
+            )
+            for name in TOOLS
+        }
+        st.caption("The choice for remember also holds for learning in the background.")
+        if st.form_submit_button("Save", type="primary"):
+            attempt_in_dialog(lambda: page.thread.configure(tools=chosen), page.stay)
+
+
+@dialog("This thread's metadata")
+def _annotate(page: PageContext) -> None:
+    with st.form("metadata", border=False):
+        text = metadata_field("Your own labels. The model never sees them.", page.thread.metadata)
+        if st.form_submit_button("Save", type="primary"):
+            attempt_in_dialog(lambda: page.thread.annotate(parse_metadata(text)), page.stay)
+
+
+@dialog("Clear this thread?")
+def clear_thread(page: PageContext, record: ThreadRecord | None) -> None:
+    if record is None:
+        st.caption("There is nothing in this thread yet.")
+        return
+    st.markdown(f"All messages and checkpoints of {_named(page, record)} will be gone for good.")
+    st.caption("Its thread_id, its settings, a title that you typed, and long-term memory stay.")
+    draw_copies(page, lambda settings: backups_with_threads(settings, [record]))
+    if st.button("Clear thread", type="primary"):
+        attempt_in_dialog(
+            lambda: _still(page, record).clear(), page.go, done=f"Cleared {record.thread_id}."
+        )
+
+
+@dialog("Delete this thread?")
+def delete_thread(page: PageContext, record: ThreadRecord) -> None:
+    undo = False
+    st.markdown(f"{_named(page, record)} and all its checkpoints will be gone for good.")
+    if changes := page.thread.traces.in_force():
+        st.markdown("Its changes to long-term memory stay, unless you undo them:")
+        list_changes(changes)
+        undo = st.checkbox("Undo these too")
+    draw_copies(page, lambda settings: backups_with_threads(settings, [record]))
+    with st.container(horizontal=True):
+        if st.button("Delete thread", type="primary"):
+            attempt_in_dialog(
+                lambda: _still(page, record).delete(undo_memories=undo),
+                lambda: page.go(thread=None),
+                done=f"Deleted {record.thread_id}.",
+            )
+        if st.button("Keep it"):
+            st.rerun()
+
+
+def _named(page: PageContext, record: ThreadRecord) -> str:
+    title = plain(record.title) or "Untitled"
+    return f"**{title}** ({plain(page.user.name)}'s thread {plain(record.thread_id)})"
+
+
+def _still(page: PageContext, shown: ThreadRecord) -> Thread:
+    if page.thread.existing().id != shown.id:
+        raise ConflictError("That thread is gone already. This is a new one with its thread_id.")
+    return page.thread

@@ -1,0 +1,134 @@
+"""The sidebar's list of threads."""
+
+import streamlit as st
+from threadglass.agent.text.preview import preview
+from threadglass.agent.threads.catalogue.threads import ThreadRecord
+
+from threadglass import ConflictError
+
+from ..common.demo_controls import show_demo
+from ..common.dialogs import attempt_in_dialog, dialog
+from ..common.markdown import plain
+from ..common.page_context import PageContext, attempt
+from .import_export import import_thread
+from .menu import delete_thread, rename_thread
+
+PAGE_SIZE = 15
+MARKED_SHOWN = 30
+
+
+def draw_threads(page: PageContext) -> None:
+    with st.sidebar:
+        with st.container(horizontal=True, gap="xsmall", wrap=False):
+            st.button(
+                "New thread",
+                icon=":material/add:",
+                type="primary",
+                width="stretch",
+                on_click=lambda: page.go(thread=page.user.thread().id),
+            )
+            st.menu_button(
+                "More",
+                [
+                    "New thread without memory",
+                    "New thread with my own thread_id",
+                    "Import a thread",
+                    *([] if page.student else ["Open the demo"]),
+                ],
+                key="new thread",
+                on_click=_more,
+                args=(page,),
+            )
+        query = st.text_input(
+            "Search threads",
+            key=f"search {page.user.tenant} {page.user.name}",
+            type="search",
+            placeholder="Search threads",
+            label_visibility="collapsed",
+            max_chars=200,
+            live=True,
+        )
+        with st.container(gap="xxsmall", key="rows-threads"):
+            _draw_rows(page, query.strip())
+
+
+def _draw_rows(page: PageContext, query: str) -> None:
+    limit = st.session_state.get("threads shown", PAGE_SIZE)
+    if query:
+        found = [(m.thread, m.excerpt) for m in page.user.search_threads(query, limit + 1)]
+    else:
+        # Pinned threads come first, and those that wait for an approval are listed however old.
+        marked, recent = page.user.marked_threads(MARKED_SHOWN), page.user.threads(limit + 1)
+        pinned = [record for record in marked if record.pinned]
+        listed = {record.id: record for record in (*pinned, *recent[:limit], *marked)}
+        limit, found = len(listed), [(r, "") for r in (listed | {r.id: r for r in recent}).values()]
+        if all(record.thread_id != page.thread.id for record, _ in found[:limit]):
+            _draw_row(page, page.thread.id, page.thread.record())
+    for record, excerpt in found[:limit]:
+        _draw_row(page, record.thread_id, record, excerpt)
+    if query and not found:
+        st.caption("No title or message has these words.")
+    if len(found) > limit:
+        more = {"threads shown": limit + 2 * PAGE_SIZE}
+        st.button("Show more", type="tertiary", on_click=st.session_state.update, args=(more,))
+
+
+def _draw_row(
+    page: PageContext, thread_id: str, record: ThreadRecord | None, excerpt: str = ""
+) -> None:
+    details = [plain(thread_id)]
+    details += ["no memory"] if record and not record.options.memory else []
+    details += ["pinned"] if record and record.pinned else []
+    title = plain(preview(record.title if record else "", 28)) or "New thread"
+    lines = [title, f":small[:gray[{' · '.join(details)}]]"]
+    lines += [f":small[{plain(excerpt)}]"] if excerpt else []
+    lines += [":orange-badge[needs approval]"] if record and record.approval else []
+    is_open = thread_id == page.thread.id
+    st.button(
+        "  \n".join(lines),
+        key=f"open {thread_id}",
+        type="secondary" if is_open else "tertiary",
+        width="stretch",
+        wrap=True,
+        on_click=page.go,
+        kwargs={"thread": thread_id},
+    )
+    if is_open and record:
+        actions = {
+            "Unpin" if record.pinned else "Pin": (page.thread.pin, not record.pinned),
+            "Rename": (rename_thread, page),
+            "Delete": (delete_thread, page, record),
+        }
+        with st.container(horizontal=True, horizontal_alignment="right", gap=None):
+            for label, action in actions.items():
+                st.button(
+                    f":small[{label}]", type="tertiary", size="small", on_click=attempt, args=action
+                )
+
+
+def _more(page: PageContext) -> None:
+    if "without" in st.session_state["new thread"]:
+        attempt(_start, page, None, False)
+    elif "demo" in st.session_state["new thread"]:
+        attempt(show_demo, page)
+    elif "Import" in st.session_state["new thread"]:
+        import_thread(page)
+    else:
+        _name_thread(page)
+
+
+def _start(page: PageContext, thread_id: str | None, memory: bool) -> None:
+    thread = page.user.thread(thread_id)
+    if thread.record():
+        raise ConflictError(f"You already have a thread called {thread.id}.")
+    thread.configure(memory=memory)
+    page.go(thread=thread.id)
+
+
+@dialog("New thread")
+def _name_thread(page: PageContext) -> None:
+    with st.form("name thread", border=False):
+        thread_id = st.text_input("thread_id", placeholder="user-session-1")
+        memory = st.toggle("Long-term memory", value=True)
+        if st.form_submit_button("Start", type="primary"):
+            attempt_in_dialog(lambda: _start(page, thread_id, memory))

@@ -1,0 +1,154 @@
+"""The tabs of a checkpoint's drawer."""
+
+from functools import partial
+
+import streamlit as st
+from langchain_core.messages import BaseMessage
+from threadglass.agent.messages.chat import replies_in
+from threadglass.agent.text.preview import preview
+from threadglass.agent.threads.catalogue.metadata import as_text
+from threadglass.agent.threads.read_state import Snapshot
+from threadglass.agent.threads.time_travel.timeline import BOOKMARK
+
+from ..common.dialogs import attempt_in_dialog
+from ..common.markdown import plain
+from ..common.metadata_field import metadata_field, parse_metadata
+from ..common.page_context import PageContext, local_time
+from .time_travel import go_back
+from .word_diff import changed_words
+
+MESSAGES_SHOWN = 60
+MEMORIES_SHOWN = 30
+
+
+def _words(message: BaseMessage) -> str:
+    calls = [f"{call['name']}({call['args']})" for call in getattr(message, "tool_calls", [])]
+    return " ".join([message.text, *calls])
+
+
+def _line(message: BaseMessage, length: int = 400) -> str:
+    return preview(_words(message), length)
+
+
+def _kind(message: BaseMessage) -> str:
+    return "Summary" if message.type == "system" else type(message).__name__
+
+
+def draw_state(page: PageContext, snapshot: Snapshot) -> None:
+    messages = snapshot.messages
+    if not messages:
+        st.caption("The state is still empty. The next step adds the message.")
+        return
+    with st.expander("Edit the state", type="compact", icon=":material/edit:"):
+        position = st.selectbox(
+            "Message",
+            range(len(messages))[::-1],
+            format_func=lambda n: f"{n + 1} · {_kind(messages[n])} · {_line(messages[n], 50)}",
+        )
+        with st.form(f"edit state {messages[position].id}", border=False):
+            text = st.text_area("Text", messages[position].text)
+            is_read_later = messages[position].type != "system" and replies_in(
+                messages[position + 1 :]
+            )
+            drop = bool(is_read_later) and st.checkbox(
+                "Remove what came after it, so that the model can go on from there",
+                messages[position].type == "tool",
+            )
+            if st.form_submit_button("Save on a new branch", type="primary"):
+                edit = partial(page.thread.branches.edit_state, drop_later=drop)
+                at = snapshot.checkpoint.id
+                attempt_in_dialog(lambda: go_back(page, edit, at, messages[position].id, text))
+    if len(messages) > MESSAGES_SHOWN:
+        st.caption(f"The last {MESSAGES_SHOWN} of {len(messages):,} messages.")
+    for message in messages[-MESSAGES_SHOWN:]:
+        st.markdown(f":gray-badge[{_kind(message)}] {plain(_line(message))}")
+
+
+def draw_comparison(page: PageContext, snapshot: Snapshot) -> None:
+    step, slot = snapshot.checkpoint, page.key("compare with")
+    others = {
+        "The marked checkpoint": st.session_state.get(slot),
+        "The step before": step.parent,
+        "The end of the current branch": page.thread.existing().head,
+    }
+    choices = {label: id_ for label, id_ in others.items() if id_ and id_ != step.id}
+    is_marked = st.session_state.get(slot) == step.id
+    st.button(
+        "Marked. Now open any other checkpoint"
+        if is_marked
+        else "Mark this one, to compare another with it",
+        disabled=is_marked,
+        on_click=st.session_state.update,
+        args=({slot: step.id},),
+    )
+    if not choices:
+        return
+    against = choices[st.radio("What changed since", choices, horizontal=True)]
+    difference = page.thread.timeline.compare(against, step.id)
+    rows = [(":red-badge[removed]", old, plain(_line(old))) for old in difference.removed]
+    for old, new in difference.changed:
+        was, now = changed_words(_words(old), _words(new))
+        if was or now:
+            rows += [(":orange-badge[was]", old, was), (":orange-badge[now]", new, now)]
+        else:
+            rows += [(":gray-badge[same words, other notes]", new, plain(_line(new)))]
+    rows += [(":green-badge[added]", new, plain(_line(new))) for new in difference.added]
+    if not rows:
+        st.caption("The messages are the same.")
+    for badge, message, words in rows[-MESSAGES_SHOWN:]:
+        st.markdown(f"{badge} :gray[{_kind(message)}] {words}")
+    if len(rows) > MESSAGES_SHOWN:
+        st.caption(f"These are the last {MESSAGES_SHOWN} of {len(rows):,} differences.")
+    for name, (was, now) in difference.fields.items():
+        st.caption(f"{plain(name)}: {plain(as_text(was))} → {plain(as_text(now))}")
+
+
+def draw_memory(page: PageContext, snapshot: Snapshot) -> None:
+    traces, at = page.thread.traces, snapshot.checkpoint.id
+    st.markdown("**What this step wrote to the store**")
+    for version in (written := traces.written_by(at)):
+        later = " :gray[· learned after the turn]" if version.source.author == "learned" else ""
+        st.markdown(
+            f":violet-badge[{version.action}] {plain(version.text) or ':gray[Erased]'}{later}"
+        )
+    if not written:
+        st.caption("Nothing.")
+    st.markdown("**The store at this moment**")
+    memories = traces.store_at(at, MEMORIES_SHOWN + 1)
+    for memory in memories[:MEMORIES_SHOWN]:
+        st.markdown(f"{plain(memory.text) or ':gray[Erased]'} :gray-badge[{plain(memory.folder)}]")
+    if not memories:
+        st.caption("Empty.")
+    elif len(memories) > MEMORIES_SHOWN:
+        st.caption(f"These are the {MEMORIES_SHOWN} that had changed last.")
+    st.caption("The store lies outside checkpoints. Going back here does not undo a memory.")
+
+
+def draw_details(page: PageContext, snapshot: Snapshot) -> None:
+    timeline, step = page.thread.timeline, snapshot.checkpoint
+    tags = timeline.tags_of(step.id)
+    with st.form("labels", border=False):
+        names = st.text_input(
+            "Tags, with commas between", ", ".join(t for t in tags if t != BOOKMARK)
+        )
+        notes = metadata_field("This turn's metadata", timeline.turn_of(step.id).metadata)
+        if st.form_submit_button("Save"):
+            kept = [*filter(str.strip, names.split(",")), *({BOOKMARK} & {*tags})]
+            attempt_in_dialog(
+                lambda: timeline.annotate(step.id, parse_metadata(notes)),
+                lambda: timeline.set_tags(step.id, kept),
+            )
+    raw = {
+        "thread_id": page.thread.existing().key,
+        "checkpoint_id": step.id,
+        "parent_checkpoint_id": step.parent,
+        "saved": local_time(step.created_at),
+        "next": step.next,
+        "metadata": snapshot.metadata,
+        "values": {
+            "messages": [
+                m.model_dump(exclude_defaults=True) | {"type": m.type} for m in snapshot.messages
+            ]
+        },
+    }
+    st.json(raw, expanded=2)
