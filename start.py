@@ -101,7 +101,7 @@ def link_as_installed() -> Path:
 
 def check(pytest_arguments: "list[str]") -> int:
     install("requirements-dev.txt")
-    imports = [str(SCRIPTS / "lint-imports"), "--config", str(ROOT / "pyproject.toml")]
+    imports = [str(SCRIPTS / "lint-imports"), str(ROOT / "pyproject.toml")]
     steps = [
         [PYTHON, "-m", "ruff", "check"],
         [PYTHON, "-m", "ruff", "format", "--check"],

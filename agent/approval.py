@@ -6,6 +6,7 @@ from typing import Any, Literal
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from pydantic import BaseModel, ConfigDict, Field
 
+from .messages.notes import Notes, notes_of, with_notes
 from .text.ids import new_id
 
 NO_LONGER_WAITING = "That approval is no longer waiting: it has been answered, or left behind."
@@ -33,12 +34,11 @@ def with_decisions(reply: AIMessage, decisions: Mapping[str, dict[str, Any]]) ->
     for call in reply.tool_calls:
         edited = decisions.get(call["id"] or "", {}).get("arguments")
         calls.append(call if edited is None else {**call, "args": edited})
-    notes = reply.response_metadata | {"decisions": dict(decisions)}
-    return reply.model_copy(update={"tool_calls": calls, "response_metadata": notes})
+    return with_notes(reply.model_copy(update={"tool_calls": calls}), decisions=dict(decisions))
 
 
-def decision_on(call: ToolCall, reply: AIMessage) -> Decision | None:
-    made = reply.response_metadata.get("decisions", {}).get(call["id"])
+def decision_on(call_id: str | None, reply: AIMessage) -> Decision | None:
+    made = notes_of(reply).get("decisions", {}).get(call_id or "")
     return Decision(**made) if made else None
 
 
@@ -49,5 +49,5 @@ def declined(call: ToolCall, reason: str) -> ToolMessage:
         name=call["name"],
         tool_call_id=call["id"],
         status="error",
-        response_metadata={"declined": True},
+        response_metadata=Notes(declined=True),
     )

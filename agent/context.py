@@ -1,18 +1,24 @@
-"""What the nodes and tools of one run are given: LangGraph's runtime context.
+"""LangGraph's runtime context: what the nodes and tools of one run get besides the state.
 
-It is never saved in a checkpoint, and the model cannot set any of it. Whose memories a tool
-reaches is decided here, before the run starts.
+It is fixed before the run starts and is never saved in a checkpoint. The model cannot set any of
+it, so it cannot choose whose memories to read.
 """
 
-import time
+import asyncio
 from dataclasses import dataclass, field
 from typing import Any
 
+from langchain_core.messages import BaseMessage
+from langchain_core.tools import BaseTool
+from langgraph.store.base import BaseStore
+
+from .accounts.profiles import Account
 from .background.stop_signal import StopSignal
 from .memory.memories import Memories
 from .memory.memory import Memory
+from .memory.store import MemoryStore
 from .models.fair_queue import Requester
-from .models.ollama.capabilities import ModelInfo
+from .models.provider import ModelInfo
 from .models.registry import ModelRegistry
 from .settings import Settings
 from .thread_options import ThreadOptions
@@ -20,34 +26,38 @@ from .thread_options import ThreadOptions
 
 @dataclass(frozen=True)
 class Replay:
-    """What the inspector fixes when it runs a turn again. Such a run may change nothing."""
+    """The memories for a turn that the inspector runs again. Such a run may change nothing."""
 
     recalled: dict[str, float]
     memories: dict[str, Memory]
-    tools: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Context:
+    account: Account  # the user
     thread_id: str
     options: ThreadOptions
     models: ModelRegistry
-    memories: Memories | None  # None while long-term memory is off
-    may_learn: bool
+    tools: dict[str, BaseTool]  # those that this run may call
+    tool_schemas: list[dict[str, Any]]  # the same, as the model reads them
     stop: StopSignal = field(default_factory=StopSignal)
-    requester: Requester = field(default_factory=Requester)  # for the line at the model
-    started_at: float = field(default_factory=time.time)
+    requester: Requester = field(default_factory=Requester)  # for the queue at the model
     asked_about: frozenset[str] = frozenset()  # the calls whose approval this run answers
     replay: Replay | None = None
+    memories_type: type[Memories] = Memories
+    tool_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    tool_results: list[BaseMessage] = field(default_factory=list)  # of this run, so far
 
     @property
     def settings(self) -> Settings:
         return self.models.settings
 
-    @property
-    def model_name(self) -> str:
-        return self.options.model or self.settings.ollama_model
+    def memories_in(self, store: BaseStore | None) -> Memories | None:
+        """This user's part of the store. None if there is no store, or memory is switched off."""
+        if self.options.memory and isinstance(store, MemoryStore):
+            return self.memories_type(store, self.account)
+        return None
 
     async def model(self) -> ModelInfo:
-        """What it can do. The first time, that means asking Ollama, and Stop can end the wait."""
-        return await self.stop.race(self.models.describe(self.model_name))
+        """The first call asks the model server what it can do. Stop ends that wait."""
+        return await self.stop.race(self.models.describe(self.options.model))

@@ -6,32 +6,32 @@
                            tools ◀── approve
 
 A node takes the state and returns what to add to it. After each node, the checkpointer saves the
-state under the run's thread_id: that is short-term memory. The store lies outside every thread:
-that is long-term memory.
-
-`runtime.context` is what one run is given besides the state: its model, its options, and the part
-of the store that belongs to its user. It is a `Turn`, from turn.py.
+state under the run's thread_id: that is short-term memory. `runtime.store` lies outside every
+thread: that is long-term memory. `runtime.context` says who the user is and which model answers.
 """
 
-import asyncio
 from typing import Literal
 
-from langchain_core.messages import BaseMessage
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.prebuilt import ToolNode
 from langgraph.runtime import Runtime
-from langgraph.store.base import BaseStore
+from langgraph.store.base import SearchItem
 from langgraph.types import interrupt
 
 from .approval import with_decisions
 from .context import Context
-from .events import ToolAnswered, ToolCalled
+from .memory.store import MemoryStore
 from .messages.chat import replies_in, split_turns
-from .prompts.request import ask, judge_for, prepare, recall_for
+from .messages.notes import notes_of
+from .models.provider import ModelInfo
+from .prompts.recall import MATCHES, plan_recall
+from .prompts.request import ask, build_prompt
 from .prompts.summary import fold, is_full
 from .state import State
-from .tools.execute import answer, needs_approval
+from .tools import TOOLS
+from .tools.execute import needs_approval, run_call
 
 MAX_TOOL_ROUNDS = 5  # a model can go on calling tools for ever
 MAX_CALLS = 20  # in one round
@@ -39,11 +39,14 @@ MAX_CALLS = 20  # in one round
 Graph = CompiledStateGraph[State, Context, State, State]
 
 
-def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: BaseStore) -> Graph:
+def build_graph(checkpointer: BaseCheckpointSaver[str] | None, store: MemoryStore | None) -> Graph:
     graph = StateGraph(State, context_schema=Context)
     graph.add_node("agent", call_model)
     graph.add_node("approve", approve)
-    graph.add_node("tools", run_tools)
+    # Two of the tools, `remember` and `forget`, write to the store. See tools/memory.py.
+    graph.add_node(
+        "tools", ToolNode([*TOOLS.values()], handle_tool_errors=False, awrap_tool_call=run_call)
+    )
     graph.add_node("summarise", summarise)
 
     graph.add_conditional_edges(START, after_start)
@@ -63,21 +66,31 @@ async def after_agent(state: State) -> str:
 
 
 async def call_model(state: State, runtime: Runtime[Context]) -> State:
-    """The model knows nothing but its prompt: the thread's messages, and what the store recalls."""
-    context, messages = runtime.context, state["messages"]
-    model = await context.model()
+    """The model knows only its prompt: this thread's messages, and the memories recalled for it."""
+    messages = state["messages"]
+    model = await runtime.context.model()
     may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
 
-    # Both read the database, so they run off the event loop that all turns share.
-    recalled = await asyncio.to_thread(recall_for, messages, context, model)
-    prompt = await asyncio.to_thread(
-        prepare, messages, recalled, context, model, _checkpoint(runtime), with_tools=may_use_tools
-    )
-    reply = await ask(prompt, context, model)
+    recalled = await recall(state, runtime, model)
+    prompt = await build_prompt(messages, recalled, runtime, model, with_tools=may_use_tools)
+    reply = await ask(prompt, runtime.context, model)
 
     if not may_use_tools or len(reply.tool_calls) > MAX_CALLS:
-        reply.tool_calls, reply.response_metadata["ending"] = [], "tool_limit"
+        reply.tool_calls, notes_of(reply)["ending"] = [], "tool_limit"
     return {"messages": [reply]}
+
+
+async def recall(state: State, runtime: Runtime[Context], model: ModelInfo) -> dict[str, float]:
+    """Searches long-term memory. Returns the id and score of each memory to put in the prompt."""
+    if runtime.store is None:
+        return {}
+    plan = await plan_recall(state["messages"], runtime, model)
+    found: dict[str, list[SearchItem]] = {query: [] for query in plan.queries}
+    for query in plan.queries:
+        # Such as ("default", "users", "alice"). They come from the context, never from the model.
+        for namespace in plan.namespaces:
+            found[query] += await runtime.store.asearch(namespace, query=query, limit=MATCHES)
+    return plan.choose(found.values())
 
 
 async def approve(state: State, runtime: Runtime[Context]) -> State | None:
@@ -92,27 +105,6 @@ async def approve(state: State, runtime: Runtime[Context]) -> State | None:
     return {"messages": [with_decisions(reply, decisions)]}
 
 
-async def run_tools(state: State, runtime: Runtime[Context]) -> State:
-    """Among the tools are `remember` and `forget`, by which the model writes to the store."""
-    results: list[BaseMessage] = []
-    for call in replies_in(state["messages"])[-1].tool_calls:
-        runtime.stream_writer(ToolCalled(call))  # for the page to show at once
-        result = await answer(call, state["messages"] + results, runtime.context, judge_for)
-        runtime.stream_writer(ToolAnswered(result))
-        results.append(result)
-    return {"messages": results}
-
-
 async def summarise(state: State, runtime: Runtime[Context]) -> State:
     """The model's window is full, so a summary takes the place of the oldest messages."""
-    context = runtime.context
-    return {
-        "messages": await fold(
-            state["messages"], context, await context.model(), _checkpoint(runtime)
-        )
-    }
-
-
-def _checkpoint(runtime: Runtime[Context]) -> str:
-    """The checkpoint whose state this node was given."""
-    return runtime.execution_info.checkpoint_id if runtime.execution_info else ""
+    return {"messages": await fold(state["messages"], runtime)}

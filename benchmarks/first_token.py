@@ -12,8 +12,7 @@ import sys
 import time
 
 from langgraph.store.memory import InMemoryStore
-from threadglass.agent.models.ollama.local_server import LocalServer
-from threadglass.agent.models.ollama.provider import set_up
+from threadglass.agent.models.ollama.provider import OllamaProvider
 from threadglass.agent.settings import load_settings
 
 from tests.support.http import free_port
@@ -113,9 +112,9 @@ def main(baseline):
     real_url = f"http://127.0.0.1:{free_port()}"
     with instant_model() as fake, scratch(fake.url, MODEL):
         fake.models[f"{MODEL}:latest"] = ["completion"]
-        server = LocalServer(load_settings(ollama_base_url=real_url))
+        server = OllamaProvider(load_settings(ollama_base_url=real_url))
         try:
-            set_up(server, SOURCE, print)
+            server.set_up(SOURCE, print)
             rows = ours(fake, real_url)
             with scratch(real_url, MODEL), Workspace.open() as workspace:
                 usual = theirs(baseline, workspace.embedder)

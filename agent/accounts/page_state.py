@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from sqlalchemy import Engine, delete, insert, select
+from sqlalchemy import delete, insert, select
 
+from ..storage.catalogue import Catalogue
 from ..storage.schema import page_state
 from .profiles import Account
 
@@ -13,14 +14,13 @@ COMPUTERS_OWNER = 0  # no profile has this id
 class PageState:
     """One user's, which goes when they are erased. Without one, that of the computer's owner."""
 
-    def __init__(self, catalogue: Engine, account: Account | None = None) -> None:
+    def __init__(self, catalogue: Catalogue, account: Account | None = None) -> None:
         self._catalogue = catalogue
         self._account = account
 
     def get(self, name: str, default: Any = None) -> Any:
         query = select(page_state.c.value).where(self._is_mine(), page_state.c.name == name)
-        with self._catalogue.connect() as db:
-            return default if (value := db.scalar(query)) is None else value
+        return default if (value := self._catalogue.scalar(query)) is None else value
 
     def set(self, name: str, value: Any) -> None:
         """Plain JSON. None removes it."""
@@ -34,8 +34,7 @@ class PageState:
 
     def clear(self) -> None:
         everything = delete(page_state).where(self._is_mine())
-        with self._catalogue.begin() as db:
-            db.execute(everything)
+        self._catalogue.write(everything)
 
     def _is_mine(self) -> Any:
         if self._account is None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, cast, get_args
 
-from sqlalchemy import Engine, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ..errors import InputError, NotFoundError
+from ..storage.catalogue import Catalogue
 from ..storage.schema import profiles, retired_labels, students, tenants, threads
 from ..text.validation import clean_name
 from .keys import Scope, new_label
@@ -26,14 +27,13 @@ class Profile:
 
 
 class Tenant:
-    def __init__(self, catalogue: Engine, name: str) -> None:
+    def __init__(self, catalogue: Catalogue, name: str) -> None:
         self.catalogue = catalogue
         self.name = clean_name(name, "A tenant name")
         self.is_this = tenants.c.lookup == self.name.lower()
 
     def label(self) -> str | None:
-        with self.catalogue.connect() as db:
-            label: str | None = db.scalar(select(tenants.c.label).where(self.is_this))
+        label: str | None = self.catalogue.scalar(select(tenants.c.label).where(self.is_this))
         return label
 
     def ensure(self) -> str:
@@ -50,13 +50,11 @@ class Tenant:
     def user_names(self) -> list[str]:
         """Whoever chatted last comes first."""
         query = select(profiles.c.name).join(tenants).where(self.is_this)
-        with self.catalogue.connect() as db:
-            return list(db.scalars(query.order_by(profiles.c.active_at.desc())))
+        return self.catalogue.scalars(query.order_by(profiles.c.active_at.desc()))
 
 
-def tenant_names(catalogue: Engine) -> list[str]:
-    with catalogue.connect() as db:
-        return sorted(db.scalars(select(tenants.c.lookup)))
+def tenant_names(catalogue: Catalogue) -> list[str]:
+    return sorted(catalogue.scalars(select(tenants.c.lookup)))
 
 
 class Account:
@@ -78,8 +76,7 @@ class Account:
                 .join(tenants)
                 .where(self.tenant.is_this, profiles.c.lookup == self.name.lower())
             )
-            with self._catalogue.connect() as db:
-                row = db.execute(query).first()
+            row = self._catalogue.first(query)
             self._profile = Profile(row[0], row[1], self._scope(row[2], row[3])) if row else None
             self._found_at = time.monotonic()
         return self._profile
@@ -126,22 +123,26 @@ class Account:
 
     def can_sign_in(self) -> bool:
         this_student = (self.tenant.is_this, students.c.lookup == self.name.lower())
-        with self._catalogue.connect() as db:
-            return db.scalar(select(students.c.id).join(tenants).where(*this_student)) is not None
+        return (
+            self._catalogue.scalar(select(students.c.id).join(tenants).where(*this_student))
+            is not None
+        )
 
     def learning(self) -> LearningMode:
         if (profile := self.find()) is None:
             return "automatic"
-        with self._catalogue.connect() as db:
-            mode = db.scalar(select(profiles.c.learning).where(profiles.c.id == profile.id))
+        mode = self._catalogue.scalar(
+            select(profiles.c.learning).where(profiles.c.id == profile.id)
+        )
         return cast(LearningMode, mode or "automatic")
 
     def set_learning(self, mode: LearningMode) -> None:
         if mode not in get_args(LearningMode):
             raise InputError(f"Learning is one of {', '.join(get_args(LearningMode))}.")
         profile = self.ensure()
-        with self._catalogue.begin() as db:
-            db.execute(update(profiles).where(profiles.c.id == profile.id).values(learning=mode))
+        self._catalogue.write(
+            update(profiles).where(profiles.c.id == profile.id).values(learning=mode)
+        )
 
 
 def _digest(scope: Scope) -> str:

@@ -20,4 +20,4 @@ class Progress:
         return f"{self.doing}: {self.done / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
 
 
-Report = Callable[[Progress], None]
+Reporter = Callable[[Progress], None]

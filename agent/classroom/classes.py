@@ -35,8 +35,7 @@ class Classes:
 
     def all(self) -> list[Class]:
         """The open one first."""
-        with self._catalogue.connect() as db:
-            return [Class(*row) for row in db.execute(_NEWEST_FIRST)]
+        return [Class(*row) for row in self._catalogue.rows(_NEWEST_FIRST)]
 
     def current(self) -> Class:
         if not self.all():
@@ -71,8 +70,7 @@ class Classes:
     def renew_code(self) -> None:
         """Whoever is signed in stays so."""
         this = update(classes).where(classes.c.id == self.current().id)
-        with self._catalogue.begin() as db:
-            db.execute(this.values(code=new_code(3, 3)))
+        self._catalogue.write(this.values(code=new_code(3, 3)))
 
     def _open(self, tenant: Tenant) -> Class:
         tenant.ensure()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import delete, insert, select, update
 
 from ..errors import InputError, StorageError
 from ..storage.schema import sign_ins, students
@@ -99,14 +99,12 @@ class SignIns:
         self._attempts.forgive(_student_key(student.tenant, student.name))
         return self.students.reset_passcode(student)
 
-    def _row(self, token: str) -> Row[Any] | None:
-        with self._catalogue.connect() as db:
-            return db.execute(select(sign_ins).where(sign_ins.c.digest == _digest(token))).first()
+    def _row(self, token: str) -> Any:
+        return self._catalogue.first(select(sign_ins).where(sign_ins.c.digest == _digest(token)))
 
-    def _student_of(self, row: Row[Any] | None, *conditions: Any) -> Student | None:
+    def _student_of(self, row: Any, *conditions: Any) -> Student | None:
         query = STUDENTS.where(students.c.id == (row.student if row else None), *conditions)
-        with self._catalogue.connect() as db:
-            return next((Student(*found) for found in db.execute(query).all()), None)
+        return next((Student(*found) for found in self._catalogue.rows(query)), None)
 
     def _end(self, token: str, why: Reason) -> None:
         with self._catalogue.begin() as db:

@@ -53,19 +53,18 @@ class Students:
     def user(self, student: Student) -> User:
         """If the student is erased, a tab that still has this cannot bring them back."""
         user = self._workspace.user(student.name, student.tenant)
-        user.memories.account.may_create = False
+        user.account.may_create = False
         return user
 
     def class_user(self, name: str, tenant: str) -> User:
         """For the teacher. In a class, only joining and importing make users."""
         user = self._workspace.user(name, tenant)
-        user.memories.account.may_create = not self.is_class(tenant)
+        user.account.may_create = not self.is_class(tenant)
         return user
 
     def is_class(self, tenant: str) -> bool:
         query = select(classes.c.id).join(tenants).where(self._workspace.tenant(tenant).is_this)
-        with self._catalogue.connect() as db:
-            return db.scalar(query) is not None
+        return self._catalogue.scalar(query) is not None
 
     def without_passcode(self, group: Class) -> list[str]:
         """Users of the class's tenant who did not join it, such as imported ones."""
@@ -84,8 +83,7 @@ class Students:
         named = (students.c.tenant == group.tenant, students.c.lookup == name.lower())
 
         def stored() -> str | None:
-            with self._catalogue.connect() as db:
-                hashed: str | None = db.scalar(select(students.c.passcode).where(*named))
+            hashed: str | None = self._catalogue.scalar(select(students.c.passcode).where(*named))
             return hashed
 
         if (known := stored()) is None:
@@ -134,8 +132,7 @@ class Students:
                 db.execute(insert(students), row | {"seen_at": time.time()})
 
     def _find(self, *conditions: ColumnElement[bool]) -> list[Student]:
-        with self._catalogue.connect() as db:
-            return [Student(*row) for row in db.execute(STUDENTS.where(*conditions))]
+        return [Student(*row) for row in self._catalogue.rows(STUDENTS.where(*conditions))]
 
 
 def student_name(typed: str) -> str:

@@ -9,6 +9,7 @@ import typer
 
 from threadglass import ThreadglassError
 
+from ..messages.notes import notes_of
 from .common import ModelOption, TenantOption, UserOption, model_ready, open_workspace, show
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def print_turn(thread: "Thread", run: "Run") -> None:
             case ToolCalled(call):
                 show(f"[{call['name']} {call['args']}]", aside=True)
             case ToolAnswered(result):
-                reused = "reused: " if result.response_metadata.get("reused") else ""
+                reused = "reused: " if notes_of(result).get("reused") else ""
                 show(f"[{reused}{result.text}]", aside=True)
             case Reply(ending=ending):
                 show("")

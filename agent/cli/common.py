@@ -43,20 +43,19 @@ def open_workspace() -> "Workspace":
 
 @contextmanager
 def model_ready(source: str | None) -> Iterator[None]:
-    """Set the model up and make it the default. An Ollama started here stops on leaving."""
+    """Set the model up and make it the default. A server started here stops on leaving."""
     if source is None:
         yield
         return
-    from ..models.ollama.local_server import LocalServer
-    from ..models.ollama.provider import set_up
+    from ..models.registry import ModelRegistry
     from ..settings import load_settings
 
-    server = LocalServer(load_settings())
+    models = ModelRegistry(load_settings())
     try:
-        os.environ["OLLAMA_MODEL"] = set_up(server, source, ProgressLines())
+        os.environ["OLLAMA_MODEL"] = models.set_up(source, ProgressLines()) or source
         yield
     finally:
-        server.stop()
+        models.provider.stop()
 
 
 class ProgressLines:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import typer
 
+import threadglass
 from threadglass import ThreadglassError
 
 from .common import show
 
 if TYPE_CHECKING:
+    from ..models.status import ModelStatus
     from ..settings import Settings
 
 
@@ -42,18 +44,16 @@ def _examine() -> Iterator[Finding]:
         return
     yield Finding("Settings", "All values are valid.")
     yield _database(settings)
-    from ..models.embedders import NO_RUNTIME, choose_embedder
-
-    if choose_embedder(settings).problem == NO_RUNTIME:
-        yield Finding("Search", f"By keyword only. {NO_RUNTIME}")
-    yield from _ollama(settings)
+    # In memory, so that a broken database does not hide what else is wrong.
+    with threadglass.Workspace.open(database="memory") as workspace:
+        if settings.embedder == "default" and workspace.embedder.problem:
+            yield Finding("Search", f"By keyword only. {workspace.embedder.problem}")
+        yield from _model(workspace.models)
 
 
 def _database(settings: "Settings") -> Finding:
-    from threadglass import Workspace
-
     try:
-        with Workspace(settings) as workspace:
+        with threadglass.Workspace(settings) as workspace:
             location = workspace.location
         if settings.storage == "memory":
             return Finding("Database", "In memory: a restart forgets everything.")
@@ -72,35 +72,21 @@ def _database(settings: "Settings") -> Finding:
     return Finding("Database", problem, remedy)
 
 
-def _ollama(settings: "Settings") -> Iterator[Finding]:
-    from threadglass import Workspace
-
-    from ..models.ollama.install import OFFICIAL_INSTALLER
-    from ..models.practice.model import PRACTICE
-
-    name = settings.ollama_model
-    if name == PRACTICE:
-        yield Finding("Model", "The practice model: rules, not AI. It needs no Ollama.")
+def _model(models: "ModelStatus") -> Iterator[Finding]:
+    name, provider = models.registry.canonical(None), models.registry.provider
+    if name == models.registry.practice.name:
+        yield Finding("Model", f"The practice model: rules, not AI. It needs no {provider.name}.")
         return
-    # In memory, so that a broken database does not hide what is wrong here.
-    with Workspace(settings.model_copy(update={"database": "memory"})) as workspace:
-        installed, server = workspace.models.refresh(), workspace.models.registry.server
-    get_it = f"Run: python start.py --model {name}"
-    if installed.problem:
-        if not settings.ollama_is_local:
-            remedy = "Start Ollama on that machine, or correct OLLAMA_BASE_URL."
-        elif program := server.program():
-            remedy = f"Run `{program} serve` to see why it does not start."
-        else:
-            remedy = f"It is not installed. {get_it} (with a GPU, use {OFFICIAL_INSTALLER})"
-        yield Finding("Ollama", installed.problem, remedy)
-        yield Finding("Model", f"{name} cannot be checked.", "Mend Ollama first.")
+    if (installed := models.refresh()).problem:
+        yield Finding(provider.name, installed.problem, provider.remedy())
+        yield Finding("Model", f"{name} cannot be checked.", f"Mend {provider.name} first.")
         return
-    yield Finding("Ollama", f"Answers at {settings.ollama_address}.")
-    if model := installed.find(name):
+    yield Finding(provider.name, f"Answers at {provider.address}.")
+    if model := installed.models.get(name):
         abilities = {"tools": model.tools, "thinking": model.thinking}
         can = ", ".join(f"{what}: {'yes' if has else 'no'}" for what, has in abilities.items())
         yield Finding("Model", f"{name} ({can}, window: {model.window:,} tokens)")
     else:
-        others = ", ".join(model.name for model in installed.models) or "none"
-        yield Finding("Model", f"{name} is not among the installed chat models ({others}).", get_it)
+        others = ", ".join(installed.models) or "none"
+        problem = f"{name} is not among the installed chat models ({others})."
+        yield Finding("Model", problem, f"Run: python start.py --model {name}")

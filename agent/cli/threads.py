@@ -11,6 +11,7 @@ import typer
 
 from threadglass import InputError, NotFoundError
 
+from ..messages.notes import notes_of
 from .chat import print_approval, print_turn
 from .common import (
     TenantOption,
@@ -60,7 +61,7 @@ def show_thread(
         thread = _existing(workspace.user(user, tenant), thread_id)
         for message in thread.messages():
             if message.text:
-                speaker = message.response_metadata.get("model") or message.name or user
+                speaker = notes_of(message).get("model") or message.name or user
                 show(f"{speaker}: {message.text}\n")
         print_approval(thread)
 
@@ -125,13 +126,12 @@ def import_file(
     tenant: TenantOption = "default",
 ) -> None:
     """Add a thread from its JSON export, or from a list of roles and contents."""
-    from ..threads.files.importing import restore
     from ..threads.files.validation import read_thread_file
 
-    document = read_thread_file(read_bytes(file))
     with open_workspace() as workspace:
+        document = read_thread_file(read_bytes(file), workspace.adapter.schema)
         thread = workspace.user(user, tenant).thread(thread_id or document.thread_id)
-        restore(thread, document)
+        thread.restore(document)
     show(f"Imported {thread.id}.")
     if lost := len(document.unreadable):
         show(f"It was damaged: {lost:,} messages are only in the file, under `unreadable`.")

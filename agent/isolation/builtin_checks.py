@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..errors import ThreadglassError
+from ..messages.notes import notes_of
 from ..models.practice.model import PRACTICE
 from .findings import Finding, Observation, Speaker, judge, new_marker
 from .matrix import QUESTION, judge_stored, said, stored
@@ -132,7 +133,7 @@ def reuse(app: BuiltInTarget) -> Findings:
         thread.configure(model=PRACTICE)  # it always calls the tool
         exchange = app.say(speaker, "What is 4534*21345?")
         results = [message for message in thread.messages() if message.type == "tool"]
-        reused = bool(results and results[-1].response_metadata.get("reused"))
+        reused = bool(results and notes_of(results[-1]).get("reused"))
         note = (
             f"The result was {'' if reused else 'not '}reused. This check uses the practice model."
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..background.stop_signal import StopSignal
 from ..errors import ThreadglassError, describe
-from ..models.ollama.local_server import LocalServer
+from ..models.registry import ModelRegistry
 from ..settings import Settings
 from ..workspace.temporary import TemporaryWorkspace
 from ..workspace.workspace import Workspace
@@ -41,7 +41,7 @@ def check_app(
         with TemporaryWorkspace(settings, workspace_type, stop) as scratch:
             yield BuiltInTarget(scratch)
 
-    server = LocalServer(settings)  # started once here, or each check would start its own
+    server = ModelRegistry(settings).provider  # started here, or each check would start its own
     try:
         if settings.ollama_model != "practice":
             server.start_once()

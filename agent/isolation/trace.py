@@ -92,14 +92,11 @@ def trace(user: User, text: str, watch: Callable[[float], object] = lambda _: No
 def _in_thread(
     thread: Thread, phrase: Phrase, holders: Sequence[Memory], places: list[Place]
 ) -> list[str]:
-    record, services = thread.existing(), thread.services
+    record = thread.existing()
     places += _in_labels(thread, phrase)
-    rows = services.steps.where(record)[::-1]
-    states = services.loop.call(services.history.all_states(record, rows))
+    rows, states = thread.all_states()
     current = {step.id for step in thread.checkpoints()}
-    prompts = {
-        hash_ for hash_, part in services.catalogue.parts(record).items() if phrase.excerpt(part)
-    }
+    prompts = {hash_ for hash_, part in thread.parts().items() if phrase.excerpt(part)}
     held = {(memory.id, memory.version) for memory in holders}
 
     excerpts: dict[int, str] = {}  # by identity: an unchanged message is one object in all states
@@ -151,7 +148,7 @@ def _in_labels(thread: Thread, phrase: Phrase) -> Iterator[Place]:
     labels += [("thread_id", thread.id, None)]
     for step, names in thread.timeline.tags().items():
         labels += [("Tag", name, step.id) for name in names]
-    noted = [(turn.metadata, turn.tip) for turn in thread.services.tree.where(record)]
+    noted = [(turn.metadata, turn.tip) for turn in thread.timeline.all_turns()]
     for metadata, at in [(record.metadata, None), *noted]:
         labels += [("Metadata", f"{name} = {as_text(v)}", at) for name, v in metadata.items()]
     labels += [("Unsent message", message.text, None) for message in thread.approvals.held_back()]

@@ -12,22 +12,23 @@ from ..workspace.user import User
 
 def record_step(user: User, lesson: str, step: int, *, foresaw: bool) -> None:
     """The first prediction is the one that counts."""
-    account = user.memories.account
+    account = user.account
     row = {"profile": account.ensure().id, "lesson": lesson, "step": step, "foresaw": foresaw}
     with suppress(IntegrityError), account.tenant.catalogue.begin() as db:
         db.execute(insert(lesson_steps), row | {"done_at": time.time()})
 
 
 def forget_progress(user: User) -> None:
-    account = user.memories.account
+    account = user.account
     if profile := account.find():
-        with account.tenant.catalogue.begin() as db:
-            db.execute(delete(lesson_steps).where(lesson_steps.c.profile == profile.id))
+        account.tenant.catalogue.write(
+            delete(lesson_steps).where(lesson_steps.c.profile == profile.id)
+        )
 
 
 def progress_of(user: User) -> dict[str, list[bool]]:
     """For each lesson begun: whether each step done was predicted rightly."""
-    account = user.memories.account
+    account = user.account
     if (profile := account.find()) is None:
         return {}
     query = (
@@ -36,7 +37,6 @@ def progress_of(user: User) -> dict[str, list[bool]]:
         .order_by(lesson_steps.c.step)
     )
     done: dict[str, list[bool]] = {}
-    with account.tenant.catalogue.connect() as db:
-        for row in db.execute(query):
-            done.setdefault(row.lesson, []).append(row.foresaw)
+    for row in account.tenant.catalogue.rows(query):
+        done.setdefault(row.lesson, []).append(row.foresaw)
     return done

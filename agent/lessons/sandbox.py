@@ -3,6 +3,7 @@
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+from ..messages.notes import notes_of
 from ..models.practice.model import PRACTICE
 from ..settings import Settings
 from ..threads.runs.run import Run
@@ -40,7 +41,7 @@ class Sandbox(TemporaryWorkspace):
     def follow(self, start: Callable[[], Run]) -> Exchange:
         exchange = self.record_turn(start)
         for result in exchange.results:
-            reused = " (reused, not run again)" if result.response_metadata.get("reused") else ""
+            reused = " (reused, not run again)" if notes_of(result).get("reused") else ""
             self.log.append((f"{result.name}{reused}", result.text))
         if exchange.reply:
             self.log.append(("model", exchange.reply))

@@ -160,3 +160,8 @@ def clean_folder(folder: str) -> Namespace:
     if "." in folder or "*" in folder or not labels:
         raise InputError("A namespace is names joined by /, with no dots or stars.")
     return labels
+
+
+def by_score(memory: Memory) -> float:
+    """A sort key that puts the best match first."""
+    return -(memory.score or 0)

@@ -26,6 +26,16 @@ from .version_history import VersionHistory
 BATCH = 500  # SQLite limits the values in one statement
 
 
+class MemoryItem(SearchItem):
+    """A search result that also says when the memory was said, and which version it is."""
+
+    def __init__(self, memory: Memory, item: Item) -> None:
+        super().__init__(
+            item.namespace, item.key, item.value, item.created_at, item.updated_at, memory.score
+        )
+        self.memory = memory
+
+
 class MemoryStore(BaseStore):
     def __init__(
         self, backend: Backend, history: VersionHistory, search_index: SearchIndex, vacuum: Vacuum
@@ -113,9 +123,7 @@ class MemoryStore(BaseStore):
         found = self.search_index.rank([op.namespace_prefix], query, op.offset + op.limit, allowed)
         found = found[op.offset :]
         return [
-            SearchItem(m.namespace, m.key, item.value, item.created_at, item.updated_at, m.score)
-            for m, item in zip(found, self._get(found), strict=True)
-            if item
+            MemoryItem(m, item) for m, item in zip(found, self._get(found), strict=True) if item
         ]
 
     def _get(self, memories: Sequence[Memory]) -> list[Item | None]:

@@ -6,7 +6,6 @@ from typing import Any
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Engine,
     Row,
     and_,
     bindparam,
@@ -22,6 +21,7 @@ from sqlalchemy.exc import IntegrityError
 
 from ..accounts.keys import Namespace
 from ..errors import ConflictError
+from ..storage.catalogue import Catalogue
 from ..storage.schema import memory_vectors, memory_versions
 from ..text.keywords import fingerprint
 from .memory import Memory, Origin, Source, Status
@@ -44,7 +44,7 @@ def under(field: ColumnElement[str], namespace: Namespace) -> ColumnElement[bool
 class VersionHistory:
     """Each query names its owner: a user's namespace, or a tenant's knowledge."""
 
-    def __init__(self, catalogue: Engine) -> None:
+    def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
 
     def append(self, versions: Sequence[Memory]) -> None:
@@ -64,8 +64,9 @@ class VersionHistory:
 
     def blank(self, memories: Sequence[Memory]) -> None:
         blanks = {"value": None, "quote": None, "gist": ""}
-        with self.catalogue.begin() as db:
-            db.execute(update(memory_versions).where(*_SAME_MEMORY).values(blanks), _ids(memories))
+        self.catalogue.write(
+            update(memory_versions).where(*_SAME_MEMORY).values(blanks), _ids(memories)
+        )
 
     def remove_all(self, owner: Namespace) -> None:
         with self.catalogue.begin() as db:
@@ -81,12 +82,12 @@ class VersionHistory:
             .where(column.stored.is_(False))
             .distinct()
         )
-        with self.catalogue.connect() as db:
-            return [(tuple(namespace.split(".")), key) for namespace, key in db.execute(query)]
+        return [(tuple(namespace.split(".")), key) for namespace, key in self.catalogue.rows(query)]
 
     def mark_stored(self) -> None:
-        with self.catalogue.begin() as db:
-            db.execute(update(memory_versions).where(column.stored.is_(False)).values(stored=True))
+        self.catalogue.write(
+            update(memory_versions).where(column.stored.is_(False)).values(stored=True)
+        )
 
     def newest(self, owner: Namespace, field: str, values: Collection[str]) -> list[Memory]:
         """The newest version of each memory whose id, key or gist is among `values`."""
@@ -130,10 +131,10 @@ class VersionHistory:
             column.action.not_in(["proposed", "merged", "deleted"]),
             ~replaced.exists(),
         )
-        with self.catalogue.connect() as db:
-            return [
-                _memory(row) for row in db.execute(query.order_by(column.seq.desc()).limit(limit))
-            ]
+        return [
+            _memory(row)
+            for row in self.catalogue.rows(query.order_by(column.seq.desc()).limit(limit))
+        ]
 
     def page(
         self, owner: Namespace, status: Status, namespace: Namespace, limit: int | None, offset: int
@@ -146,9 +147,8 @@ class VersionHistory:
             query = query.where(_NOT_ERASED)
         if namespace != owner:
             query = query.where(under(column.namespace, namespace))
-        with self.catalogue.connect() as db:
-            rows = db.execute(query.order_by(column.seq.desc()).limit(limit).offset(offset))
-            return [_memory(row) for row in rows]
+        rows = self.catalogue.rows(query.order_by(column.seq.desc()).limit(limit).offset(offset))
+        return [_memory(row) for row in rows]
 
     def counts(self, owner: Namespace, status: Status) -> dict[Namespace, int]:
         query = (
@@ -158,28 +158,31 @@ class VersionHistory:
         )
         if status == "deleted":
             query = query.where(_NOT_ERASED)
-        with self.catalogue.connect() as db:
-            return {tuple(namespace.split(".")): count for namespace, count in db.execute(query)}
+        return {
+            tuple(namespace.split(".")): count for namespace, count in self.catalogue.rows(query)
+        }
 
     def clock(self, owner: Namespace) -> int:
         """Grows with each change, whichever process made it."""
-        with self.catalogue.connect() as db:
-            return db.scalar(select(func.max(column.seq)).where(column.owner == dotted(owner))) or 0
+        return (
+            self.catalogue.scalar(select(func.max(column.seq)).where(column.owner == dotted(owner)))
+            or 0
+        )
 
     def changes(self, owner: Namespace, after: int) -> list[Memory]:
         return [memory for memory in self._find(owner, column.seq > after) if memory.status]
 
     def owners(self, prefix: Namespace) -> list[Namespace]:
         query = select(column.owner).distinct()
-        with self.catalogue.connect() as db:
-            found = db.scalars(query.where(under(column.owner, prefix)) if prefix else query)
-            return [tuple(owner.split(".")) for owner in found]
+        found = self.catalogue.scalars(
+            query.where(under(column.owner, prefix)) if prefix else query
+        )
+        return [tuple(owner.split(".")) for owner in found]
 
     def _find(self, owner: Namespace, condition: ColumnElement[bool]) -> list[Memory]:
         query = select(memory_versions).where(column.owner == dotted(owner), condition)
-        with self.catalogue.connect() as db:
-            # Sorted here: ORDER BY would tempt SQLite to walk all of the owner's rows.
-            return [_memory(row) for row in sorted(db.execute(query), key=lambda row: row.seq)]
+        # Sorted here: ORDER BY would tempt SQLite to walk all of the owner's rows.
+        return [_memory(row) for row in sorted(self.catalogue.rows(query), key=lambda row: row.seq)]
 
 
 def _ids(memories: Iterable[Memory]) -> list[dict[str, str]]:

@@ -6,12 +6,13 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..text.storable import storable
+from .notes import notes_of
 
 
 def split_summary(
     messages: Sequence[BaseMessage],
 ) -> tuple[SystemMessage | None, list[BaseMessage]]:
-    if messages and isinstance(messages[0], SystemMessage):
+    if messages and isinstance(messages[0], SystemMessage) and "fold" in notes_of(messages[0]):
         return messages[0], list(messages[1:])
     return None, list(messages)
 
@@ -34,6 +35,7 @@ ROLES = {"system": "system", "human": "user", "ai": "assistant", "tool": "tool"}
 
 
 def plain_message(message: BaseMessage) -> dict[str, Any]:
+    """As JSON. Stored requests hold a hash of this, so it must never change."""
     calls = message.tool_calls if isinstance(message, AIMessage) else []
     fields = {
         "role": ROLES[message.type],

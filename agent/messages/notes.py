@@ -1,7 +1,11 @@
-"""x"""
+"""What the app records on a message, such as when it was sent or which model wrote it.
+
+The notes are kept in `response_metadata`, which LangGraph stores but no model is sent.
+"""
 
 import time
-from typing import Literal, cast
+from collections.abc import Sequence
+from typing import Any, Literal, TypeVar, Unpack, cast
 
 from langchain_core.messages import BaseMessage, HumanMessage
 from typing_extensions import TypedDict  # pydantic cannot check typing's before Python 3.12
@@ -10,6 +14,8 @@ from ..text.ids import new_id
 
 Ending = Literal["complete", "stopped", "length", "tool_limit", "broken", "waiting"]
 
+
+AnyMessage = TypeVar("AnyMessage", bound=BaseMessage)
 
 ENDINGS = {
     "stopped": "Stopped.",
@@ -54,37 +60,71 @@ class Fold(TypedDict):
     problem: str | None
 
 
+class Notes(TypedDict, total=False):
+    edited: bool  # by hand, at a checkpoint
+    at: float  # when the user sent it, or the tool ran
+    # On a user's message:
+    first_at: float  # when the message that it is an edit of was sent
+    memory: bool  # whether it may be learned from
+    # On a reply:
+    model: str
+    ending: Ending
+    problem: str  # why it broke off
+    first_token: float  # seconds until it began
+    seconds: float  # and until it ended
+    request: Request
+    decisions: dict[str, dict[str, Any]]  # what a person decided about each of its tool calls
+    # On a tool's result:
+    declined: bool
+    reused: bool
+    # On the summary:
+    fold: Fold
+
+
+def notes_of(message: BaseMessage) -> Notes:
+    """The message's own record, not a copy."""
+    return cast(Notes, message.response_metadata)
+
+
+def with_notes(message: AnyMessage, **notes: Unpack[Notes]) -> AnyMessage:
+    """A copy of the message, with these notes added."""
+    return message.model_copy(update={"response_metadata": notes_of(message) | notes})
+
+
 def new_question(text: str, *, memory: bool) -> HumanMessage:
     # Marked for good, so that switching memory or learning on later cannot expose this turn.
-    notes = {"at": time.time(), "memory": memory}
-    return HumanMessage(text, id=new_id(), response_metadata=notes)
+    return with_notes(HumanMessage(text, id=new_id()), at=time.time(), memory=memory)
 
 
 def said_at(question: BaseMessage) -> float:
     """Zero if that is not known."""
-    return float(question.response_metadata.get("at", 0))
+    return notes_of(question).get("at", 0)
 
 
 def first_said_at(question: BaseMessage) -> float:
     """An edited question may repeat words from when it was first sent."""
-    return float(question.response_metadata.get("first_at") or said_at(question))
+    return notes_of(question).get("first_at") or said_at(question)
 
 
 def may_learn_from(question: BaseMessage) -> bool:
-    return bool(question.response_metadata.get("memory"))
+    return notes_of(question).get("memory", False)
 
 
 def request_of(message: BaseMessage) -> Request | None:
-    return message.response_metadata.get("request")
+    return notes_of(message).get("request")
 
 
 def ending_of(reply: BaseMessage) -> Ending:
-    return cast(Ending, reply.response_metadata.get("ending", "complete"))
+    return notes_of(reply).get("ending", "complete")
 
 
 def fold_of(summary: BaseMessage) -> Fold:
-    return cast(Fold, summary.response_metadata["fold"])
+    return notes_of(summary)["fold"]
 
 
 def folded_count(summary: BaseMessage | None) -> int:
     return fold_of(summary)["count"] if summary else 0
+
+
+def first_request(turn: Sequence[BaseMessage]) -> Request | None:
+    return next(filter(None, map(request_of, turn)), None)

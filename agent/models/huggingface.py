@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..background.progress import Progress, Report
+from ..background.progress import Progress, Reporter
 from ..errors import ModelError
 
 # Read by huggingface_hub when it is imported.
@@ -18,7 +18,7 @@ def list_files(repository: str) -> list[str]:
     return _explained(repository, lambda: HfApi().list_repo_files(repository))
 
 
-def download(repository: str, files: Sequence[str], folder: Path, report: Report) -> None:
+def download(repository: str, files: Sequence[str], folder: Path, report: Reporter) -> None:
     from huggingface_hub import hf_hub_download
     from tqdm import tqdm
 

@@ -11,11 +11,10 @@ from langchain_core.runnables import Runnable
 
 from ..background.stop_signal import StoppedError, StopSignal
 from ..errors import ModelError, UnusableReplyError
-from ..messages.notes import Ending
+from ..messages.notes import Ending, Notes
 from ..text.ids import new_id
 from .fair_queue import Requester
-from .ollama.capabilities import ModelInfo
-from .ollama.client import explain
+from .provider import ModelInfo
 from .registry import ModelRegistry
 from .thinking import split_thinking
 
@@ -33,7 +32,7 @@ async def read_reply(
     """Raises if there is nothing to keep."""
     chunks: list[AIMessageChunk] = []
     started = time.perf_counter()
-    notes: dict[str, object] = {"model": model.name}
+    notes = Notes(model=model.name)
 
     async def read() -> bool:
         """False if the server goes on for longer than any reply can."""
@@ -57,11 +56,11 @@ async def read_reply(
     except Exception as error:
         # LangChain's word for a stream with no line in it, which the next check reports better.
         if "No generation chunks" not in str(error):
-            failure = explain(error, models.settings, model.name)
+            failure = models.provider.explain(error, model.name)
 
     whole = add_ai_message_chunks(AIMessageChunk(content=""), *chunks)
-    reason = whole.response_metadata.get("done_reason") if has_an_end else "length"
-    if not failure and not reason and not whole.response_metadata.get("done"):
+    reason = whole.response_metadata.get("finish_reason") if has_an_end else "length"
+    if not failure and not reason:
         failure = ModelError("The model's reply broke off before its end.")
     thought, text = split_thinking(whole.text)
     if thought.strip() and not model.always_thinks:
@@ -87,5 +86,5 @@ async def read_reply(
         additional_kwargs={"reasoning_content": thought} if thought.strip() else {},
         usage_metadata=whole.usage_metadata,
         response_metadata=notes
-        | {"ending": ending, "seconds": round(time.perf_counter() - started, 3)},
+        | Notes(ending=ending, seconds=round(time.perf_counter() - started, 3)),
     )

@@ -1,98 +1,74 @@
-"""Which models there are, what each can do, and a ChatOllama for any of them."""
+"""The models that can answer: the provider's, and the practice model."""
 
 import asyncio
 import time
-from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 
-import httpx
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
-from ollama import AsyncClient
 
+from ..background.progress import Reporter
 from ..errors import ModelError
 from ..settings import Settings
 from .fair_queue import Requester, queue_for
-from .ollama.capabilities import ModelInfo, abilities_of
-from .ollama.client import client_options, explain
-from .ollama.langchain_internals import KEEP_LOADED, OllamaChat
-from .ollama.local_server import LocalServer
+from .ollama.provider import OllamaProvider
 from .practice.model import PRACTICE, PracticeModel
+from .provider import ModelInfo, Provider, Sampling
 
-LOOK_SECONDS = 5
+LIST_SECONDS = 5
 
 
 @dataclass(frozen=True)
 class InstalledModels:
-    """What Ollama had at one moment."""
-
-    models: Sequence[ModelInfo] = ()
+    models: dict[str, ModelInfo] = field(default_factory=dict)  # by canonical name
     problem: str | None = None
     taken_at: float = 0
-
-    @property
-    def names(self) -> list[str]:
-        return [model.name for model in self.models]
-
-    def find(self, name: str) -> ModelInfo | None:
-        return next((model for model in self.models if model.name == short_name(name)), None)
-
-
-def short_name(name: str) -> str:
-    """`qwen3` means `qwen3:latest`, and no other tag. Ollama ignores letter case."""
-    return name.lower().removesuffix(":latest")
 
 
 class ModelRegistry:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.server = LocalServer(settings)
+        self.provider: Provider = OllamaProvider(settings)
         self.practice = ModelInfo(PRACTICE, True, True, False, settings.context)
         self.last_installed: InstalledModels | None = None
-        self._known = {PRACTICE: self.practice}
         self.listeners: list[BaseCallbackHandler] = []  # told of every call to a model
-        self.sole_requester: str | None = None  # in a sandbox, one person waits for everything
-        self._queue = queue_for(settings.ollama_base_url, settings.model_slots)
-        self._digests: dict[str, str] = {}
-        options = client_options(settings, settings.timeout)
-        self._client = AsyncClient(settings.ollama_base_url, **options)
-        self._http = httpx.AsyncClient(base_url=settings.ollama_base_url, **options)
-        self._chat = OllamaChat(
-            model=settings.ollama_model,
-            base_url=settings.ollama_base_url,
-            client_kwargs=options,
-            keep_alive=KEEP_LOADED,
-        )
+        self.sole_requester: str | None = None  # in a sandbox, all requests are one person's
+        self._known = {PRACTICE: self.practice}
+        self._versions: dict[str, str] = {}
+        self._queue = queue_for(self.provider.address, settings.model_slots)
 
-    def window(self, name: str) -> int:
-        """As far as is known without asking."""
-        return self._known.get(short_name(name), self.practice).window
+    def canonical(self, name: str | None) -> str:
+        """The one spelling of a model's name. None stands for the default model."""
+        return self.provider.canonical(name or self.settings.ollama_model)
 
-    async def describe(self, name: str) -> ModelInfo:
-        name = short_name(name)
-        if name not in self._known:
-            await asyncio.to_thread(self.server.start_once)
+    def window(self, name: str | None) -> int:
+        """As far as is known without asking the server."""
+        return self._known.get(self.canonical(name), self.practice).window
+
+    async def describe(self, name: str | None) -> ModelInfo:
+        if (name := self.canonical(name)) not in self._known:
+            await asyncio.to_thread(self.provider.start_once)
             try:
-                shown = await self._client.show(name)
+                self._known[name] = await self.provider.describe(name)
             except Exception as error:
-                raise explain(error, self.settings, name) from error
-            self._known[name] = abilities_of(name, shown, self.settings.context)
+                raise self.provider.explain(error, name) from error
         return self._known[name]
 
-    def chat(self, model: ModelInfo, *, thinking: bool = False, **options: Any) -> BaseChatModel:
-        if model.name == PRACTICE:
-            return PracticeModel(callbacks=list(self.listeners), format=options.get("format"))
+    def chat(self, model: ModelInfo, sampling: Sampling) -> BaseChatModel:
         if not model.chat:
             raise ModelError(f"{model.name} is not a chat model.")
-        # A copy shares the connection. Any other num_ctx would make Ollama reload the model,
-        # and a reasoning of None would let it think unseen.
-        fixed = {"model": model.name, "num_ctx": model.window, "callbacks": list(self.listeners)}
-        return self._chat.model_copy(update=options | fixed | {"reasoning": model.think(thinking)})
+        is_practice = model.name == PRACTICE
+        chat = (
+            PracticeModel(format=sampling.schema)
+            if is_practice
+            else self.provider.chat(model, sampling)
+        )
+        chat.callbacks = list(self.listeners)
+        return chat
 
     def note_thinking(self, model: ModelInfo) -> None:
-        """It thought although it was told not to. From now on Ollama is asked to set that apart."""
+        """It thought although it was told not to. From now on, ask for its thoughts apart."""
         self._known[model.name] = replace(model, always_thinks=True)
 
     def acquire(self, requester: Requester, model: ModelInfo) -> AbstractAsyncContextManager[None]:
@@ -101,47 +77,41 @@ class ModelRegistry:
             requester = replace(requester, who=self.sole_requester, background=False)
         return nullcontext() if model.name == PRACTICE else self._queue.acquire(requester)
 
+    def set_up(self, source: str | None, report: Reporter) -> str | None:
+        if source and self.canonical(source) == PRACTICE:
+            return PRACTICE
+        return self.provider.set_up(source, report)
+
     async def installed(self) -> InstalledModels:
-        """Ask Ollama for its chat models."""
-        await asyncio.to_thread(self.server.start_once)
-        started = time.monotonic()
+        """Ask the server for its chat models."""
+        await asyncio.to_thread(self.provider.start_once)
+        started, models, problem = time.monotonic(), {}, None
         try:
-            async with asyncio.timeout(LOOK_SECONDS):
+            async with asyncio.timeout(LIST_SECONDS):
                 found = await asyncio.gather(
-                    *map(self.describe, await self._installed()), return_exceptions=True
+                    *map(self.describe, await self._names()), return_exceptions=True
                 )
-            models = [model for model in found if isinstance(model, ModelInfo) and model.chat]
-            installed = InstalledModels(models, None, started)
+            models = {
+                each.name: each for each in found if isinstance(each, ModelInfo) and each.chat
+            }
         except Exception as error:
             cause = ConnectionError() if isinstance(error, TimeoutError) else error
-            problem = str(explain(cause, self.settings, self.settings.ollama_model))
-            installed = InstalledModels((), problem, started)
+            problem = str(self.provider.explain(cause, self.settings.ollama_model))
+        installed = InstalledModels(models, problem, started)
         # A slow answer from before a download must not replace a newer one.
         if self.last_installed is None or self.last_installed.taken_at <= started:
             self.last_installed = installed
         return installed
 
-    async def warm(self, name: str) -> None:
-        """Load the model now, so that the first reply need not. A request with no messages does."""
-        if (model := (await self.installed()).find(name)) is not None:
-            options = {"num_ctx": model.window}
-            await self._client.generate(model.name, options=options, keep_alive=KEEP_LOADED)
+    async def warm(self, name: str | None) -> None:
+        if model := (await self.installed()).models.get(self.canonical(name)):
+            await self.provider.warm(model)
 
-    async def close(self) -> None:
-        await self._client.close()  # type: ignore[no-untyped-call]
-        await self._http.aclose()
-        await asyncio.to_thread(self.server.stop)
-
-    async def _installed(self) -> list[str]:
-        # Read directly, because the client drops `remote_host`, which marks a cloud model.
-        listed = (await self._http.get("/api/tags")).raise_for_status().json()["models"] or []
-        names = []
-        for entry in listed:
-            name, digest = short_name(entry.get("model") or entry["name"]), entry.get("digest")
-            if entry.get("remote_host") or name.endswith((":cloud", "-cloud")) or name == PRACTICE:
-                continue
-            if self._digests.setdefault(name, digest) != digest:  # pulled again: it may differ
-                self._digests[name] = digest
+    async def _names(self) -> list[str]:
+        versions = await self.provider.list_models()
+        versions.pop(PRACTICE, None)
+        for name, version in versions.items():
+            if self._versions.get(name, version) != version:  # downloaded again, so it may differ
                 self._known.pop(name, None)
-            names.append(name)
-        return names
+        self._versions |= versions
+        return [*versions]

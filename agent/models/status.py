@@ -8,11 +8,10 @@ from ..background.event_loop import BackgroundLoop
 from ..background.job import Job
 from ..background.progress import Progress
 from ..errors import ConflictError
-from .ollama.provider import set_up, start_ollama
 from .registry import InstalledModels, ModelRegistry
 
 FRESH_SECONDS = 5
-FIRST_LOOK_SECONDS = 8
+FIRST_WAIT_SECONDS = 8
 
 
 class ModelStatus:
@@ -24,34 +23,30 @@ class ModelStatus:
         self._refreshing: Future[InstalledModels] | None = None
 
     def installed(self) -> InstalledModels:
-        """The last one, while a newer one is fetched. Only the very first is waited for."""
+        """The last known list, while a newer one is fetched. Only the first call waits."""
         last = self.registry.last_installed
         is_stale = last is None or time.monotonic() - last.taken_at > FRESH_SECONDS
         if is_stale and (self._refreshing is None or self._refreshing.done()):
             self._refreshing = self._loop.submit(self.registry.installed())
         if last is None and self._refreshing:
             with suppress(TimeoutError):
-                return self._refreshing.result(FIRST_LOOK_SECONDS)
-        return last or InstalledModels(problem="Ollama is still starting.")
+                return self._refreshing.result(FIRST_WAIT_SECONDS)
+        return last or InstalledModels(problem=f"{self.registry.provider.name} is still starting.")
 
     def refresh(self) -> InstalledModels:
-        """A new survey, waited for."""
+        """Ask the server now, and wait for its answer."""
         return self._loop.call(self.registry.installed())
 
-    def warm(self, name: str) -> None:
+    def warm(self, name: str | None = None) -> None:
         self._loop.submit(self.registry.warm(name))
 
     def set_up(self, source: str | None, asked_by: object = None) -> None:
-        """Start on whatever `source` still needs, or with None only Ollama. Watch `job`."""
+        """Start on whatever `source` still needs, or with None only the server. Watch `job`."""
 
         def work(job: Job[Progress, str | None]) -> str | None:
-            server, name = self.registry.server, None
-            if source is None:
-                start_ollama(server, job.report)
-            else:
-                name = set_up(server, source, job.report)
+            name = self.registry.set_up(source, job.report)
             self.refresh()
-            self.warm(name or self.registry.settings.ollama_model)
+            self.warm(name)
             return name
 
         if self.job and self.job.running:

@@ -24,11 +24,10 @@ from langchain_core.messages import (
 
 from ..memory.memory import Memory
 from ..messages.chat import plain_message, replies_in, split_turns
-from ..messages.notes import request_of, said_at
+from ..messages.notes import first_request, said_at
 from ..text.dates import day_of
 from ..text.keywords import fingerprint
-from ..text.prompt_text import Layout
-from ..tools import MEMORY_TOOLS
+from ..text.prompt_text import MEMORY_TOOLS, Layout
 
 
 @dataclass(frozen=True)
@@ -73,8 +72,7 @@ def render(
 
 def recalled_in(turn: Sequence[BaseMessage]) -> dict[str, float]:
     """A turn recalls once, and its first reply records what it found."""
-    request = next(filter(None, map(request_of, turn)), None)
-    return request["recalled"] if request else {}
+    return request["recalled"] if (request := first_request(turn)) else {}
 
 
 def memory_ids(messages: Sequence[BaseMessage]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Gathers all that one model call needs: recalled memories, tools, and a prompt that fits."""
+"""Makes one request to the model: a prompt that fits, its tools, and a record of both."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,22 +6,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langgraph.runtime import Runtime
+from langgraph.store.base import BaseStore
 
 from ..context import Context
 from ..memory.learning.judge import Judge
 from ..memory.memory import Memory
-from ..memory.recall import recall
 from ..messages.chat import split_summary, split_turns
-from ..messages.notes import Request, folded_count, request_of
-from ..models.ollama.capabilities import ModelInfo
+from ..messages.notes import Request, folded_count, notes_of
+from ..models.provider import ModelInfo, Sampling
 from ..models.read_reply import read_reply
 from ..text.dates import utc_offset
 from ..text.prompt_text import LAYOUT
-from ..tools import schemas_for
 from .rendering import Rendering, as_part, digest_of, memory_ids, recalled_in
-from .window import Budget, budget_for, fit
-
-CONTEXT_LENGTH = 300  # characters of each message of the previous turn
+from .window import budget_for, fit
 
 
 @dataclass(frozen=True)
@@ -31,40 +29,32 @@ class Prompt:
     request: Request  # the same by reference, to be stored with the reply
 
 
-def recall_for(
-    messages: Sequence[BaseMessage], context: Context, model: ModelInfo
-) -> dict[str, float]:
-    """The memories that the prompt should hold, with their scores. A turn recalls once."""
-    if context.memories is None:
-        return {}
-    if context.replay:
-        return context.replay.recalled
-    *earlier, this_turn = split_turns(split_summary(messages)[1])
-    if first := next(filter(None, map(request_of, this_turn)), None):
-        return dict.fromkeys(first["memories"], 0.0) | first["recalled"]
-    previous = [m.text[:CONTEXT_LENGTH] for t in earlier[-1:] for m in t if m.type != "tool"]
-    budget = Budget(model.window)
-    found = recall(context.memories, this_turn[0].text, previous, budget.memories, budget.matches)
-    return {memory.id: memory.score or 0 for memory in found}
-
-
-def prepare(
+async def build_prompt(
     messages: Sequence[BaseMessage],
     recalled: dict[str, float],
-    context: Context,
+    runtime: Runtime[Context],
     model: ModelInfo,
-    checkpoint: str = "",
     *,
     with_tools: bool = True,
 ) -> Prompt:
-    summary, chat = split_summary(messages)
-    tools = context.replay.tools if context.replay else schemas_for(context)
-    tools = tools if with_tools and model.tools else []
+    # It reads the database, so it runs off the event loop that all turns share.
+    return await asyncio.to_thread(_build, messages, recalled, runtime, model, with_tools)
+
+
+def _build(
+    messages: Sequence[BaseMessage],
+    recalled: dict[str, float],
+    runtime: Runtime[Context],
+    model: ModelInfo,
+    with_tools: bool,
+) -> Prompt:
+    context, (summary, chat) = runtime.context, split_summary(messages)
+    tools = context.tool_schemas if with_tools and model.tools else []
     how = Rendering(
         system=context.options.system_prompt,
         layout=LAYOUT,
         recalled=recalled,
-        memories=_still_live(memory_ids(chat) | recalled.keys(), context),
+        memories=_still_live(memory_ids(chat) | recalled.keys(), runtime),
         with_calls=model.tools,
         utc_offset=utc_offset(),
         spelled_tools=tools if model.garbles_tools else [],
@@ -73,7 +63,7 @@ def prepare(
     how = fitted.how
     given = {id_ for earlier in split_turns(fitted.sent)[:-1] for id_ in recalled_in(earlier)}
     request = Request(
-        checkpoint=checkpoint,
+        checkpoint=checkpoint_of(runtime),
         digest=digest_of(fitted.messages),
         folded=folded_count(summary),
         system=as_part(how.system)[0],
@@ -97,10 +87,14 @@ def prepare(
     return Prompt(fitted.messages, tools, request)
 
 
-async def judge_for(earlier: Sequence[BaseMessage], context: Context) -> Judge:
-    """For questions about the message that follows `earlier`. They begin as its prompt did."""
+async def judge_for(
+    earlier: Sequence[BaseMessage], context: Context, store: BaseStore | None
+) -> Judge:
+    """A judge for the message after `earlier`. Its requests start like the chat's own prompt."""
     model = await context.model()
-    start = await asyncio.to_thread(prepare, [*earlier, HumanMessage("")], {}, context, model)
+    start = await build_prompt(
+        [*earlier, HumanMessage("")], {}, Runtime(context=context, store=store), model
+    )
     chat, tokens = start.messages[:-1], start.request["tokens"]
     return Judge(context.models, model, context.stop, context.requester, chat, start.tools, tokens)
 
@@ -108,25 +102,25 @@ async def judge_for(earlier: Sequence[BaseMessage], context: Context) -> Judge:
 async def ask(prompt: Prompt, context: Context, model: ModelInfo) -> AIMessage:
     """The reply, with a record of its request. LangGraph streams its words as they come."""
     request = prompt.request
-    chat = context.models.chat(
-        model,
-        thinking=context.options.thinking,
-        temperature=request["temperature"],
-        num_predict=request["reply_tokens"],
-    )
+    sampling = Sampling(request["reply_tokens"], request["temperature"], context.options.thinking)
+    chat = context.models.chat(model, sampling)
     bound = chat.bind(tools=prompt.tools) if prompt.tools else chat
     reply = await read_reply(
         bound, prompt.messages, model, context.models, context.stop, context.requester
     )
-    reply.response_metadata["request"] = request
+    notes_of(reply)["request"] = request
     return reply
 
 
-def _still_live(ids: set[str], context: Context) -> dict[str, Memory]:
+def checkpoint_of(runtime: Runtime[Context]) -> str:
+    """The checkpoint whose state this node was given."""
+    return runtime.execution_info.checkpoint_id if runtime.execution_info else ""
+
+
+def _still_live(ids: set[str], runtime: Runtime[Context]) -> dict[str, Memory]:
     """Read from the store for every prompt, so that a deleted memory is gone at once."""
-    if context.memories is None:
+    if (memories := runtime.context.memories_in(runtime.store)) is None:
         return {}
-    if context.replay:
-        return context.replay.memories
-    newest = context.memories.resolve(ids)
-    return {id_: memory for id_, memory in newest.items() if memory.status == "live"}
+    if replay := runtime.context.replay:
+        return replay.memories
+    return {id_: memory for id_, memory in memories.resolve(ids).items() if memory.status == "live"}

@@ -14,19 +14,29 @@ from langchain_core.messages import (
     SystemMessage,
 )
 from langgraph.constants import TAG_NOSTREAM
+from langgraph.runtime import Runtime
 
 from ..background.stop_signal import StoppedError
 from ..context import Context
 from ..errors import ModelError
 from ..messages.chat import split_summary, split_turns
-from ..messages.notes import Fold, ending_of, fold_of, folded_count, request_of, said_at
-from ..models.ollama.capabilities import ModelInfo
+from ..messages.notes import (
+    Fold,
+    Notes,
+    ending_of,
+    fold_of,
+    folded_count,
+    notes_of,
+    request_of,
+    said_at,
+)
+from ..models.provider import ModelInfo, Sampling
 from ..models.read_reply import read_reply
-from ..models.registry import short_name
 from ..text import prompt_text
 from ..text.dates import day_of, utc_offset
+from ..text.prompt_text import MEMORY_TOOLS
 from ..text.tokens import size_of, start_of
-from ..tools import MEMORY_TOOLS
+from .request import checkpoint_of
 from .window import Budget, budget_for
 
 SUMMARY_ID = "summary"
@@ -37,7 +47,8 @@ def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
     summary, chat = split_summary(messages)
     if len(split_turns(chat)) < 2 or context.replay:
         return False
-    window, used = context.models.window(context.model_name), size_of(messages)
+    model = context.models.canonical(context.options.model)
+    window, used = context.models.window(model), size_of(messages)
     for position in reversed(range(len(messages))):
         # A request from before the last fold says nothing about the size now.
         if (request := request_of(messages[position])) and request["folded"] == folded_count(
@@ -47,19 +58,16 @@ def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
                 return True
             # That request's size includes the system prompt, tools and memories.
             used = request["tokens"] + size_of(messages[position:])
-            if messages[position].response_metadata["model"] == context.model_name:
+            if notes_of(messages[position])["model"] == model:
                 window = request["window"]
             break
-    budget = budget_for(
-        min(window, context.settings.context), short_name(context.model_name), messages
-    )
+    budget = budget_for(min(window, context.settings.context), model, messages)
     return not budget.fits(used + budget.matches)
 
 
-async def fold(
-    messages: Sequence[BaseMessage], context: Context, model: ModelInfo, checkpoint: str
-) -> list[BaseMessage]:
+async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> list[BaseMessage]:
     """The state update: remove the old turns, and write the summary that stands for them."""
+    context, model = runtime.context, await runtime.context.model()
     summary, chat = split_summary(messages)
     budget = budget_for(model.window, model.name, messages)
     turns = split_turns(chat)
@@ -77,11 +85,14 @@ async def fold(
         except ModelError as error:
             problem = str(error)
     notes = Fold(
-        checkpoint=checkpoint, count=before["count"] + len(old), covers=covers, problem=problem
+        checkpoint=checkpoint_of(runtime),
+        count=before["count"] + len(old),
+        covers=covers,
+        problem=problem,
     )
     return [
         *(RemoveMessage(message.id or "") for message in old),
-        SystemMessage(text, id=SUMMARY_ID, response_metadata={"fold": notes}),
+        SystemMessage(text, id=SUMMARY_ID, response_metadata=Notes(fold=notes)),
     ]
 
 
@@ -91,7 +102,7 @@ async def _summarise(
     # Well over the words that are asked for, since a summary that is cut off is thrown away.
     room = budget.window // (3 if model.always_thinks else 8)
     limit = f"(Use at most {min(MAX_WORDS, budget.window // 24)} words.)"
-    chat = context.models.chat(model, temperature=0.3, num_predict=room)
+    chat = context.models.chat(model, Sampling(room, temperature=0.3))
     unheard = chat.with_config(tags=[TAG_NOSTREAM])  # not streamed as if it were the reply
     for transcript in _transcripts(old, budget.prompt - room):
         prompt = [

@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, ToolMessage
 from ..errors import InputError
 from ..memory.memory import Memory
 from ..messages.chat import replies_in, split_summary, split_turns
-from ..messages.notes import request_of
+from ..messages.notes import notes_of, request_of
 from ..text.tokens import count_tokens, size_of, start_of
 from .rendering import Rendering, as_part, calls_to_blank, render
 
@@ -71,7 +71,7 @@ def budget_for(window: int, model: str, messages: Sequence[BaseMessage]) -> Budg
     for reply in reversed(replies_in(messages)):
         request = request_of(reply)
         # Requests of stored formats 1 and 2 have no layout, and were estimated in another way.
-        is_alike = request and "layout" in request and reply.response_metadata["model"] == model
+        is_alike = request and "layout" in request and notes_of(reply)["model"] == model
         if request and is_alike and reply.usage_metadata:
             scale = reply.usage_metadata["input_tokens"] / request["tokens"]
             return Budget(window, min(max(scale, 1 / 3), 3), request["tokens"])

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.store.base import BaseStore
-from sqlalchemy import Engine
 
+from .catalogue import Catalogue
 from .error_messages import translate_errors
 
 
@@ -26,7 +26,7 @@ class Lock(Protocol):
 class Backend:
     checkpointer: BaseCheckpointSaver[str]
     store: BaseStore
-    catalogue: Engine
+    catalogue: Catalogue
     lock: Callable[[str], Lock]
     presence: str  # a lock that is held until this closes, so others can tell that we are alive
     location: str  # safe to show
@@ -43,12 +43,6 @@ class Backend:
             yield
         finally:
             lock.release()
-
-
-def ask(catalogue: Engine, query: str) -> list[Any]:
-    """The rows of a query that is written for one kind of database."""
-    with catalogue.connect() as db:
-        return list(db.exec_driver_sql(query))
 
 
 def strict_serializer() -> JsonPlusSerializer:

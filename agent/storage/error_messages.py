@@ -57,8 +57,8 @@ def translate_errors() -> Iterator[None]:
         raise
 
 
-def translate_errors_of(catalogue: Engine) -> None:
-    @event.listens_for(catalogue, "handle_error")
+def translate_errors_of(engine: Engine) -> None:
+    @event.listens_for(engine, "handle_error")
     def explain(context: ExceptionContext) -> StorageError | None:
         cause = None if context.is_pre_ping else cause_of(context.original_exception)
         return StorageError(cause) if cause else None

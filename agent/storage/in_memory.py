@@ -7,9 +7,10 @@ from contextlib import asynccontextmanager, closing
 
 from langgraph.checkpoint.memory import MemorySaver
 from langgraph.store.memory import InMemoryStore
-from sqlalchemy import QueuePool, create_engine
+from sqlalchemy import QueuePool, create_engine, text
 
-from .backend import Backend, ask, strict_serializer
+from .backend import Backend, strict_serializer
+from .catalogue import Catalogue
 from .migrations import migrate
 from .sqlite.data_folder import SIZE
 
@@ -29,18 +30,18 @@ async def open_in_memory() -> AsyncIterator[Backend]:
     with closing(sqlite3.connect(":memory:", check_same_thread=False)) as connection:
         connection.execute("PRAGMA foreign_keys=ON")
         # The database is this one connection, so the pool lends it to one caller at a time.
-        catalogue = create_engine(
+        engine = create_engine(
             "sqlite://",
             creator=lambda: connection,
             poolclass=QueuePool,
             pool_size=1,
             max_overflow=0,
         )
-        migrate(catalogue)
-        checkpointer = MemorySaver(serde=strict_serializer())
+        migrate(engine)
+        catalogue, checkpointer = Catalogue(engine), MemorySaver(serde=strict_serializer())
 
         def size() -> int:
-            return int(ask(catalogue, SIZE)[0][0]) + sum(_thread_sizes(checkpointer).values())
+            return int(catalogue.scalar(text(SIZE))) + sum(_thread_sizes(checkpointer).values())
 
         yield Backend(
             checkpointer,

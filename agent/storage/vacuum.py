@@ -51,14 +51,11 @@ class Vacuum:
         with self._backend.holding("scrub"):
             if last := self._last_note():  # else whoever we waited for has done it
                 self._backend.compact()
-                with self._backend.catalogue.begin() as db:
-                    db.execute(delete(scrubs).where(scrubs.c.id <= last))
+                self._backend.catalogue.write(delete(scrubs).where(scrubs.c.id <= last))
 
     def _note(self) -> None:
-        with self._backend.catalogue.begin() as db:
-            db.execute(insert(scrubs))
+        self._backend.catalogue.write(insert(scrubs))
 
     def _last_note(self) -> int | None:
-        with self._backend.catalogue.connect() as db:
-            last: int | None = db.scalar(select(func.max(scrubs.c.id)))
+        last: int | None = self._backend.catalogue.scalar(select(func.max(scrubs.c.id)))
         return last

@@ -41,3 +41,7 @@ SUMMARISE = (
     "new messages. Keep names, numbers, decisions, open questions and all that the user said "
     "about themselves. Write dates in full, not as “tomorrow”. Reply with the summary alone."
 )
+
+
+# Their calls and results are kept out of later prompts once a memory is deleted.
+MEMORY_TOOLS = {"remember", "forget"}

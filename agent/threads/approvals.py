@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from langchain_core.messages import HumanMessage
 
@@ -10,14 +11,16 @@ from ..errors import ConflictError, InputError
 from ..text.storable import storable
 from ..text.validation import clean_text
 from .base import ThreadBase
-from .runs.run import Answer, Run
+from .runs.outbox import Outbox
+from .runs.run import Run
 
 MAX_ARGUMENTS_LENGTH = 20_000
 
 
+@dataclass
 class Approvals:
-    def __init__(self, thread: ThreadBase) -> None:
-        self._thread = thread
+    _thread: ThreadBase
+    _outbox: Outbox
 
     def waiting(self) -> Approval | None:
         return record.approval if (record := self._thread.record()) else None
@@ -25,7 +28,7 @@ class Approvals:
     def held_back(self) -> list[HumanMessage]:
         """Messages that were sent before it was asked for. They go on once it is answered."""
         record = self._thread.record()
-        return self._thread.services.outbox.held(record) if record and record.approval else []
+        return self._outbox.held(record) if record and record.approval else []
 
     def answer(self, approval_id: str, decisions: Mapping[str, Decision]) -> Run:
         """One decision for each waiting call, by the call's id."""
@@ -42,9 +45,8 @@ class Approvals:
         except (TypeError, ValueError) as error:
             raise InputError(f"Arguments must be plain JSON: {error}.") from None
         clean_text(text, "An answer", MAX_ARGUMENTS_LENGTH)
-        answer = Answer(approval_id, storable(json.loads(text)))
         return self._thread.launch(
-            record, Run(None, None, answer=answer, model=record.approval.model)
+            record, Run.answering(record.approval, storable(json.loads(text)))
         )
 
     def answer_all(self, approval: Approval, decision: Decision) -> Run:

@@ -1,124 +1,34 @@
-"""What the model saw. A request is stored by reference, and built again here by the same code.
+"""Shows the request behind a reply, and runs that turn again without one of its memories."""
 
-The result is checked against a hash of the prompt that was sent, so it is exact or it says not.
-"""
-
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..context import Replay
 from ..errors import InputError, NotFoundError
-from ..memory.memory import Memory
-from ..messages.chat import replies_in, split_summary
-from ..messages.notes import Request, fold_of, request_of
-from ..models.ollama.langchain_internals import request_body
-from ..prompts.old_requests import OLD_LAYOUT, upgraded
-from ..prompts.rendering import Rendering, digest_of, render, saved_by_call
-from ..text.prompt_text import Layout
-from ..text.tokens import count_tokens, size_of
+from ..messages.notes import Request, fold_of, notes_of, request_of
 from .base import ThreadBase
+from .catalogue.checkpoints import CheckpointTable
+from .graph_adapter import GraphAdapter
+from .inspection import Inspection
 from .runs.run import Run
-
-ERASED = "[erased]"
-
-
-@dataclass(frozen=True)
-class Inspection:
-    reply: AIMessage
-    request: Request
-    state: list[BaseMessage]  # what the prompt was made from
-    system: str
-    summary: BaseMessage | None
-    memories: list[Memory]  # as they read then; first, with scores, those that bear on the message
-    history: list[BaseMessage]  # as sent, after the system message
-    tools: list[dict[str, Any]]
-    body: dict[str, Any]  # the JSON that Ollama received
-    exact: bool  # False only where an erased memory had to be blanked
-
-    @property
-    def left_out(self) -> list[str]:
-        """In words, all that the chat held and this request did not."""
-        request = self.request
-        covered = fold_of(self.summary)["covers"] if self.summary else 0
-        dropped = request["folded"] - covered + request["left_out"]
-        results = [message for message in self.state if message.type == "tool"]
-        omissions = {
-            f"{covered:,} older messages, which the summary stands for": covered,
-            f"{dropped:,} older messages that did not fit": dropped,
-            "the end of a long tool result": request["calls"] and request["cuts"],
-            "text written beside a tool call": request["calls"]
-            and any(m.text and m.tool_calls for m in replies_in(self.state)),
-            "tool calls, which this model cannot read": results and not request["calls"],
-            "the words of memory calls that no memory holds": request["calls"]
-            and request["blanked"],
-        }
-        return [what for what, applies in omissions.items() if applies]
-
-    @property
-    def tokens(self) -> dict[str, int]:
-        """Our estimate for each part."""
-        parts = {
-            "System prompt": count_tokens(self.system),
-            "Summary": count_tokens(self.summary.text) if self.summary else 0,
-            "Memories": sum(count_tokens(memory.text) for memory in self.memories),
-            "Tools": count_tokens(json.dumps(self.tools)) if self.tools else 0,
-        }
-        return parts | {"History": size_of(self.history) - parts["Memories"]}
+from .runs.runner import Runner
 
 
+@dataclass
 class Inspector:
-    def __init__(self, thread: ThreadBase) -> None:
-        self._thread = thread
+    _thread: ThreadBase
+    _graph: GraphAdapter
+    _checkpoints: CheckpointTable
+    _runner: Runner
 
     def request(self, reply_id: str, *, at: str | None = None) -> Inspection:
         """For a reply on the current branch, or on the one that ends at `at`."""
         reply, request, state = self._state_before(reply_id, at)
-        summary, chat = split_summary(state)
-        chat = chat[[message.id for message in chat].index(request["span"][0]) :]
-        request = upgraded(request, chat)
-        parts = self._thread.services.catalogue.parts(self._thread.existing())
-        tools = json.loads(parts[request["tools"]]) if request["tools"] else []
-        layout = Layout(**json.loads(parts[request["layout"]])) if request["layout"] else OLD_LAYOUT
-        saved = saved_by_call(chat)
-        versions = self._thread.memories.resolve_versions(request["memories"])
-        newest = self._thread.memories.resolve({id_ for ids in saved.values() for id_ in ids})
-        erased = {id_ for id_, memory in newest.items() if not memory.value}
-        erased_calls = [call for call, ids in saved.items() if erased & ids.keys()]
-        how = Rendering(
-            system=parts[request["system"]],
-            recalled=request["recalled"],
-            memories={
-                i: m if m.value else replace(m, value={"text": ERASED}) for i, m in versions.items()
-            },
-            with_calls=request["calls"],
-            utc_offset=request["utc_offset"],
-            spelled_tools=tools if request["spelled_tools"] else [],
-            blanked=[*request["blanked"], *erased_calls],
-            cuts=request["cuts"],
-            layout=layout,
-        )
-        prompt, shown = render(summary, chat, how)
-        exact = digest_of(prompt) == request["digest"]
-        if not exact and not erased_calls and all(memory.value for memory in versions.values()):
-            is_own = self._thread.services.steps.get(self._thread.existing(), request["checkpoint"])
-            raise NotFoundError(_CHANGED if is_own else _COPIED)
-        scored = [replace(m, score=request["recalled"].get(m.id) or None) for m in shown]
-        return Inspection(
-            reply=reply,
-            request=request,
-            state=state,
-            system=parts[request["system"]],
-            summary=summary,
-            memories=sorted(scored, key=lambda memory: -(memory.score or 0)),
-            history=prompt[1:],
-            tools=tools,
-            body=request_body(reply.response_metadata["model"], prompt, tools, request),
-            exact=exact,
-        )
+        if seen := self._graph.inspect(reply, state, self._thread.parts(), self._thread.memories):
+            return seen
+        is_own = self._checkpoints.get(self._thread.existing(), request["checkpoint"])
+        raise NotFoundError(_CHANGED if is_own else _COPIED)
 
     def rerun(self, reply_id: str, *, without: str, at: str | None = None) -> Run:
         """The whole turn again, lacking one memory. It saves nothing, and changes no memory."""
@@ -131,18 +41,10 @@ class Inspector:
         # What has been deleted since must stay out of this prompt too.
         newest = self._thread.memories.resolve(seen.request["memories"])
         kept = {m.id: m for m in seen.memories if m.id != without and newest[m.id].status == "live"}
-        run = Run(None, None, model=seen.reply.response_metadata["model"])
-        turn = self._thread.turn(record, run)
-        options = turn.options.changed(
-            system_prompt=seen.system,
-            temperature=seen.request["temperature"],
-            thinking=seen.request["think"] not in (False, "low"),
-        )
-        turn = replace(
-            turn, options=options, replay=Replay(seen.request["recalled"], kept, seen.tools)
-        )
-        self._thread.services.pace(record.profile)
-        return self._thread.services.runner.dry_run(run, turn, seen.state[: asked + 1])
+        run = Run(model=notes_of(seen.reply)["model"])
+        context = self._graph.replay(self._thread.context(record, run), seen, kept)
+        self._runner.rate_limit(record.profile)
+        return self._runner.dry_run(run, context, seen.state[: asked + 1])
 
     def _state_before(
         self, reply_id: str, at: str | None
@@ -155,7 +57,7 @@ class Inspector:
             raise NotFoundError(f"This branch has no reply {reply_id}.")
         if (request := request_of(reply)) is None:
             raise NotFoundError("This reply was imported, and its request was not.")
-        if self._thread.services.steps.get(self._thread.existing(), request["checkpoint"]):
+        if self._checkpoints.get(self._thread.existing(), request["checkpoint"]):
             return reply, request, self._thread.state(request["checkpoint"]).messages
         # A fork has the messages but not the checkpoints, and only the last summary.
         whole = self._thread.transcript(at=at)

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage
-from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.base import BaseCheckpointSaver, PendingWrite
 
 from ..errors import DamageError, NotFoundError
-from ..graph import Graph
 from ..messages.chat import split_summary, split_turns
 from ..messages.notes import fold_of, folded_count
-from ..state import merge_messages
 from .catalogue.checkpoint_row import CheckpointCollector, CheckpointRow, config_for
 from .catalogue.checkpoints import CheckpointTable
 from .catalogue.threads import ThreadRecord
+from .graph_adapter import GraphAdapter
+from .langgraph_internals import AS_COPY, apply_writes
 
 UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, NotImplementedError)
 
@@ -52,16 +51,14 @@ class Transcript:
         raise NotFoundError(f"This branch has no message {message_id}.")
 
 
+@dataclass
 class StateReader:
-    def __init__(
-        self, graph: Graph, checkpointer: BaseCheckpointSaver[str], steps: CheckpointTable
-    ) -> None:
-        self._checkpointer = checkpointer
-        self._graph = graph
-        self._steps = steps
+    _adapter: GraphAdapter
+    _checkpointer: BaseCheckpointSaver[str]
+    _checkpoints: CheckpointTable
 
     def checkpoint(self, record: ThreadRecord, checkpoint_id: str) -> CheckpointRow:
-        if (checkpoint := self._steps.get(record, checkpoint_id)) is None:
+        if (checkpoint := self._checkpoints.get(record, checkpoint_id)) is None:
             # LangGraph would start from an empty state, and the chat would look wiped.
             raise NotFoundError(
                 f"The thread {record.thread_id} has no checkpoint {checkpoint_id:.60}."
@@ -71,14 +68,14 @@ class StateReader:
     async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
         checkpoint = await asyncio.to_thread(self.checkpoint, record, checkpoint_id)
         try:
-            state = await self._graph.aget_state(config_for(record.key, checkpoint_id))
-            messages = state.values.get("messages", [])
+            state = await self._adapter.graph.aget_state(config_for(record.key, checkpoint_id))
+            messages = self._adapter.schema.messages(state.values)
             if state.metadata is not None and len(messages) == checkpoint.message_count:
                 return Snapshot(checkpoint, messages, dict(state.metadata))
             fault = f"{len(messages)} of its {checkpoint.message_count} messages are left"
         except UNREADABLE:
             fault = "a checkpoint cannot be read"
-        if await asyncio.to_thread(self._steps.is_being_removed, record, checkpoint_id):
+        if await asyncio.to_thread(self._checkpoints.is_being_removed, record, checkpoint_id):
             raise NotFoundError(f"The thread {record.thread_id} has been cleared or deleted.")
         raise DamageError(
             f"The thread {record.thread_id} is damaged at step {checkpoint.step}: {fault}."
@@ -110,56 +107,60 @@ class StateReader:
         try:
             await self._checkpointer.aget_tuple(config_for(record.key))
         except UNREADABLE:
-            await self._graph.aupdate_state(config_for(record.key, at), None, "__copy__")
+            await self._adapter.graph.aupdate_state(config_for(record.key, at), None, AS_COPY)
 
     async def all_states(
         self, record: ThreadRecord, rows: Sequence[CheckpointRow]
     ) -> dict[str, list[BaseMessage]]:
         """The state at each checkpoint that is whole, in one pass. `get_state` would replay the
         same writes again for every one of them."""
-        saver, channel = self._checkpointer, DeltaChannel[list[BaseMessage]](merge_messages)
+        saver, schema = self._checkpointer, self._adapter.schema
         states: dict[str, list[BaseMessage]] = {}
         writes: dict[str | None, list[PendingWrite]] = {}
         for row in rows:
             try:
                 if (saved := await saver.aget_tuple(config_for(record.key, row.id))) is None:
                     continue
-                snapshot = saved.checkpoint["channel_values"].get("messages")
+                snapshot = saved.checkpoint["channel_values"].get(schema.messages_key)
                 if snapshot is None and row.parent and row.parent not in states:
                     snapshot = (await self.snapshot(record, row.id)).messages
-                state = channel.from_checkpoint(
-                    states.get(row.parent or "") if snapshot is None else snapshot
-                )
-                state.replay_writes(writes.get(row.parent, []) if snapshot is None else [])
+                if snapshot is None:
+                    state = apply_writes(
+                        schema.reducer, states.get(row.parent or ""), writes.get(row.parent, [])
+                    )
+                else:
+                    state = apply_writes(schema.reducer, snapshot, [])
             except (*UNREADABLE, DamageError):
                 continue
-            if len(state.get()) == row.message_count:
-                states[row.id] = state.get()
+            if len(state) == row.message_count:
+                states[row.id] = state
                 writes[row.id] = [
-                    write for write in saved.pending_writes or [] if write[1] == "messages"
+                    write for write in saved.pending_writes or [] if write[1] == schema.messages_key
                 ]
         return states
 
     async def unrecorded(self, record: ThreadRecord) -> CheckpointCollector:
         """The checkpoints that a run saved before it died, which the catalogue has not seen."""
-        missed, known = [], None
-        state = await self._graph.aget_state(config_for(record.key))
+        missed, known, schema = [], None, self._adapter.schema
+        state = await self._adapter.graph.aget_state(config_for(record.key))
         while state.metadata is not None:
             id_ = state.config["configurable"]["checkpoint_id"]
-            if known := await asyncio.to_thread(self._steps.get, record, id_):
+            if known := await asyncio.to_thread(self._checkpoints.get, record, id_):
                 break
             # Asked for by id, a state leaves out writes that no later checkpoint took up.
-            missed.append(await self._graph.aget_state(config_for(record.key, id_)))
+            missed.append(await self._adapter.graph.aget_state(config_for(record.key, id_)))
             if state.parent_config is None:
                 break
-            state = await self._graph.aget_state(state.parent_config)
-        collector = CheckpointCollector(known, state.values.get("messages", []) if known else [])
+            state = await self._adapter.graph.aget_state(state.parent_config)
+        collector = CheckpointCollector(
+            known, schema.messages(state.values) if known else [], schema.approval_node
+        )
         for state in reversed(missed):
             collector.follow(
                 state.config["configurable"]["checkpoint_id"],
                 state.metadata or {},
                 [task.name for task in state.tasks],
-                state.values.get("messages", []),
+                schema.messages(state.values),
             )
         return collector
 

@@ -1,38 +1,42 @@
 """One thread of one user. Looking at it writes nothing; its first change creates it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
 from ..errors import DamageError, InputError
 from ..events import Event, Reply
-from ..memory.memories import Memories
 from ..messages.notes import new_question
 from ..text.preview import preview
 from ..text.validation import clean_name
 from ..thread_options import ThreadOptions
-from ..tools import TOOLS
 from .approvals import Approvals
 from .base import ThreadBase
 from .catalogue.metadata import Metadata, clean_metadata
+from .files.importing import FileImport
+from .files.schema import ThreadFile
+from .files.validation import title_of
 from .inspector import Inspector
 from .runs.run import Run
-from .services import Services
-from .time_travel.branches import Branches, check_message
+from .time_travel.branches import Branches
 from .time_travel.memory_changes import MemoryChanges, written_in
 from .time_travel.timeline import Timeline
-from .write_state import building, copy_chat
+from .write_state import ThreadWriter
 
 
+@dataclass(eq=False, repr=False)
 class Thread(ThreadBase):
-    def __init__(self, services: Services, memories: Memories, thread_id: str) -> None:
-        super().__init__(services, memories, thread_id)
-        self.timeline = Timeline(self)
-        self.branches = Branches(self)
-        self.approvals = Approvals(self)
-        self.inspector = Inspector(self)
-        self.traces = MemoryChanges(self)
+    _writer: ThreadWriter
+
+    def __post_init__(self) -> None:
+        self.id = clean_name(self.id, "A thread_id")
+        self.timeline = Timeline(self, self._tables)
+        self.branches = Branches(self, self._graph.schema, self._tables.turns, self._writer)
+        self.approvals = Approvals(self, self._runner.outbox)
+        self.inspector = Inspector(self, self._graph, self._tables.checkpoints, self._runner)
+        self.traces = MemoryChanges(self, self._graph.schema, self._tables)
 
     def __repr__(self) -> str:
         return f"Thread({self.id!r})"
@@ -56,26 +60,25 @@ class Thread(ThreadBase):
 
     def configure(self, **changes: Any) -> None:
         """Set `model`, `memory`, `thinking`, `temperature`, `system_prompt` or `tools`."""
-        if unknown := {*changes.get("tools", ())} - TOOLS.keys():
-            raise InputError(f"There is no tool called {', '.join(map(str, unknown))}.")
+        self._graph.check_tools(changes.get("tools", ()))
         record = self.ensure(self.options.changed(**changes))
         options = record.options.changed(**changes).model_dump(exclude_defaults=True)
-        self.services.catalogue.change(
+        self._tables.threads.change(
             record, options=options, last_model=None if "model" in changes else record.last_model
         )
 
     def rename(self, title: str) -> None:
         title = clean_name(title, "A title")
-        self.services.catalogue.change(self.ensure(), title=title)
+        self._tables.threads.change(self.ensure(), title=title)
 
     def pin(self, pinned: bool = True) -> None:
         """Cleanup spares a pinned thread."""
-        self.services.catalogue.change(self.ensure(), pinned=pinned)
+        self._tables.threads.change(self.ensure(), pinned=pinned)
 
     def annotate(self, metadata: Metadata) -> None:
         """Replace the thread's own metadata."""
         metadata = clean_metadata(metadata)
-        self.services.catalogue.change(self.ensure(), metadata=metadata)
+        self._tables.threads.change(self.ensure(), metadata=metadata)
 
     def send(self, text: str, *, at: str | None = None, metadata: Metadata | None = None) -> Reply:
         """Ask, and wait for the reply. `at` names an earlier checkpoint to branch from."""
@@ -90,19 +93,17 @@ class Thread(ThreadBase):
     def start(self, text: str, *, at: str | None = None, metadata: Metadata | None = None) -> Run:
         """Like `send`, without waiting. A busy thread takes its messages in order."""
         record, metadata = self.record(), clean_metadata(metadata or {})
-        check_message(text, self.services, record)
+        self.check_message(text, record)
         if at is not None:
             self.state(at)
         # The first message is the title: asking the model for one would wipe its prompt cache.
         record = record or self.ensure(title=preview(text))
         if not record.title:
-            self.services.catalogue.change(record, title=preview(text))
+            self._tables.threads.change(record, title=preview(text))
         question = new_question(text, memory=self.may_learn(record))
-        if record.approval and at in (None, record.head):
-            return self.launch(
-                record, Run(question, None, metadata=metadata, declines=record.approval.id)
-            )
-        return self.launch(record, Run(question, at, metadata=metadata))
+        declines = record.approval.id if record.approval and at in (None, record.head) else None
+        run = Run.asking(question, None if declines else at, metadata=metadata, declines=declines)
+        return self.launch(record, run)
 
     def retry(self) -> Run:
         """Finish the last turn from its last checkpoint or, if it ended, answer it anew."""
@@ -116,7 +117,7 @@ class Thread(ThreadBase):
 
     def runs(self) -> list[Run]:
         """The turn that is running, then those that wait."""
-        return self.services.runner.active(record) if (record := self.record()) else []
+        return self._runner.active(record) if (record := self.record()) else []
 
     def stop(self) -> None:
         for run in self.runs()[:1]:
@@ -139,26 +140,39 @@ class Thread(ThreadBase):
             raise DamageError(transcript.damage)
         if through is not None:
             transcript = transcript.through(through)
-        fork = Thread(self.services, self.memories, thread_id)
+        fork = replace(self, id=thread_id)
         first = preview(transcript.messages[0].text) if transcript.messages else ""
-        title = self.services.catalogue.typed_title(source) or first
-        with building(fork, source.options, title) as target:
+        title = self._tables.threads.typed_title(source) or first
+        with self._writer.creating(fork, source.options, title) as target:
             if transcript.messages:
-                self.services.loop.call(copy_chat(self.services, source, transcript, target))
-            self.services.catalogue.reveal(target)
+                self._writer.copy_chat(source, transcript, target)
+            self._tables.threads.reveal(target)
         return fork
+
+    def restore(
+        self,
+        file: ThreadFile,
+        report: Callable[[float], object] = lambda _: None,
+        **columns: object,
+    ) -> None:
+        """Create this thread from its file. `report` is told the share that is done, and can end
+        the import by raising. `columns` go into the thread's row."""
+        with self._writer.creating(self, file.options, title_of(file)) as record:
+            FileImport(
+                file, record, self._loop, self._graph.schema, self._tables, self._writer
+            ).run(report)
+            self._tables.threads.reveal(record, metadata=clean_metadata(file.metadata), **columns)
 
     def clear(self) -> None:
         """Remove every message and checkpoint. The thread_id, settings and a typed title stay."""
         if record := self.record():
-            with self.services.vacuum.erasing():
-                self.services.runner.stop(record)
-                self.services.loop.call(self.services.guard.clear(record))
+            with self.memories.store.vacuum.erasing():
+                self._writer.clear(record)
 
     def delete(self, *, undo_memories: bool = False) -> None:
         """Remove it and all its checkpoints. Its changes to the store stay, unless undone."""
         if record := self.record():
-            with self.services.vacuum.erasing():
-                self.services.delete(record)
+            with self.memories.store.vacuum.erasing():
+                self._writer.delete(record)
                 if undo_memories:  # only now can nothing more be written
                     self.memories.take_back(written_in(self.memories, record))

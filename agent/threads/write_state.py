@@ -1,121 +1,130 @@
-"""Writes checkpoints without running the graph: edits of the state, forks and imports."""
+"""Changes a stored thread without running the graph: edits, forks, imports and deletion."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
-from copy import copy
+from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
-from langgraph.checkpoint.base import DeltaChannelHistory
+from langchain_core.messages import BaseMessage
+from langgraph.graph import START
 from langgraph.types import Overwrite
+from sqlalchemy import ColumnElement
 
+from ..background.event_loop import BackgroundLoop
 from ..errors import ConflictError
-from ..graph import Graph
-from ..messages.notes import fold_of
+from ..messages.notes import fold_of, with_notes
 from ..thread_options import ThreadOptions
 from .base import ThreadBase
 from .catalogue.checkpoint_row import CheckpointCollector, NewCheckpoint, config_for
+from .catalogue.tables import ThreadTables
 from .catalogue.threads import ThreadRecord
-from .read_state import Snapshot, Transcript
-from .services import Services
+from .graph_adapter import GraphAdapter
+from .langgraph_internals import AS_INPUT, with_known_parent
+from .read_state import Snapshot, StateReader, Transcript
+from .runs.runner import Runner
+from .runs.thread_lock import ThreadLock
 
 
-async def write_state(
-    services: Services,
-    record: ThreadRecord,
-    parent: Snapshot | NewCheckpoint | None,
-    update: Any,
-    messages: Sequence[BaseMessage],
-    node: str,
-) -> NewCheckpoint:
-    """A child of `parent` whose state, after `update`, is `messages`."""
-    # It is written as the node whose edge leads to what this state needs next.
-    last = messages[-1] if messages else None
-    as_node, following = "tools", ["agent"]
-    if node == "input":
-        as_node, following = "__input__", ["__start__"]
-    elif node == "approve" and isinstance(last, AIMessage) and last.tool_calls:
-        as_node, following = "approve", ["tools"]
-    elif isinstance(last, AIMessage):
-        as_node, following = "agent", ["approve"] if last.tool_calls else []
-    before = parent.checkpoint if parent else None
-    config = await _knowing(services, parent).aupdate_state(
-        config_for(record.key, before.id if before else None), {"messages": update}, as_node
-    )
-    collector = CheckpointCollector(before, parent.messages if parent else [])
-    step = before.step + 1 if before else -(node == "input")
-    collector.follow(
-        config["configurable"]["checkpoint_id"], {"step": step}, following, messages, node
-    )
-    return collector.saved[0]
+@dataclass
+class ThreadWriter:
+    _loop: BackgroundLoop
+    _adapter: GraphAdapter
+    _tables: ThreadTables
+    _reader: StateReader
+    _lock: ThreadLock
+    _runner: Runner
 
-
-def _knowing(services: Services, parent: Snapshot | NewCheckpoint | None) -> Graph:
-    """The graph, with the parent's state at hand. Else it would rebuild that state from the
-    ancestors, for each of an import's thousands of checkpoints."""
-
-    async def history(**_: Any) -> dict[str, DeltaChannelHistory]:
-        return {"messages": {"seed": list(parent.messages if parent else []), "writes": []}}
-
-    saver: Any = copy(services.checkpointer)
-    saver.aget_delta_channel_history = history
-    graph = copy(services.graph)
-    graph.checkpointer = saver
-    return graph
-
-
-async def rewrite(
-    services: Services, record: ThreadRecord, at: str, messages: Sequence[BaseMessage]
-) -> str:
-    """Make `messages` the whole state, on a new branch from `at`. Returns the new checkpoint."""
-    async with services.guard.holding(record):
-        parent = await services.history.snapshot(record, at)
-        await services.history.step_past_damage(record, at)
-        await asyncio.to_thread(
-            services.catalogue.begin_run, record, {}, last_model=None, left_branch=True
+    async def write_state(
+        self,
+        record: ThreadRecord,
+        parent: Snapshot | NewCheckpoint | None,
+        update: Any,
+        messages: Sequence[BaseMessage],
+        node: str,
+    ) -> NewCheckpoint:
+        """Writes a child of `parent`. Its state, after `update`, must be `messages`."""
+        schema, is_input = self._adapter.schema, node == "input"
+        as_node, following = (
+            (AS_INPUT, [START]) if is_input else self._adapter.as_node(node, messages)
         )
-        saved = await write_state(
-            services, record, parent, Overwrite(list(messages)), messages, "update"
-        )
-        await asyncio.to_thread(services.steps.record, record, [saved])
-    return saved.checkpoint.id
+        before, known = (parent.checkpoint, parent.messages) if parent else (None, [])
+        graph = with_known_parent(self._adapter.graph, schema.messages_key, known)
+        config = config_for(record.key, before.id if before else None)
+        config = await graph.aupdate_state(config, {schema.messages_key: update}, as_node)
+        collector = CheckpointCollector(before, known, schema.approval_node)
+        step = {"step": before.step + 1 if before else -is_input}
+        collector.follow(config["configurable"]["checkpoint_id"], step, following, messages, node)
+        return collector.saved[0]
 
+    def rewrite(self, record: ThreadRecord, at: str, messages: Sequence[BaseMessage]) -> str:
+        """Make `messages` the whole state, on a new branch from `at`. Returns its checkpoint."""
 
-@contextmanager
-def building(thread: ThreadBase, options: ThreadOptions, title: str) -> Iterator[ThreadRecord]:
-    """Make a new thread, all or nothing: it counts as deleted until `catalogue.reveal`."""
-    services, profile, held = thread.services, thread.memories.account.ensure(), AsyncExitStack()
-    taken = ConflictError(f"There is already a thread called {thread.id}.")
-    if thread.record():
-        raise taken
-    services.loop.call(
-        held.enter_async_context(services.guard.lock(profile.scope.thread_key(thread.id)))
-    )
-    record = None
-    try:
-        if not (
-            record := services.catalogue.create(profile, thread.id, options, title, hidden=True)
-        ):
+        async def write() -> str:
+            async with self._lock.holding(record):
+                parent = await self._reader.snapshot(record, at)
+                await self._reader.step_past_damage(record, at)
+                begin = self._tables.threads.begin_run
+                await asyncio.to_thread(begin, record, {}, last_model=None, left_branch=True)
+                update = Overwrite(list(messages))
+                saved = await self.write_state(record, parent, update, messages, "update")
+                await asyncio.to_thread(self._tables.checkpoints.record, record, [saved])
+            return saved.checkpoint.id
+
+        return self._loop.call(write())
+
+    def switch(self, record: ThreadRecord, turn: int) -> None:
+        async def move() -> None:
+            async with self._lock.holding(record) as current:
+                await asyncio.to_thread(self._tables.turns.switch, current, turn)
+
+        self._loop.call(move())
+
+    @contextmanager
+    def creating(
+        self, thread: ThreadBase, options: ThreadOptions, title: str
+    ) -> Iterator[ThreadRecord]:
+        """Make a new thread, all or nothing: it counts as deleted until it is revealed."""
+        profile, held = thread.memories.account.ensure(), AsyncExitStack()
+        taken = ConflictError(f"There is already a thread called {thread.id}.")
+        if thread.record():
             raise taken
-        yield record
-    finally:
-        services.loop.call(held.aclose())
-        if record:
-            services.loop.call(services.guard.repair(record))
+        lock = self._lock.lock(profile.scope.thread_key(thread.id))
+        self._loop.call(held.enter_async_context(lock))
+        record = None
+        try:
+            record = self._tables.threads.create(profile, thread.id, options, title, hidden=True)
+            if record is None:
+                raise taken
+            yield record
+        finally:
+            self._loop.call(held.aclose())
+            if record:
+                self._loop.call(self._lock.repair(record))
 
+    def copy_chat(self, source: ThreadRecord, transcript: Transcript, target: ThreadRecord) -> None:
+        """A full copy. It shares no checkpoint with its source, so it outlives it."""
+        chat = list(transcript.messages)
+        self._tables.threads.begin_run(target, self._tables.threads.parts(source))
+        saved = [self._loop.call(self.write_state(target, None, chat, chat, "copy"))]
+        if summary := transcript.summary:
+            fold = fold_of(summary) | {"checkpoint": saved[0].checkpoint.id}
+            live = [with_notes(summary, fold=fold), *chat[fold["count"] :]]
+            write = self.write_state(target, saved[0], Overwrite(live), live, "copy")
+            saved.append(self._loop.call(write))
+        self._tables.checkpoints.record(target, saved, copied=True)
 
-async def copy_chat(
-    services: Services, source: ThreadRecord, transcript: Transcript, target: ThreadRecord
-) -> None:
-    """A full copy. It shares no checkpoint with its source, and so outlives it."""
-    chat = list(transcript.messages)
-    parts = await asyncio.to_thread(services.catalogue.parts, source)
-    await asyncio.to_thread(services.catalogue.begin_run, target, parts)
-    saved = [await write_state(services, target, None, chat, chat, "copy")]
-    if summary := transcript.summary:
-        fold = {**fold_of(summary), "checkpoint": saved[0].checkpoint.id}
-        summary = summary.model_copy(update={"response_metadata": {"fold": fold}})
-        live = [summary, *chat[fold_of(summary)["count"] :]]
-        saved.append(await write_state(services, target, saved[0], Overwrite(live), live, "copy"))
-    await asyncio.to_thread(services.steps.record, target, saved, copied=True)
+    def clear(self, record: ThreadRecord) -> None:
+        self._runner.stop(record)
+        self._loop.call(self._lock.clear(record))
+
+    def delete(self, record: ThreadRecord, *only_if: ColumnElement[bool]) -> bool:
+        if not self._tables.threads.hide(record, *only_if):
+            return False
+        self._runner.stop(record)  # a run that went on would write the thread back
+        self._loop.call(self._lock.repair(record, wait=True))
+        return True
+
+    def repair_all(self) -> None:
+        for record in self._tables.threads.unsettled():
+            self._loop.call(self._lock.repair(record))

@@ -6,31 +6,22 @@ from typing import Any
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from ..context import Context
+from ..text.prompt_text import MEMORY_TOOLS
+from ..thread_options import ThreadOptions
 from .calculator import calculate
 from .memory import forget, remember
 from .weather import get_weather
 
 TOOLS = {tool.name: tool for tool in (calculate, get_weather, remember, forget)}
-MEMORY_TOOLS = {remember.name, forget.name}
 
 
-def tools_for(context: Context) -> list[BaseTool]:
-    withheld = set() if context.may_learn else {remember.name}
-    if context.memories is None:
-        withheld = MEMORY_TOOLS
-    return [
-        tool
-        for name, tool in TOOLS.items()
-        if name not in withheld and context.options.policy(name) != "off"
-    ]
-
-
-def schemas_for(context: Context) -> list[dict[str, Any]]:
-    """The tools as the model reads them."""
-    return [_schema(tool.name) for tool in tools_for(context)]
+def tools_for(options: ThreadOptions, *, may_learn: bool) -> dict[str, BaseTool]:
+    withheld = MEMORY_TOOLS if not options.memory else () if may_learn else {remember.name}
+    allowed = [name for name in TOOLS if name not in withheld and options.policy(name) != "off"]
+    return {name: TOOLS[name] for name in allowed}
 
 
 @cache
-def _schema(name: str) -> dict[str, Any]:
+def schema_of(name: str) -> dict[str, Any]:
+    """A tool as the model reads it."""
     return convert_to_openai_tool(TOOLS[name])

@@ -1,77 +1,90 @@
-"""Answers one tool call. Every call gets a result, even if it is an error."""
+"""What happens around each call that ToolNode makes: approval, reuse, Stop and errors."""
 
 import json
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, ToolCall, ToolMessage
 from langchain_core.tools import BaseTool
+from langgraph.prebuilt import ToolRuntime
+from langgraph.prebuilt.tool_node import ToolCallRequest
 from pydantic import ValidationError
 
 from ..approval import decision_on, declined
 from ..background.stop_signal import StoppedError
 from ..context import Context
 from ..errors import ThreadglassError, ToolError, describe
+from ..events import ToolAnswered, ToolCalled
 from ..messages.chat import replies_in
+from ..messages.notes import notes_of, with_notes
 from ..text.ids import new_id
-from . import MEMORY_TOOLS, tools_for
-from .memory import Circumstances, JudgeMaker
+from ..text.prompt_text import MEMORY_TOOLS
 
 log = logging.getLogger(__name__)
+
+Execute = Callable[[ToolCallRequest], Any]
 
 
 def needs_approval(call: ToolCall, context: Context) -> bool:
     # Once asked, an answer counts, even if the policy has changed in the meantime.
     if call["id"] in context.asked_about:
         return True
-    is_offered = call["name"] in {tool.name for tool in tools_for(context)}
+    is_offered = call["name"] in context.tools
     return is_offered and context.options.policy(call["name"]) == "ask" and not context.replay
 
 
-async def answer(
-    call: ToolCall, messages: Sequence[BaseMessage], context: Context, make_judge: JudgeMaker
-) -> ToolMessage:
-    decision = decision_on(call, replies_in(messages)[-1])
+async def run_call(request: ToolCallRequest, execute: Execute) -> ToolMessage:
+    """Every call gets a result, even if that is an error."""
+    call, runtime = request.tool_call, cast(ToolRuntime[Context], request.runtime)
+    # ToolNode starts all calls at once. Order matters when `forget` follows `remember`.
+    async with runtime.context.tool_lock:
+        runtime.stream_writer(ToolCalled(call))  # for the page to show at once
+        try:
+            result = await _answer(request, execute, runtime.context)
+        except Exception as error:
+            result = ToolMessage(_explain(error, call), tool_call_id="", status="error")
+        result = result.model_copy(
+            update={"id": new_id(), "name": call["name"], "tool_call_id": call["id"]}
+        )
+        runtime.context.tool_results.append(result)
+        runtime.stream_writer(ToolAnswered(result))
+    return result
+
+
+async def _answer(request: ToolCallRequest, execute: Execute, context: Context) -> ToolMessage:
+    call, messages = request.tool_call, request.state["messages"]
+    decision = decision_on(call["id"], replies_in(messages)[-1])
     if decision and decision.action == "decline":
         return declined(call, decision.reason)
-    try:
-        tool = next((tool for tool in tools_for(context) if tool.name == call["name"]), None)
-        if tool is None:
-            raise ToolError(f"There is no tool called {call['name']} in this thread.")
-        must_ask = context.options.policy(tool.name) == "ask"
-        if context.replay and (must_ask or tool.name in MEMORY_TOOLS):
-            raise ToolError(f"{tool.name} does not run in a rerun.")
-        if must_ask and decision is None:
-            raise ToolError(f"{tool.name} did not run, because nobody approved it.")
-        circumstances = Circumstances(messages, decision is not None, make_judge)
-        result = reuse(tool, call, messages) or await _run(tool, call, circumstances, context)
-    except Exception as error:
-        result = ToolMessage(_explain(error, call), tool_call_id="", status="error")
-    return result.model_copy(
-        update={"id": new_id(), "name": call["name"], "tool_call_id": call["id"]}
-    )
+    if (tool := context.tools.get(call["name"])) is None:
+        raise ToolError(f"There is no tool called {call['name']} in this thread.")
+    must_ask = context.options.policy(tool.name) == "ask"
+    if context.replay and (must_ask or tool.name in MEMORY_TOOLS):
+        raise ToolError(f"{tool.name} does not run in a rerun.")
+    if must_ask and decision is None:
+        raise ToolError(f"{tool.name} did not run, because nobody approved it.")
+    if earlier := reuse(tool, call, [*messages, *context.tool_results]):
+        return earlier
+    request = request.override(tool=tool, tool_call={**call, "args": _arguments(tool, call)})
+    if tool.name in MEMORY_TOOLS and not context.stop.is_set():
+        # Its result must say whether it wrote, so Stop ends only its questions to the model.
+        result: ToolMessage = await execute(request)
+    else:
+        result = await context.stop.race(execute(request))
+    return with_notes(result, at=time.time())
 
 
-async def _run(
-    tool: BaseTool, call: ToolCall, circumstances: Circumstances, context: Context
-) -> ToolMessage:
-    arguments = {
-        # A model may send 42 where the tool takes "42".
+def _arguments(tool: BaseTool, call: ToolCall) -> dict[str, Any]:
+    """A model may send 42 where the tool takes "42"."""
+    return {
         name: json.dumps(value, default=str, ensure_ascii=False)
         if tool.args.get(name, {}).get("type") == "string" and not isinstance(value, str)
         else value
         for name, value in call["args"].items()
         if value is not None
     }
-    if tool.name in MEMORY_TOOLS and not context.stop.is_set():
-        # A write must be reported truly, so here Stop ends only the questions to the model.
-        running = tool.ainvoke({**call, "args": arguments | {"circumstances": circumstances}})
-    else:
-        running = context.stop.race(tool.ainvoke({**call, "args": arguments}))
-    result: ToolMessage = await running
-    result.response_metadata["at"] = time.time()
-    return result
 
 
 def reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> ToolMessage | None:
@@ -82,10 +95,10 @@ def reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> To
     for result in reversed(messages):
         if isinstance(result, ToolMessage) and result.tool_call_id in same:
             # The copy keeps the first result's time, so reuse never makes it fresher.
-            notes = result.response_metadata
+            notes = notes_of(result)
             is_genuine = result.status == "success" and not notes.get("edited")
             if is_genuine and "at" in notes and notes["at"] > oldest:
-                return result.model_copy(update={"response_metadata": notes | {"reused": True}})
+                return with_notes(result, reused=True)
     return None
 
 
@@ -96,8 +109,8 @@ def _signature(call: ToolCall) -> tuple[str, dict[str, list[str]]]:
 def _explain(error: Exception, call: ToolCall) -> str:
     if isinstance(error, StoppedError):
         return f"The user stopped {call['name']} before it finished."
-    if isinstance(error, ValidationError):
-        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+    if isinstance(cause := error.__cause__, ValidationError):
+        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in cause.errors())
         return f"Wrong arguments for {call['name']} ({faults})."
     if not isinstance(error, ThreadglassError):
         log.error("The tool %s failed", call["name"], exc_info=error)

@@ -1,15 +1,16 @@
-"""The agent's own way into long-term memory. Neither tool takes a user: the run supplies that."""
+"""The tools that write to the store. LangGraph fills in `runtime`, and the model never sees it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Any
 
 from langchain_core.messages import BaseMessage
-from langchain_core.tools import InjectedToolArg, tool
-from langgraph.runtime import get_runtime
+from langchain_core.tools import tool
+from langgraph.prebuilt import ToolRuntime
 
+from ..approval import decision_on
 from ..background.stop_signal import StoppedError
 from ..context import Context
 from ..errors import ModelError, ToolError
@@ -18,54 +19,42 @@ from ..memory.learning.judge import Judge
 from ..memory.learning.save import UserMessage, learn, save
 from ..memory.memories import Memories
 from ..memory.memory import Memory, Source, clean_value
-from ..messages.chat import split_turns
-from ..messages.notes import first_said_at, may_learn_from
+from ..messages.chat import replies_in, split_turns
+from ..messages.notes import first_said_at, may_learn_from, notes_of
+from ..prompts.request import judge_for
 from ..text.keywords import fingerprint, overlap
 from ..text.sentences import sentences
 
-JudgeMaker = Callable[[Sequence[BaseMessage], Context], Awaitable[Judge]]
 POINTS_AT = 0.6  # share of words
 
 
-@dataclass(frozen=True)
-class Circumstances:
-    """What a memory tool is told besides the model's arguments."""
-
-    messages: Sequence[BaseMessage]
-    is_approved: bool
-    make_judge: JudgeMaker
-
-
-Hidden = Annotated[Any, InjectedToolArg]  # the model neither sees nor sets it
-
-
 @tool(response_format="content_and_artifact")
-async def remember(fact: str, circumstances: Hidden) -> tuple[str, dict[str, Any]]:
+async def remember(fact: str, runtime: ToolRuntime[Context]) -> tuple[str, dict[str, Any]]:
     """Save one lasting fact that the user told you about themselves, for all their threads."""
-    context, memories, earlier, question = _open(circumstances)
+    context, memories, (earlier, question) = runtime.context, _memories(runtime), _split(runtime)
     if not may_learn_from(question):
         raise ToolError("Not saved: memory or learning was off for this message.")
     clean_value(fact)
     said = UserMessage(question, earlier, Source("agent", context.thread_id, question.id))
-    judge = await circumstances.make_judge(earlier, context)
     before = await asyncio.to_thread(memories.learned_from, question.id or "")
-    if circumstances.is_approved:
+    if decision_on(runtime.tool_call_id, replies_in(runtime.state["messages"])[-1]):
+        judge = await judge_for(earlier, context, runtime.store)
         saved = await _save_exactly(fact, said, memories, judge)
     elif before is not None:  # each message is learned from once
         saved = before
     else:
-        # The call only says that now is the time. What is saved are the user's own words.
-        saved = await learn(said, memories, judge)
+        # The model's wording is not saved. `learn` picks out the user's own sentences.
+        saved = await learn(said, memories, await judge_for(earlier, context, runtime.store))
         saved = saved or await asyncio.to_thread(_propose_earlier, fact, said, memories)
     # The result never repeats the fact, so deleting the memory leaves no copy of it here.
     return _outcome(saved, said), {"saved": {m.id: fingerprint(m.text) for m in saved}}
 
 
 @tool
-async def forget(fact: str, circumstances: Hidden) -> str:
+async def forget(fact: str, runtime: ToolRuntime[Context]) -> str:
     """Delete one saved fact, only when the user asks you to forget it. Give its saved words."""
-    context, memories, earlier, question = _open(circumstances)
-    memory = await memory_meant(fact, memories, await circumstances.make_judge(earlier, context))
+    context, memories, (earlier, question) = runtime.context, _memories(runtime), _split(runtime)
+    memory = await memory_meant(fact, memories, await judge_for(earlier, context, runtime.store))
     if memory is None:
         raise ToolError("Nothing was forgotten: no single saved fact matches those words.")
     source = Source("agent", context.thread_id, question.id)
@@ -73,13 +62,17 @@ async def forget(fact: str, circumstances: Hidden) -> str:
     return "Deleted from long-term memory."
 
 
-def _open(circumstances: Circumstances) -> tuple[Context, Memories, list[BaseMessage], BaseMessage]:
-    """The run, its user's memories, the messages before the question, and the question."""
-    context = get_runtime(Context).context
-    if context.memories is None:
+def _memories(runtime: ToolRuntime[Context]) -> Memories:
+    """The part of the store that belongs to this run's user."""
+    if (memories := runtime.context.memories_in(runtime.store)) is None:
         raise ToolError("Long-term memory is off in this thread.")
-    this_turn = split_turns(circumstances.messages)[-1]
-    return context, context.memories, [*circumstances.messages[: -len(this_turn)]], this_turn[0]
+    return memories
+
+
+def _split(runtime: ToolRuntime[Context]) -> tuple[list[BaseMessage], BaseMessage]:
+    """The messages before the user's last one, and that one."""
+    this_turn = split_turns(messages := runtime.state["messages"])[-1]
+    return messages[: -len(this_turn)], this_turn[0]
 
 
 async def _save_exactly(
@@ -98,7 +91,7 @@ def _propose_earlier(fact: str, said: UserMessage, memories: Memories) -> list[M
     if not said.earlier:
         return []
     previous, *answers = split_turns(said.earlier)[-1]
-    if not may_learn_from(previous) or any("decisions" in m.response_metadata for m in answers):
+    if not may_learn_from(previous) or any("decisions" in notes_of(m) for m in answers):
         return []
     at = first_said_at(previous)
     if memories.learned_from(previous.id or "") is not None or memories.deleted_since(at):

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 from langchain_core.tools import tool
-from langgraph.runtime import get_runtime
+from langgraph.prebuilt import ToolRuntime
 from pydantic import HttpUrl
 
 from ..context import Context
@@ -40,9 +40,9 @@ CONDITIONS = {
 
 
 @tool
-async def get_weather(place: str) -> str:
+async def get_weather(place: str, runtime: ToolRuntime[Context]) -> str:
     """Get the current weather in a city, such as "Oslo" or "Springfield, Illinois"."""
-    return await weather_in(place, get_runtime(Context).context.settings)
+    return await weather_in(place, runtime.context.settings)
 
 
 get_weather.metadata = {"fresh_seconds": 600}

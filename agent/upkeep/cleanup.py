@@ -55,6 +55,6 @@ class Cleanup:
             with self._workspace.vacuum.erasing(at_once=True):
                 for done, idle in enumerate(self.idle):
                     report(done / len(self.idle))
-                    if self._workspace.services.delete(idle.record, *self._is_idle):
+                    if self._workspace.writer.delete(idle.record, *self._is_idle):
                         removed.append(idle)
         return removed

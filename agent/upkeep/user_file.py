@@ -9,12 +9,12 @@ from pydantic import Field
 from ..accounts.keys import Namespace
 from ..accounts.profiles import LearningMode
 from ..errors import ConflictError, InputError, NotFoundError
+from ..graphs.builtin import SCHEMA
 from ..lessons.progress import progress_of, record_step
 from ..memory.memory import Action, Author, Memory, Origin, Source, Status, clean_value
 from ..text.dates import LAST_MOMENT
 from ..text.validation import clean_name, clean_text
 from ..threads.files.export import as_json, to_thread_file
-from ..threads.files.importing import restore
 from ..threads.files.schema import FileModel, ThreadFile
 from ..threads.files.validation import as_shape, check, read_json
 from ..workspace.user import User
@@ -97,7 +97,7 @@ def read_user(data: bytes) -> UserFile:
         raise InputError("It has two threads with one thread_id, or two memories with one id.")
     for name, kept in zip(names, file.threads, strict=True):
         try:
-            check(kept.thread)
+            check(kept.thread, SCHEMA)
         except InputError as error:
             raise InputError(f"The thread {name}: {error}") from None
     for history in file.memories:
@@ -142,8 +142,7 @@ def import_user(
             record_step(user, lesson, step, foresaw=foresaw)
     for done, (thread, kept) in enumerate(threads):
         if thread.record() is None:
-            restore(
-                thread,
+            thread.restore(
                 kept.thread,
                 lambda share: report((done + share) / len(threads)),  # noqa: B023
                 **kept.model_dump(exclude={"thread"}),
@@ -158,7 +157,7 @@ def is_someone_else(user: User, file: UserFile) -> bool:
     here |= {(record.thread_id, record.created_at) for record in user.threads()}
     filed: set[object] = {history.id for history in file.memories}
     filed |= {(kept.thread.thread_id, kept.created_at) for kept in file.threads}
-    return not here & filed if here else user.memories.account.can_sign_in()
+    return not here & filed if here else user.account.can_sign_in()
 
 
 def _history(memories: list[Memory]) -> History:

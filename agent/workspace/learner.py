@@ -13,6 +13,7 @@ from functools import partial
 
 from langchain_core.messages import BaseMessage
 
+from ..background.event_loop import BackgroundLoop
 from ..background.stop_signal import StoppedError, StopSignal
 from ..errors import StorageError, ThreadglassError, describe
 from ..memory.learning.queue import LearningQueue, QueuedMessage
@@ -23,7 +24,7 @@ from ..prompts.request import judge_for
 from ..storage.backend import Lock
 from ..storage.error_messages import translate_errors
 from ..threads.runs.run import Run
-from ..threads.services import Services
+from ..threads.runs.runner import Runner
 from ..threads.thread import Thread
 from .user import User
 
@@ -33,12 +34,13 @@ log = logging.getLogger(__name__)
 class Learner:
     def __init__(
         self,
-        services: Services,
+        loop: BackgroundLoop,
+        runner: Runner,
         queue: LearningQueue,
         open_user: Callable[[str, str], User],
         lock: Callable[[str], Lock],
     ) -> None:
-        self._services = services
+        self._loop, self._runner = loop, runner
         self._queue = queue
         self._open_user = open_user
         self._lock = lock("learning")
@@ -46,7 +48,7 @@ class Learner:
         self._task: asyncio.Task[None] | None = None
         self._halted = False
         self.failures = 0  # lets a page notice a new one
-        services.runner.on_change = self._reconsider
+        runner.on_change = self._reconsider
 
     def wake(self) -> None:
         """Take up whatever waits, such as what an earlier process left."""
@@ -54,7 +56,7 @@ class Learner:
         async def on_the_loop() -> None:
             self._reconsider()
 
-        self._services.loop.call(on_the_loop())
+        self._loop.call(on_the_loop())
 
     def unread(self, thread: Thread, message_ids: list[str]) -> dict[str, str | None]:
         """For each message that has not been learned from: why that failed, or None if it waits."""
@@ -71,14 +73,14 @@ class Learner:
             while self._task and not self._task.done():
                 await asyncio.wait([self._task])
 
-        self._services.loop.call(until_idle())
+        self._loop.call(until_idle())
 
     def halt(self) -> None:
         self._halted = True
         self._stop.set()
 
     def _reconsider(self) -> None:
-        if self._services.runner.active():
+        if self._runner.active():
             self._stop.set()
         elif not self._halted:
             if self._stop.is_set():
@@ -118,18 +120,18 @@ class Learner:
             return
 
         said, state = found
-        context = await asyncio.to_thread(lambda: thread.turn(thread.existing(), Run(None, None)))
+        context = await asyncio.to_thread(lambda: thread.context(thread.existing(), Run()))
         context = replace(context, stop=stop, requester=Requester(background=True))
         await learn(
             said,
             memories,
-            await judge_for(said.earlier, context),
+            await judge_for(said.earlier, context, memories.store),
             must_ask=context.options.policy("remember") == "ask",
             is_wanted=is_wanted,
         )
         await asyncio.to_thread(self._queue.remove, unread)
         if await asyncio.to_thread(self._queue.oldest) is None:
-            await (await judge_for(state, context)).restore_cache()
+            await (await judge_for(state, context, memories.store)).restore_cache()
 
     def _is_wanted(self, unread: QueuedMessage, thread: Thread) -> bool:
         """The thread may have been deleted, or learning switched off, while the model worked."""

@@ -1,6 +1,7 @@
 """A handle bound to one user of one tenant. Nothing reached from it belongs to anyone else."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from ..accounts.page_state import PageState
 from ..accounts.profiles import LearningMode
@@ -10,62 +11,66 @@ from ..text.ids import readable_id
 from ..text.keywords import plain_keywords
 from ..threads.catalogue.metadata import Metadata, matches
 from ..threads.catalogue.search import Match, search_threads
+from ..threads.catalogue.tables import ThreadTables
 from ..threads.catalogue.threads import ThreadRecord
-from ..threads.files.importing import restore
 from ..threads.files.validation import read_thread_file
-from ..threads.services import Services
+from ..threads.graph_adapter import GraphSchema
 from ..threads.thread import Thread
+from ..threads.write_state import ThreadWriter
 
 
+@dataclass(eq=False, repr=False)
 class User:
-    def __init__(self, services: Services, memories: Memories) -> None:
-        self.memories = memories
-        self._services = services
-        self._account = memories.account
-        self.page_state = PageState(services.catalogue.engine, memories.account)
+    memories: Memories
+    _open_thread: Callable[[str, Memories], Thread]
+    _schema: GraphSchema
+    _tables: ThreadTables
+    _writer: ThreadWriter
+
+    def __post_init__(self) -> None:
+        self.account = self.memories.account
+        self.page_state = PageState(self._tables.catalogue, self.account)
 
     @property
     def name(self) -> str:
         """As it was first typed."""
-        return profile.name if (profile := self._account.find()) else self._account.name
+        return profile.name if (profile := self.account.find()) else self.account.name
 
     @property
     def tenant(self) -> str:
-        return self._account.tenant.name
+        return self.account.tenant.name
 
     @property
     def learning(self) -> LearningMode:
         """Whether chats add to memory: "automatic", "ask" or "off"."""
-        return self._account.learning()
+        return self.account.learning()
 
     @learning.setter
     def learning(self, mode: LearningMode) -> None:
-        self._account.set_learning(mode)
+        self.account.set_learning(mode)
 
     def create(self) -> None:
         """List this user before they have said anything."""
-        self._account.ensure()
+        self.account.ensure()
 
     def thread(self, thread_id: str | None = None) -> Thread:
         """Open or start a thread. With no thread_id, an unused one is made up."""
-        thread = Thread(
-            self._services, self.memories, readable_id() if thread_id is None else thread_id
-        )
+        thread = self._open_thread(readable_id() if thread_id is None else thread_id, self.memories)
         return self.thread() if thread_id is None and thread.record() else thread
 
     def threads(
         self, limit: int | None = None, *, metadata: Metadata | None = None
     ) -> list[ThreadRecord]:
         """Most recent first; with `metadata`, only those that have it."""
-        if (profile := self._account.find()) is None:
+        if (profile := self.account.find()) is None:
             return []
-        found = self._services.catalogue.recent(profile, None if metadata else limit)
+        found = self._tables.threads.recent(profile, None if metadata else limit)
         return [record for record in found if matches(record.metadata, metadata or {})][:limit]
 
     def marked_threads(self, limit: int | None = None) -> list[ThreadRecord]:
         """Those that are pinned, or wait for an approval."""
-        profile = self._account.find()
-        return self._services.catalogue.marked(profile, limit) if profile else []
+        profile = self.account.find()
+        return self._tables.threads.marked(profile, limit) if profile else []
 
     def import_thread(
         self,
@@ -74,32 +79,32 @@ class User:
         report: Callable[[float], object] = lambda _: None,
     ) -> Thread:
         """A thread from its JSON export, under its own thread_id unless another is given."""
-        document = read_thread_file(data)
+        document = read_thread_file(data, self._schema)
         thread = self.thread(document.thread_id if thread_id is None else thread_id)
-        restore(thread, document, report)
+        thread.restore(document, report)
         return thread
 
     def clear(self) -> None:
         """Erase every thread and memory. The name, its sign-in and its progress stay."""
-        if profile := self._account.find():
-            with self._services.vacuum.erasing(at_once=True):
-                for record in self._services.catalogue.all_of(profile):
-                    self._services.delete(record)
+        if profile := self.account.find():
+            with self.memories.store.vacuum.erasing(at_once=True):
+                for record in self._tables.threads.all_of(profile):
+                    self._writer.delete(record)
                 self.memories.store.remove_all(profile.scope.namespace)
                 self.page_state.clear()
 
     def erase(self) -> None:
         """Remove all that is stored about this user. If it is cut short, call it again."""
-        with self._services.vacuum.erasing(at_once=True):
-            while profile := self._account.find(anew=True):  # a tab may start a thread meanwhile
+        with self.memories.store.vacuum.erasing(at_once=True):
+            while profile := self.account.find(anew=True):  # a tab may start a thread meanwhile
                 self.clear()
                 with self.memories.store.changing():
                     self.memories.store.remove_all(profile.scope.namespace)
-                    self._account.remove(profile)
+                    self.account.remove(profile)
 
     def search_threads(self, query: str, limit: int = 20) -> list[Match]:
-        profile, engine = self._account.find(), self._services.catalogue.engine
-        return search_threads(engine, profile, query, limit) if profile else []
+        profile, catalogue = self.account.find(), self._tables.catalogue
+        return search_threads(catalogue, profile, query, limit) if profile else []
 
     def threads_that_said(self, versions: Sequence[Memory]) -> list[ThreadRecord]:
         """Where these memories' words remain: deleting a memory does not rewrite a chat."""

@@ -12,19 +12,27 @@ from typing import Any, Self
 from ..accounts.profiles import Account, Tenant, tenant_names
 from ..background.event_loop import BackgroundLoop
 from ..graph import Graph, build_graph
+from ..graphs.builtin import BuiltInAdapter
 from ..memory.learning.queue import LearningQueue
 from ..memory.memories import Knowledge, Memories
 from ..memory.search.search_index import SearchIndex
 from ..memory.store import MemoryStore
 from ..memory.version_history import VersionHistory
-from ..models.embedders import choose_embedder
+from ..models.embedders.choose import choose_embedder
 from ..models.registry import ModelRegistry
 from ..models.status import ModelStatus
 from ..settings import Settings, load_settings
 from ..storage.backend import Backend
 from ..storage.open_backend import open_backend
 from ..storage.vacuum import Vacuum
-from ..threads.services import Services
+from ..threads.catalogue.tables import ThreadTables
+from ..threads.graph_adapter import GraphAdapter
+from ..threads.read_state import StateReader
+from ..threads.runs.outbox import Outbox
+from ..threads.runs.runner import Runner
+from ..threads.runs.thread_lock import ThreadLock
+from ..threads.thread import Thread
+from ..threads.write_state import ThreadWriter
 from .learner import Learner
 from .user import User
 
@@ -60,22 +68,33 @@ class Workspace:
             self.loop = loop = BackgroundLoop()
             parts.callback(loop.close)
             self.backend = self._open_backend(loop, parts)
-            self.embedder = choose_embedder(settings)
-            history = VersionHistory(self.backend.catalogue)
+            self.checkpointer, catalogue = self.backend.checkpointer, self.backend.catalogue
+            models = ModelRegistry(settings)
+            parts.callback(lambda: loop.call(models.provider.close()))
+            self.models = ModelStatus(models, loop)
+
+            self.embedder = choose_embedder(settings, models.provider)
+            history = VersionHistory(catalogue)
             search = SearchIndex(history, self.embedder)
             parts.callback(search.close)
             self.vacuum = Vacuum(self.backend, deferred=settings.share)
             self.store = MemoryStore(self.backend, history, search, self.vacuum)
-            self.checkpointer = self.backend.checkpointer
+
             self.graph = self.compile()
-            models = ModelRegistry(settings)
-            parts.callback(lambda: loop.call(models.close()))
-            self.models = ModelStatus(models, loop)
-            self.services = Services(loop, self.backend, self.graph, models, self.vacuum)
+            self.adapter = adapter = self.adapt()
+            self.tables = tables = ThreadTables(catalogue, adapter)
+            self.reader = reader = StateReader(adapter, self.checkpointer, tables.checkpoints)
+            lock = ThreadLock(self.backend, tables, reader)
+            self.runner = Runner(loop, adapter, tables, reader, lock, Outbox(self.backend))
+            if settings.share:
+                from ..threads.runs.rate_limit import RateLimit  # its library is slow to import
+
+                self.runner.rate_limit = RateLimit(settings.rate)
+            self.writer = ThreadWriter(loop, adapter, tables, reader, lock, self.runner)
             self.repair()
             parts.callback(self.vacuum.catch_up)
-            queue = LearningQueue(self.backend.catalogue)
-            self.learner = Learner(self.services, queue, self.user, self.backend.lock)
+            queue = LearningQueue(catalogue)
+            self.learner = Learner(loop, self.runner, queue, self.user, self.backend.lock)
             self._parts: ExitStack | None = parts.pop_all()
         _open.add(self)
 
@@ -87,6 +106,9 @@ class Workspace:
     def compile(self) -> Graph:
         return build_graph(self.checkpointer, self.store)
 
+    def adapt(self) -> GraphAdapter:
+        return BuiltInAdapter(self.graph, self.models.registry)
+
     def account(self, name: str, tenant: str) -> Account:
         return Account(self.tenant(tenant), name)
 
@@ -95,7 +117,12 @@ class Workspace:
         return self.backend.location
 
     def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
-        return User(self.services, self.memories_type(self.store, self.account(name, tenant)))
+        memories = self.memories_type(self.store, self.account(name, tenant))
+        return User(memories, self._thread, self.adapter.schema, self.tables, self.writer)
+
+    def _thread(self, thread_id: str, memories: Memories) -> Thread:
+        parts = self.loop, self.adapter, self.tables, self.reader, self.runner, self.writer
+        return Thread(thread_id, memories, *parts)
 
     def users(self, tenant: str = DEFAULT_TENANT) -> list[str]:
         """Names, most recently active first."""
@@ -110,8 +137,7 @@ class Workspace:
 
     def repair(self) -> None:
         """Finish whatever a crash or a fault left half done."""
-        for record in self.services.catalogue.unsettled():
-            self.loop.call(self.services.guard.repair(record))
+        self.writer.repair_all()
         self.vacuum.catch_up()
 
     @contextmanager
@@ -122,13 +148,13 @@ class Workspace:
 
     def wait(self) -> None:
         """Return once every turn has ended and has been learned from."""
-        self.services.runner.wait()
+        self.runner.wait()
         self.learner.wait()
 
     def halt(self) -> None:
         """From now on nothing waits for a model. It returns at once, from any thread."""
         self.learner.halt()
-        self.services.runner.halt()
+        self.runner.halt()
 
     def on_close(self, callback: Callable[[], None]) -> None:
         """Runs while the storage is still open."""

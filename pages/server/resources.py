@@ -19,7 +19,7 @@ def shared_workspace() -> "Workspace":
     from threadglass import Workspace
 
     workspace = Workspace.open()
-    workspace.models.warm(workspace.settings.ollama_model)
+    workspace.models.warm()
     workspace.embedder.start()
     workspace.learner.wake()
     Scheduler(workspace).start()

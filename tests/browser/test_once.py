@@ -85,7 +85,7 @@ def test_sends_and_clicks_happen_once(app, visit, ollama, alice, workspace):
     for name, days in (("recent", 45), ("ancient", 400)):
         alice.thread(name).rename(f"The {name} one")
         idle_since = time.time() - days * 86400
-        workspace.services.catalogue.change(alice.thread(name).record(), updated_at=idle_since)
+        workspace.tables.threads.change(alice.thread(name).record(), updated_at=idle_since)
     tab.go("Storage")
     tab.page.get_by_role("tab", name="Cleanup").click()
     tab.shows("The recent one")

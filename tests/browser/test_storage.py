@@ -16,7 +16,7 @@ def test_sizes_backups_cleanup_and_moving_a_user(serve, visit, workspace, alice)
     tab.click("Pin")
     tab.shows("Unpin")
     for name in ("old", "pinned"):
-        workspace.services.catalogue.change(alice.thread(name).record(), updated_at=1e9)
+        workspace.tables.threads.change(alice.thread(name).record(), updated_at=1e9)
 
     tab.go("Storage")
     expect(tab.page.get_by_role("row", name="alice").get_by_role("cell")).to_contain_text(

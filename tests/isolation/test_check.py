@@ -6,7 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 from langchain_core.messages import AIMessage
+from langgraph.config import get_store
 from langgraph.graph import START, MessagesState, StateGraph
+from threadglass.agent.context import Context
 from threadglass.agent.isolation import builtin_checks, check
 from threadglass.agent.isolation.broken_setups import LEAKS
 from threadglass.agent.isolation.check import check_app, check_graph
@@ -114,15 +116,16 @@ def fork_by_sharing(patch):
     patch.setattr(
         Thread,
         "__init__",
-        lambda self, a, b, name: init(self, a, b, name.replace("fork", "chat-1")),
+        lambda self, name, *rest: init(self, name.replace("fork", "chat-1"), *rest),
     )
 
 
 def summarise_memories_too(patch):
     real = summary._summarise
 
-    async def leaky(so_far, old, turn, *rest):
-        return await real(so_far, old, turn, *rest) + str(turn.memories.list())
+    async def leaky(so_far, old, context, *rest):
+        memories = context.memories_in(get_store())
+        return await real(so_far, old, context, *rest) + str(memories.list())
 
     patch.setattr(summary, "_summarise", leaky)
 
@@ -146,10 +149,7 @@ def keep_deleted_memories_in_prompts(patch):
 
 
 def ignore_the_switch(patch):
-    turn = Thread.turn
-    patch.setattr(
-        Thread, "turn", lambda self, *rest: replace(turn(self, *rest), memories=self.memories)
-    )
+    patch.setattr(Context, "memories_in", lambda self, store: Memories(store, self.account))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 import pytest
 from threadglass.agent.models.ollama.download_model import _model_files
-from threadglass.agent.models.ollama.local_server import LocalServer
-from threadglass.agent.models.ollama.provider import set_up
+from threadglass.agent.models.ollama.provider import OllamaProvider
 from threadglass.agent.models.thinking import split_thinking
 from threadglass.agent.settings import load_settings
 
@@ -12,7 +11,7 @@ from ..support.http import eventually
 
 
 def test_the_survey_lists_local_chat_models_with_their_abilities(workspace):
-    found = [(m.name, m.tools, m.thinking) for m in workspace.models.refresh().models]
+    found = [(m.name, m.tools, m.thinking) for m in workspace.models.refresh().models.values()]
     assert found == [("qwen3", True, True), ("plain", False, False)]
 
 
@@ -24,9 +23,9 @@ def test_warming_uses_the_window_of_the_chat(workspace, thread, ollama):
 
 
 def test_a_pull_sums_its_layers_and_happens_once():
-    server, seen = LocalServer(load_settings()), []
+    server, seen = OllamaProvider(load_settings()), []
     for _ in range(2):
-        assert set_up(server, "qwen3:1.7b", seen.append) == "qwen3:1.7b"
+        assert server.set_up("qwen3:1.7b", seen.append) == "qwen3:1.7b"
     assert [(p.done, p.total) for p in seen] == [(1e6, 4e6), (1e6, 5e6), (1e6, 5e6)]
 
 
@@ -43,7 +42,7 @@ def test_a_pull_sums_its_layers_and_happens_once():
 def test_a_failed_set_up_names_its_cause(ollama, source, script, cause):
     ollama.pull_script = script
     with pytest.raises(ModelError, match=cause):
-        set_up(LocalServer(load_settings()), source, lambda _: None)
+        OllamaProvider(load_settings()).set_up(source, lambda _: None)
 
 
 def test_a_split_model_needs_an_ollama_that_joins_it(ollama, tmp_path):

@@ -27,7 +27,7 @@ def test_thirty_at_once_lose_and_misplace_nothing(app, ollama, workspace):
     ollama.otherwise = lambda request: [f"Re-{question_in(request)}"]
     tokens = [join(app, f"student {number}") for number in range(30)]
     waits, faults = asyncio.run(chat(app, tokens, turns=3, pause=0.05))
-    eventually(lambda: not any(r.pending for r in workspace.services.catalogue.unsettled()))
+    eventually(lambda: not any(r.pending for r in workspace.tables.threads.unsettled()))
     assert (len(waits), faults, misplaced(workspace, 30, 3)) == (90, [], [])
 
 

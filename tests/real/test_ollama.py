@@ -21,8 +21,7 @@ from threadglass.agent.lessons.attempt import Attempt
 from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.messages.notes import request_of
 from threadglass.agent.models import huggingface
-from threadglass.agent.models.ollama.local_server import LocalServer
-from threadglass.agent.models.ollama.provider import set_up, start_ollama
+from threadglass.agent.models.ollama.provider import OllamaProvider
 from threadglass.agent.settings import load_settings
 from threadglass.agent.tools import TOOLS
 
@@ -75,9 +74,9 @@ def layers_of(model, downloads):
 @pytest.fixture
 def real(open_workspace):
     """A workspace that finds Ollama installed but stopped."""
-    server = LocalServer(load_settings())
+    server = OllamaProvider(load_settings())
     try:
-        assert set_up(server, SOURCE, print) == MODEL
+        assert server.set_up(SOURCE, print) == MODEL
         model = on_half_the_cores(server.settings.ollama_base_url, MODEL, "q8_0")
     finally:
         server.stop()
@@ -88,7 +87,7 @@ def real(open_workspace):
 @pytest.fixture
 def with_tools(open_workspace):
     workspace = open_workspace(ollama_model=TOOL_MODEL)
-    start_ollama(workspace.models.registry.server, print)
+    workspace.models.registry.set_up(None, print)
     add_tool_model(workspace.settings.ollama_base_url)
     on_half_the_cores(workspace.settings.ollama_base_url, NAME)
     return workspace
@@ -180,7 +179,7 @@ def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
     folder.mkdir()
     shutil.copy(blob, folder / "weights.gguf")
     with Client(real.settings.ollama_base_url, trust_env=False) as client:
-        assert set_up(real.models.registry.server, str(folder), print) == "my-model"
+        assert real.models.registry.provider.set_up(str(folder), print) == "my-model"
         report = python("-m", "agent", "doctor", env=os.environ | {"OLLAMA_MODEL": "my-model"})
         client.delete("my-model")
     assert report.returncode == 0
@@ -216,7 +215,7 @@ def test_one_click_pulls_a_model_from_a_registry(real, downloads, tmp_path, visi
 def test_an_import_is_checked_early_and_gets_its_own_template(
     real, downloads, tmp_path, monkeypatch
 ):
-    start_ollama(server := real.models.registry.server, print)
+    (server := real.models.registry.provider).set_up(None, print)
     fetched = []
 
     def download(repository, files, folder, report):
@@ -227,20 +226,20 @@ def test_an_import_is_checked_early_and_gets_its_own_template(
     monkeypatch.setattr(huggingface, "list_files", lambda _: ["config.json", "model.safetensors"])
     monkeypatch.setattr(huggingface, "download", download)
     with pytest.raises(ModelError, match=r"unsupported architecture.*GPT2"):
-        set_up(server, "hf:owner/unsupported", print)
+        server.set_up("hf:owner/unsupported", print)
     assert fetched == ["config.json"]
 
     write_tiny_model(folder := tmp_path / "tiny")
     with pytest.raises(ModelError, match="has no chat template"):
-        set_up(server, str(folder), print)
-    assert "tiny" not in real.models.refresh().names
+        server.set_up(str(folder), print)
+    assert "tiny" not in real.models.refresh().models
     (folder / "chat_template.jinja").write_text(
         "{% for m in messages %}{{ '{{' + m.role + '}}' }}\n{{ m.content }}{{ eos_token }}\n"
         "{% endfor %}{% if add_generation_prompt %}{{ '{{assistant}}' }} “go” {% endif %}"
         + "{# Enough words here that it is like none of the templates which Ollama knows. #}"
         * 9
     )
-    set_up(server, str(folder), print)
+    server.set_up(str(folder), print)
     # The same from a GGUF file, which holds the template itself.
     config = {
         "eos_token": "</s>",
@@ -250,10 +249,10 @@ def test_an_import_is_checked_early_and_gets_its_own_template(
     with Client(real.settings.ollama_base_url, trust_env=False) as client:
         derived = client.show("tiny").template
         client.delete("tiny")
-        set_up(server, str(folder), print)
+        server.set_up(str(folder), print)
         (single := tmp_path / "single").mkdir()
         shutil.copy(layers_of("tiny", downloads)["model"], single / "weights.gguf")
-        set_up(server, str(single), print)
+        server.set_up(str(single), print)
         assert client.show("single").template == derived
         client.delete("single")
     chat = [{"role": r, "content": r[0]} for r in ("system", "user", "assistant", "user")]
@@ -266,7 +265,7 @@ def test_an_import_is_checked_early_and_gets_its_own_template(
 
 
 def test_a_restart_of_ollama_in_mid_turn_keeps_the_words_so_far(real):
-    thread, server = real.user("alice").thread("t"), real.models.registry.server
+    thread, server = real.user("alice").thread("t"), real.models.registry.provider.server
     thread.configure(memory=False, temperature=0)
     wait_for_words(run := thread.start("Write a long story about a lighthouse."), 3)
     watchdog = psutil.Process(server._watchdog.pid)

@@ -84,7 +84,7 @@ def test_daily_backups_rotate_and_retention_is_opt_in(open_workspace, home):
     assert backups.list() == []  # there was nothing to keep
     thread = workspace.user("alice").thread("t")
     thread.send("hi")
-    workspace.services.catalogue.change(thread.record(), updated_at=1)
+    workspace.tables.threads.change(thread.record(), updated_at=1)
     manual, made = backups.take("manual"), []
     for day in (3, 2, 1):
         for _ in range(2):

@@ -136,7 +136,7 @@ def test_cleanup_spares_pinned_recent_and_newly_used_threads(workspace, alice):
     for name, thread in threads.items():
         thread.send("hi")
         days = 29 if name == "recent" else 31
-        workspace.services.catalogue.change(thread.record(), updated_at=time.time() - days * 86400)
+        workspace.tables.threads.change(thread.record(), updated_at=time.time() - days * 86400)
     threads["pinned"].pin()
     workspace.user("bob").create()
     assert Cleanup(workspace, "30d", user="bob").idle == []

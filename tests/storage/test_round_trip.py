@@ -10,6 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.base import id as checkpoint_ids
+from threadglass.agent.graphs.builtin import SCHEMA
 from threadglass.agent.memory.files.formats import read_entries
 from threadglass.agent.memory.files.import_export import export_memories, import_entries
 from threadglass.agent.threads.files.export import to_json, to_markdown
@@ -114,7 +115,7 @@ def test_with_a_clock_that_jumps_and_a_model_that_sends_odd_things(
             to_markdown(thread).encode()
             copy = workspace.user(user.name, "copies")
             import_user(copy, read_user(export_user(user).encode()))
-            read_thread_file(to_json(copy.thread("t")).encode())
+            read_thread_file(to_json(copy.thread("t")).encode(), SCHEMA)
             assert picture(copy.thread("t")) == picture(thread)
             assert texts(copy.memories.list()) == texts(user.memories.list())
 
@@ -127,10 +128,10 @@ def test_a_string_argument_stays_a_string(thread, ollama):
     assert thread.messages()[1].tool_calls[0]["args"] == {"expression": "[1, NaN]"}
 
 
-def test_what_an_older_release_stored_or_exported_is_mended(alice, thread, ollama):
+def test_what_an_older_release_stored_or_exported_is_mended(workspace, alice, thread, ollama):
     thread.send("one")
     asking = AIMessage("", id="a", tool_calls=[{"id": "c", "name": "x", "args": {"x": [1e999]}}])
-    thread.branches._rewrite(thread.record(), thread.record().head, [thread.messages()[0], asking])
+    workspace.writer.rewrite(thread.record(), thread.record().head, [thread.messages()[0], asking])
     assert thread.send("two").text == "You said: two"
     document = json.loads(to_json(thread).replace('"Infinity"', "Infinity"))
     document["checkpoints"].reverse()
@@ -143,17 +144,17 @@ def test_long_threads_and_replies_are_within_the_limits(alice):
     again = alice.import_thread(to_json(thread).encode(), "again")
     assert [*map(len, texts(again.messages()))] == [1, 1_100_000, *[1] * 218]
     with pytest.raises(InputError, match="8,000 turns without a summary"):
-        read_thread_file(turns_without_a_summary(11_000))
+        read_thread_file(turns_without_a_summary(11_000), SCHEMA)
 
 
-def test_an_import_that_is_stopped_leaves_nothing(alice):
+def test_an_import_that_is_stopped_leaves_nothing(workspace, alice):
     def stop(share):
         if share:
             raise InputError("Stopped")
 
     with pytest.raises(InputError, match="Stopped"):
         alice.import_thread(turns_without_a_summary(110), report=stop)
-    assert alice.threads() == list(alice.thread("x").services.checkpointer.list(None)) == []
+    assert alice.threads() == list(workspace.checkpointer.list(None)) == []
 
 
 @pytest.mark.parametrize("kind", ["json", "csv"])

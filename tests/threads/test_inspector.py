@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
+from threadglass.agent.graphs import builtin
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.prompts import request as requests
 from threadglass.agent.text.prompt_text import LAYOUT
-from threadglass.agent.threads.runs import runner
 
 from threadglass import InputError, NotFoundError
 
@@ -63,7 +63,7 @@ def test_new_wording_and_another_time_zone_leave_old_requests_exact(
     alice.memories.add("My cat is Marzipan")
     thread.send("Hello")
     reworded = replace(LAYOUT, memories_open="Notes:\n", date="It is {day}. ")
-    for module in (requests, runner):
+    for module in (requests, builtin):
         monkeypatch.setattr(module, "LAYOUT", reworded)
     monkeypatch.setattr(requests, "utc_offset", lambda: 86400)
     thread.send("Hello again")

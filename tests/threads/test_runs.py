@@ -114,7 +114,7 @@ def test_nothing_falls_back_to_the_practice_model(open_workspace, broken):
         "model": {"ollama_model": "qwen3:4b"},
     }
     workspace = open_workspace(**wrong[broken])
-    workspace.models.registry.server.start_once = lambda: None  # this computer may have an Ollama
+    workspace.models.registry.provider.start_once = lambda: None  # this computer may have an Ollama
     thread = workspace.user("alice").thread("t")
     with pytest.raises(ModelError, match=r"Cannot reach|qwen3:4b is not installed"):
         thread.send("My name is Alice")
@@ -238,8 +238,8 @@ def test_clearing_keeps_only_a_title_that_was_typed(alice):
 
 def test_a_thread_that_is_deleted_while_it_is_read_is_not_damaged(workspace, thread):
     thread.send("one")
-    record, services = thread.record(), workspace.services
-    services.catalogue.hide(record)  # as another process would, half way through
+    record = thread.record()
+    workspace.tables.threads.hide(record)  # as another process would, half way through
     workspace.checkpointer.delete_thread(record.key)
     with pytest.raises(NotFoundError, match="cleared or deleted"):
-        workspace.loop.call(services.history.snapshot(record, record.head))
+        workspace.loop.call(workspace.reader.snapshot(record, record.head))

@@ -1,5 +1,6 @@
-from ...graph import after_agent, run_tools
-from ...tools.execute import reuse
+from ...graph import after_agent
+from ...messages.notes import notes_of
+from ...tools.execute import reuse, run_call
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 
@@ -11,7 +12,7 @@ def multiply(box: Sandbox, thread_id: str) -> str:
     before = len(thread.messages())
     box.say("Use your calculator: what is 4534*21345?", thread)
     results = [message for message in thread.messages()[before:] if message.type == "tool"]
-    return HOW[2] if not results else HOW[bool(results[0].response_metadata.get("reused"))]
+    return HOW[2] if not results else HOW[bool(notes_of(results[0]).get("reused"))]
 
 
 LESSON = Lesson(
@@ -24,7 +25,7 @@ LESSON = Lesson(
             lambda box: multiply(box, "chat-1"),
             HOW[0],
             "The reply held a tool call, so the graph went round: agent, approve, tools, agent.",
-            [after_agent, run_tools],
+            [after_agent, run_call],
             HOW,
         ),
         Step(

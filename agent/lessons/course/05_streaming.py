@@ -2,6 +2,7 @@ from typing import Any
 
 from langgraph.graph import START, MessagesState, StateGraph
 
+from ...models.provider import Sampling
 from ...text.preview import preview
 from ...threads.runs.stream_to_events import stream_turn
 from ..lesson import Lesson, Step
@@ -12,7 +13,7 @@ COUNTS = ("One", "Two", "More")
 
 async def events_of(box: Sandbox, mode: Any) -> list[Any]:
     models = box.workspace.models.registry
-    model = models.chat(await models.describe(models.settings.ollama_model), num_predict=30)
+    model = models.chat(await models.describe(None), Sampling(max_tokens=30))
 
     async def agent(state: MessagesState) -> dict[str, Any]:
         return {"messages": [await model.ainvoke(state["messages"])]}

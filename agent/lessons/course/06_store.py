@@ -1,6 +1,6 @@
 from ...accounts.keys import Scope
+from ...graph import recall
 from ...memory.memories import Memories
-from ...memory.recall import recall
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

@@ -1,7 +1,7 @@
 from ...approval import Decision
 from ...errors import ModelError
 from ...graph import approve
-from ...tools.execute import answer
+from ...tools.execute import run_call
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 
@@ -62,7 +62,7 @@ LESSON = Lesson(
             "Yes",
             "The approve node ran again from its top, and this time `interrupt` returned your "
             "answer.",
-            [answer],
+            [approve, run_call],
         ),
     ],
 )

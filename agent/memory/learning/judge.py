@@ -16,10 +16,10 @@ from langgraph.constants import TAG_NOSTREAM
 
 from ...background.stop_signal import StoppedError, StopSignal
 from ...errors import ModelError, UnusableReplyError
-from ...messages.notes import ending_of
+from ...messages.notes import ending_of, notes_of
 from ...models.fair_queue import Requester
-from ...models.ollama.capabilities import ModelInfo
 from ...models.practice.model import PRACTICE
+from ...models.provider import ModelInfo, Sampling
 from ...models.read_reply import read_reply
 from ...models.registry import ModelRegistry
 from ...text.keywords import fingerprint
@@ -68,22 +68,21 @@ class Judge:
         except for a model that cannot go back in its cache."""
         if self.model.name != PRACTICE:
             with suppress(ModelError):
-                await self._reply([*self.chat, HumanMessage("OK")], num_predict=1)
+                await self._reply([*self.chat, HumanMessage("OK")], 1)
 
     async def _send(self, question: Question, asked: list[BaseMessage], size: int) -> list[str]:
         room = self.model.window - self.chat_tokens - size
-        reply = await self._reply(
-            [*self.chat, *asked],
-            format=_schema(question),
-            num_predict=max(room, ANSWER_TOKENS) if self.model.always_thinks else ANSWER_TOKENS,
-        )
+        tokens = max(room, ANSWER_TOKENS) if self.model.always_thinks else ANSWER_TOKENS
+        reply = await self._reply([*self.chat, *asked], tokens, _schema(question))
         if ending_of(reply) == "broken":
-            raise ModelError(reply.response_metadata["problem"])
+            raise ModelError(notes_of(reply)["problem"])
         return _read(question, reply.text)
 
-    async def _reply(self, prompt: list[BaseMessage], **options: Any) -> AIMessage:
-        # Ollama's usual penalty on repeats would steer it away from the examples' answers.
-        chat = self.models.chat(self.model, temperature=0, repeat_penalty=1, **options)
+    async def _reply(
+        self, prompt: list[BaseMessage], tokens: int, schema: dict[str, Any] | None = None
+    ) -> AIMessage:
+        # The usual penalty on repeats would steer it away from the examples' answers.
+        chat = self.models.chat(self.model, Sampling(tokens, 0, schema=schema, may_repeat=True))
         bound = chat.bind(tools=list(self.tools)) if self.tools else chat
         unheard = bound.with_config(tags=[TAG, TAG_NOSTREAM])
         reply = await read_reply(

@@ -1,10 +1,14 @@
 """Messages that wait to be read for lasting facts. It is stored, so a restart loses none."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Engine, and_, delete, select, update
+from langchain_core.messages import BaseMessage, ToolMessage
+from sqlalchemy import ColumnElement, Connection, and_, delete, insert, select, update
 
+from ...messages.chat import split_turns
+from ...messages.notes import may_learn_from, notes_of, said_at
+from ...storage.catalogue import Catalogue
 from ...storage.schema import profiles, said, tenants, threads, unlearned
 
 
@@ -29,7 +33,7 @@ _UNREAD = (
 
 
 class LearningQueue:
-    def __init__(self, catalogue: Engine) -> None:
+    def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
 
     def oldest(self) -> QueuedMessage | None:
@@ -49,12 +53,10 @@ class LearningQueue:
         query = select(unlearned.c.message_id, unlearned.c.problem).where(
             unlearned.c.thread == thread, unlearned.c.message_id.in_(message_ids)
         )
-        with self._catalogue.connect() as db:
-            return {row.message_id: row.problem for row in db.execute(query)}
+        return {row.message_id: row.problem for row in self._catalogue.rows(query)}
 
     def remove(self, unread: QueuedMessage) -> None:
-        with self._catalogue.begin() as db:
-            db.execute(delete(unlearned).where(unlearned.c.id == unread.id))
+        self._catalogue.write(delete(unlearned).where(unlearned.c.id == unread.id))
 
     def fail(self, unread: QueuedMessage, problem: str) -> None:
         self._set_problem(unlearned.c.id == unread.id, problem)
@@ -63,12 +65,37 @@ class LearningQueue:
         self._set_problem(unlearned.c.thread == thread, None)
 
     def _set_problem(self, which: ColumnElement[bool], problem: str | None) -> None:
-        with self._catalogue.begin() as db:
-            db.execute(update(unlearned).where(which).values(problem=problem))
+        self._catalogue.write(update(unlearned).where(which).values(problem=problem))
 
     def _find(
         self, *conditions: ColumnElement[bool], limit: int | None = None
     ) -> list[QueuedMessage]:
         query = _UNREAD.where(*conditions).order_by(unlearned.c.id).limit(limit)
-        with self._catalogue.connect() as db:
-            return [QueuedMessage(*row) for row in db.execute(query)]
+        return [QueuedMessage(*row) for row in self._catalogue.rows(query)]
+
+
+def update_queue(
+    db: Connection,
+    thread: int,
+    profile: int,
+    added: Sequence[BaseMessage],
+    state: Sequence[BaseMessage],
+    new: set[str],
+) -> None:
+    """For the messages that one checkpoint added. `new` has the ids of those not seen before."""
+    mode = select(profiles.c.learning).where(profiles.c.id == profile)
+    for message in added:
+        if may_learn_from(message) and message.id in new and db.scalar(mode) != "off":
+            row = {"thread": thread, "message_id": message.id, "said_at": said_at(message)}
+            db.execute(insert(unlearned), row)
+        elif _ends_learning(message):
+            question = next(turn[0] for turn in split_turns(state) if message in turn)
+            asked = (unlearned.c.thread == thread, unlearned.c.message_id == question.id)
+            db.execute(delete(unlearned).where(*asked))
+
+
+def _ends_learning(result: BaseMessage) -> bool:
+    """Whether `remember` has read this turn's message, or a person has declined to save it."""
+    if not isinstance(result, ToolMessage) or result.name != "remember":
+        return False
+    return result.status == "success" or "declined" in notes_of(result)

@@ -11,7 +11,7 @@ from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from ...messages.notes import first_said_at, may_learn_from, said_at
+from ...messages.notes import first_said_at, may_learn_from, notes_of, said_at
 from ...text.dates import day_of, utc_offset
 from ...text.keywords import overlap
 from ...text.sentences import is_question, sentences
@@ -186,7 +186,7 @@ def _question_before(said: UserMessage, memories: Memories) -> str:
     if not (asked := "".join(filter(is_question, sentences(last)[-1:]))):
         return ""
     is_private = any(
-        "decisions" in message.response_metadata
+        "decisions" in notes_of(message)
         or (message.type in ("human", "system") and not may_learn_from(message))
         for message in said.earlier
     )

@@ -6,13 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...models.embedders.base import Scores
 from ...text.keywords import keywords
 from ...text.tokens import count_tokens
 from ..memory import Memory
-
-Scores = NDArray[np.float32]
 
 # BM25's usual constants: how fast repeats stop counting, and how much length is penalised.
 K1, B = 1.2, 0.75

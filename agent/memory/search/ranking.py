@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...models.embedders.base import Embedder
+from ...models.embedders.base import Embedder, Scores
 from ..memory import Memory
-from .owner_index import OwnerIndex, Scores
+from .owner_index import OwnerIndex
 
 KEYWORD_WEIGHT = 0.6
 NEIGHBOUR_WEIGHT = 0.2

@@ -11,10 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from ...accounts.keys import Namespace, owner_of
-from ...models.embedders.base import Embedder
-from ..memory import Memory
+from ...models.embedders.base import Embedder, Scores
+from ..memory import Memory, by_score
 from ..version_history import VersionHistory
-from .owner_index import OwnerIndex, Scores
+from .owner_index import OwnerIndex
 from .ranking import rank
 from .standing import EXAMPLES, standing
 from .vectors import Vectors
@@ -59,7 +59,7 @@ class SearchIndex:
                 self._catch_up(owner, index)
             with index.lock:
                 found += rank(index, query, vector, self.embedder, limit, admit, with_floor)
-        return sorted(found, key=lambda memory: -(memory.score or 0))[:limit]
+        return sorted(found, key=by_score)[:limit]
 
     def standing(self, owner: Namespace) -> list[Memory]:
         index = self.index(owner)

@@ -6,9 +6,9 @@ that was learned, typed or imported, and needs no chat model.
 
 import numpy as np
 
-from ...models.embedders.base import Embedder
+from ...models.embedders.base import Embedder, Scores
 from ..memory import Memory
-from .owner_index import OwnerIndex, Scores
+from .owner_index import OwnerIndex
 
 TOPICS = {
     "who": ["My name is Sam", "Call me Alex", "I am 40 years old", "My pronouns are she/her"],

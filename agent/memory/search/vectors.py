@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sqlalchemy import Engine, LargeBinary, bindparam, delete, insert, literal, select
+from sqlalchemy import LargeBinary, bindparam, delete, insert, literal, select
 
 from ...accounts.keys import Namespace
+from ...models.embedders.base import Scores
+from ...storage.catalogue import Catalogue
 from ...storage.schema import memory_vectors, memory_versions
 from ..memory import Memory
 from ..version_history import dotted
-from .owner_index import Scores
 
 saved, version = memory_vectors.c, memory_versions.c
 
@@ -17,7 +18,7 @@ saved, version = memory_vectors.c, memory_versions.c
 class Vectors:
     """Only this embedder's vectors are loaded, so changing it re-indexes everything."""
 
-    def __init__(self, catalogue: Engine, embedder: str) -> None:
+    def __init__(self, catalogue: Catalogue, embedder: str) -> None:
         self._catalogue = catalogue
         self._embedder = embedder
 
@@ -25,8 +26,9 @@ class Vectors:
         query = select(saved.id, saved.version, saved.vector).where(
             saved.owner == dotted(owner), saved.embedder == self._embedder
         )
-        with self._catalogue.connect() as db:
-            return [(row[0], row[1], np.frombuffer(row[2], "<f4")) for row in db.execute(query)]
+        return [
+            (row[0], row[1], np.frombuffer(row[2], "<f4")) for row in self._catalogue.rows(query)
+        ]
 
     def save(self, owner: Namespace, memories: Sequence[Memory], vectors: Scores) -> None:
         # A memory that was deleted while it was being embedded must leave no vector behind.

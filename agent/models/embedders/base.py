@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...background.progress import Progress
-from ...memory.search.owner_index import Scores
+
+Scores = NDArray[np.float32]
 
 
 class Embedder:

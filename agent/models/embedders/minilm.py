@@ -11,10 +11,9 @@ import numpy as np
 
 from ...background.progress import Progress
 from ...errors import describe
-from ...memory.search.owner_index import Scores
 from ...text.keywords import keywords
 from ..huggingface import download
-from .base import Embedder
+from .base import Embedder, Scores
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"

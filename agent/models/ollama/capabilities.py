@@ -1,30 +1,12 @@
-"""What one model can do, and the habits of its family that a request must allow for."""
+"""Reads what a model can do from Ollama's description of it."""
 
 import re
-from dataclasses import dataclass
 
 from ollama import ShowResponse
 
+from ..provider import ModelInfo
+
 _FUNCTION_AS_IS = re.compile(r"{{-?\s*\.Function\s*-?}}")
-
-
-@dataclass(frozen=True)
-class ModelInfo:
-    name: str
-    chat: bool
-    tools: bool
-    thinking: bool
-    window: int  # tokens for prompt and reply together
-    always_thinks: bool = False  # told not to, it would think in its answer instead
-    thinks_by_level: bool = False  # it ignores true and false
-    garbles_tools: bool = False  # Ollama gives it the tools as a Go struct dump, not as JSON
-    lacks_template: bool = False
-
-    def think(self, wanted: bool) -> bool | str:
-        """The `think` of a request."""
-        if self.thinks_by_level:
-            return "medium" if wanted else "low"
-        return self.thinking and (wanted or self.always_thinks)
 
 
 def lacks_template(shown: ShowResponse) -> bool:

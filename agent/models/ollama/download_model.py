@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 from ollama import Client, ResponseError
 
-from ...background.progress import Progress, Report
+from ...background.progress import Progress, Reporter
 from ...errors import ModelError
 from ...settings import Settings
 from .. import huggingface
@@ -38,7 +38,7 @@ def model_name(source: str) -> str:
     return re.sub(r"[^a-z0-9._-]+", "-", name.lower()).strip("-.")[:80] or "local-model"
 
 
-def fetch_model(client: Client, source: str, settings: Settings, report: Report) -> None:
+def fetch_model(client: Client, source: str, settings: Settings, report: Reporter) -> None:
     if source.startswith("hf:"):
         repository = source.removeprefix("hf:")
         if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", repository):
@@ -101,7 +101,7 @@ def _check_architecture(client: Client, source: str, folder: Path) -> None:
             ) from error
 
 
-def _create(client: Client, source: str, folder: Path, files: list[str], report: Report) -> None:
+def _create(client: Client, source: str, folder: Path, files: list[str], report: Reporter) -> None:
     name, digests = model_name(source), {}
     for file in files:
         report(Progress(f"Handing {name} to Ollama"))
@@ -120,7 +120,7 @@ def _create(client: Client, source: str, folder: Path, files: list[str], report:
         client.create(name, from_=name, template=template.text, parameters={"stop": template.stop})
 
 
-def _pull(client: Client, name: str, report: Report) -> None:
+def _pull(client: Client, name: str, report: Reporter) -> None:
     layers: dict[str, tuple[int, int]] = {}
     status = None
     for line in client.pull(name, stream=True):

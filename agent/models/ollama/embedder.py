@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import ollama
 
-from ...memory.search.owner_index import Scores
 from ...settings import Settings
-from ..embedders.base import Embedder
+from ..embedders.base import Embedder, Scores
 from .client import client_options, explain
 
 # (query, document). These models were trained with them, and Ollama adds none.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...background.progress import Progress, Report
+from ...background.progress import Progress, Reporter
 from ...errors import ModelError
 
 OFFICIAL_INSTALLER = "https://ollama.com/download"
@@ -15,7 +15,7 @@ OFFICIAL_INSTALLER = "https://ollama.com/download"
 SPEC = "ollama >=0.24" if sys.platform == "darwin" else "ollama >=0.24 cpu*"
 
 
-def install_ollama(prefix: Path, report: Report) -> None:
+def install_ollama(prefix: Path, report: Reporter) -> None:
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(prefix.with_suffix(".lock")):
         try:
@@ -28,7 +28,7 @@ def install_ollama(prefix: Path, report: Report) -> None:
             ) from error
 
 
-async def _install(prefix: Path, report: Report) -> None:
+async def _install(prefix: Path, report: Reporter) -> None:
     import rattler
 
     downloads = prefix.with_name("packages")

@@ -1,18 +1,15 @@
-"""A request as Ollama receives it. A test holds the inspector's copy against the real traffic."""
+"""ChatOllama, with two of langchain-ollama's private methods overridden."""
 
 import json
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 from langchain_ollama import ChatOllama
-from ollama import Message, Tool
+from ollama import Message
 
 from ...messages.chat import plain_message
-from ...messages.notes import Request
 from ...text.storable import MAX_NESTING, storable
-
-KEEP_LOADED = "30m"  # unloading also throws away the prompt that Ollama has already read
 
 
 class OllamaChat(ChatOllama):
@@ -26,26 +23,10 @@ class OllamaChat(ChatOllama):
             for call in part["message"]["tool_calls"] or ():
                 # Given an object, ChatOllama would read each string in it as JSON or Python.
                 call["function"]["arguments"] = json.dumps(call["function"]["arguments"])
+            if part["done"]:
+                part["finish_reason"] = part["done_reason"] or "stop"
             yield part
 
     def _convert_messages_to_ollama_messages(self, messages: list[BaseMessage]) -> list[Message]:
         # ChatOllama drops the name of a tool's result, which some models need to read it.
         return [Message.model_validate(plain_message(message)) for message in messages]
-
-
-def request_body(
-    model: str, prompt: Sequence[BaseMessage], tools: list[dict[str, Any]], request: Request
-) -> dict[str, Any]:
-    return {
-        "model": model,
-        "stream": True,
-        "think": request["think"],
-        "keep_alive": KEEP_LOADED,
-        "options": {
-            "num_ctx": request["window"],
-            "num_predict": request["reply_tokens"],
-            "temperature": request["temperature"],
-        },
-        "messages": [plain_message(message) for message in prompt],
-        "tools": [Tool.model_validate(tool).model_dump(exclude_none=True) for tool in tools],
-    }

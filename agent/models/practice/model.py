@@ -17,7 +17,7 @@ PRACTICE = "practice"
 
 
 class PracticeModel(BaseChatModel):
-    format: dict[str, Any] | None = None  # a JSON schema for the answer, as Ollama takes one
+    format: dict[str, Any] | None = None  # a JSON schema for the answer
 
     @property
     def _llm_type(self) -> str:
@@ -42,6 +42,6 @@ class PracticeModel(BaseChatModel):
             yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         calls = reply.tool_calls if isinstance(reply, AIMessage) else []
         last = AIMessageChunk(
-            content="", tool_calls=calls, response_metadata={"done_reason": "stop"}
+            content="", tool_calls=calls, response_metadata={"finish_reason": "stop"}
         )
         yield ChatGenerationChunk(message=last)

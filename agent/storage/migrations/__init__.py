@@ -14,9 +14,9 @@ FORMATS = sorted(file.name.partition("_")[0] for file in FOLDER.glob("versions/[
 _alembic = threading.Lock()  # it keeps its connection in a global, and sandboxes open at once
 
 
-def migrate(catalogue: Engine, before: Callable[[str], object] = lambda _: None) -> None:
+def migrate(engine: Engine, before: Callable[[str], object] = lambda _: None) -> None:
     """`before` is told the old format, if there is data to upgrade."""
-    with catalogue.connect() as connection:
+    with engine.connect() as connection:
         found = None
         if inspect(connection).has_table("alembic_version"):
             found = connection.scalar(text("SELECT version_num FROM alembic_version"))

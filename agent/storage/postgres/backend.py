@@ -14,10 +14,11 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import dict_row
 from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
-from sqlalchemy import Connection, Engine, create_engine, event
+from sqlalchemy import Connection, Engine, create_engine, event, text
 
 from ...errors import StorageError
-from ..backend import Backend, ask, strict_serializer
+from ..backend import Backend, strict_serializer
+from ..catalogue import Catalogue
 from ..error_messages import translate_errors, translate_errors_of
 from ..migrations import migrate
 from .locks import AdvisoryLocks
@@ -55,8 +56,8 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         location = f"Postgres at {info.host}:{info.port}, database {info.dbname}"
     locks = AdvisoryLocks(partial(_connect, url, autocommit=True))
     stack.callback(locks.close)
-    catalogue = _catalogue(url, locks.key("writing"))
-    stack.callback(catalogue.dispose)
+    engine = _engine(url, locks.key("writing"))
+    stack.callback(engine.dispose)
 
     options: dict[str, Any] = {
         "kwargs": {"autocommit": True, "row_factory": dict_row, "connect_timeout": WAIT_SECONDS},
@@ -88,7 +89,7 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
     checkpointer = AsyncPostgresSaver(async_pool, serde=strict_serializer())
     store = PostgresStore(stack.enter_context(pool))
     with locks.lock("set-up"):
-        migrate(catalogue)
+        migrate(engine)
         await checkpointer.setup()
         store.setup()
     presence = stack.enter_context(locks.lock(f"open-{secrets.token_hex(8)}")).name
@@ -97,6 +98,7 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         with translate_errors(), pool.connection() as connection:
             connection.execute(VACUUM)
 
+    catalogue = Catalogue(engine)
     return Backend(
         checkpointer,
         store,
@@ -104,13 +106,15 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         lock=locks.lock,
         presence=presence,
         location=location,
-        size=lambda: int(ask(catalogue, SIZE)[0][0]),
-        thread_sizes=lambda: {key: int(size or 0) for key, size in ask(catalogue, THREAD_SIZES)},
+        size=lambda: int(catalogue.scalar(text(SIZE))),
+        thread_sizes=lambda: {
+            key: int(size or 0) for key, size in catalogue.rows(text(THREAD_SIZES))
+        },
         compact=compact,
     )
 
 
-def _catalogue(url: str, writing: int) -> Engine:
+def _engine(url: str, writing: int) -> Engine:
     engine = create_engine(
         "postgresql+psycopg://",
         creator=partial(_connect, url),

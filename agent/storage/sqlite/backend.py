@@ -11,10 +11,11 @@ from typing import Any
 
 import aiosqlite
 from langgraph.store.sqlite import SqliteStore
-from sqlalchemy import QueuePool, create_engine, event
+from sqlalchemy import QueuePool, create_engine, event, text
 
 from ...errors import StorageError
-from ..backend import Backend, ask
+from ..backend import Backend
+from ..catalogue import Catalogue
 from ..error_messages import LOCKED, cause_of, translate_errors, translate_errors_of
 from ..migrations import migrate
 from . import data_folder
@@ -42,18 +43,18 @@ async def open_sqlite(home: Path) -> AsyncIterator[Backend]:
 
 async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     path, lock = data_folder.prepare(home), partial(data_folder.lock, home)
-    catalogue = create_engine(
+    engine = create_engine(
         "sqlite://",
         creator=partial(data_folder.connect, path),
         poolclass=QueuePool,
         max_overflow=-1,
     )
-    translate_errors_of(catalogue)
-    stack.callback(catalogue.dispose)
+    translate_errors_of(engine)
+    stack.callback(engine.dispose)
     with lock("set-up"):
         presence = stack.enter_context(data_folder.present(home, secrets.token_hex(8)))
-        migrate(catalogue, before=lambda old: Backups(home).take(f"format-{old}"))
-        event.listen(catalogue, "before_cursor_execute", _open_search_index)
+        migrate(engine, before=lambda old: Backups(home).take(f"format-{old}"))
+        event.listen(engine, "before_cursor_execute", _open_search_index)
         # Each has a connection of its own, since each guards it with a lock of its own.
         connection = await stack.enter_async_context(
             aiosqlite.connect(path, timeout=data_folder.BUSY_SECONDS)
@@ -67,6 +68,7 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
         store = SqliteStore(store_connection)
         store.setup()
 
+    catalogue = Catalogue(engine)
     return Backend(
         checkpointer,
         store,
@@ -74,8 +76,8 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
         lock=lock,
         presence=presence,
         location=str(path),
-        size=lambda: int(ask(catalogue, data_folder.SIZE)[0][0]),
-        thread_sizes=lambda: dict(ask(catalogue, THREAD_SIZES)),
+        size=lambda: int(catalogue.scalar(text(data_folder.SIZE))),
+        thread_sizes=lambda: dict(catalogue.rows(text(THREAD_SIZES))),
         compact=partial(_compact, path),
     )
 

@@ -7,11 +7,9 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import id as checkpoint_ids
 
 from ...text.preview import preview
-
-UUID_EPOCH = 0x01B21DD213814000  # tenths of microseconds from 1582 to 1970
+from ..langgraph_internals import time_of
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,10 @@ class NewCheckpoint:
 class CheckpointCollector:
     """Collects a run's checkpoints, oldest first."""
 
-    def __init__(self, base: CheckpointRow | None, messages: Sequence[BaseMessage]) -> None:
+    def __init__(
+        self, base: CheckpointRow | None, messages: Sequence[BaseMessage], approval_node: str | None
+    ) -> None:
+        self._approval_node = approval_node
         self.saved: list[NewCheckpoint] = []
         self.messages = messages
         self._last = base
@@ -66,22 +67,13 @@ class CheckpointCollector:
             step=int(metadata["step"]),
             node=node,
             next=next(iter(next_nodes), None),
-            added=_describe(added, node),
+            added=_describe(added, node, self._approval_node),
             message_count=len(messages),
-            created_at=min(
-                (checkpoint_ids.UUID(checkpoint_id).time - UUID_EPOCH) / 1e7, time.time()
-            ),
+            created_at=min(time_of(checkpoint_id), time.time()),
         )
         self.messages = list(messages)
         self.saved.append(NewCheckpoint(self._last, added, self.messages))
         return self.saved[-1]
-
-
-def go_on_after(checkpoint_id: str) -> None:
-    """LangGraph makes ids from the clock, and finds ancestors and the newest checkpoint by their
-    order. It keeps them rising within a process, but not if the clock goes back between two."""
-    ids: Any = checkpoint_ids
-    ids._last_v6_timestamp = max(ids._last_v6_timestamp or 0, ids.UUID(checkpoint_id).time)
 
 
 def config_for(thread_key: str, checkpoint: str | None = None) -> RunnableConfig:
@@ -89,14 +81,14 @@ def config_for(thread_key: str, checkpoint: str | None = None) -> RunnableConfig
     return {"configurable": address | ({"checkpoint_id": checkpoint} if checkpoint else {})}
 
 
-def _describe(added: Sequence[BaseMessage], node: str) -> str:
+def _describe(added: Sequence[BaseMessage], node: str, approval_node: str | None) -> str:
     if not added:
         return ""
     if node == "copy":
         return f"{len(added):,} copied"
     if node == "update":
         return f"Edited: {preview(added[-1].text)}"
-    if node == "approve":
+    if node == approval_node:
         return "The user's decisions"
     match message := added[-1]:
         case SystemMessage():

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
-from sqlalchemy import ColumnElement, Connection, Engine, delete, insert, select, update
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from ...approval import Approval
-from ...messages.chat import split_turns
-from ...storage.schema import outbox, profiles, said, steps, tags, threads, turns, unlearned
+from ...storage.catalogue import Catalogue
+from ...storage.schema import outbox, said, steps, tags, threads, turns
+from ..graph_adapter import GraphAdapter
 from .checkpoint_row import CheckpointRow, NewCheckpoint
 from .threads import VISIBLE, ThreadRecord
 from .turns import assign_turns
@@ -17,9 +19,10 @@ from .turns import assign_turns
 _FIELDS = [field for field in steps.c if field.name != "thread"]
 
 
+@dataclass
 class CheckpointTable:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    _catalogue: Catalogue
+    _graph: GraphAdapter
 
     def get(self, record: ThreadRecord, checkpoint_id: str) -> CheckpointRow | None:
         return next(iter(self.where(record, steps.c.id == checkpoint_id)), None)
@@ -27,8 +30,7 @@ class CheckpointTable:
     def is_being_removed(self, record: ThreadRecord, checkpoint_id: str) -> bool:
         stays = (threads.c.pending.is_(None) | (threads.c.pending == "run"),)
         this = (steps.c.thread == record.id, steps.c.id == checkpoint_id)
-        with self._engine.connect() as db:
-            return db.scalar(select(steps.c.id).join(threads).where(*this, *stays)) is None
+        return self._catalogue.scalar(select(steps.c.id).join(threads).where(*this, *stays)) is None
 
     def where(
         self, record: ThreadRecord, *conditions: ColumnElement[bool], limit: int | None = None
@@ -36,20 +38,20 @@ class CheckpointTable:
         """From all branches, newest first. Ids come from a clock, so they cannot say that."""
         order = (steps.c.turn.desc(), steps.c.step.desc())
         query = select(*_FIELDS).where(steps.c.thread == record.id, *conditions)
-        with self._engine.connect() as db:
-            return [CheckpointRow(*row) for row in db.execute(query.order_by(*order).limit(limit))]
+        return [
+            CheckpointRow(*row) for row in self._catalogue.rows(query.order_by(*order).limit(limit))
+        ]
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[CheckpointRow]:
         """From `tip` back through its ancestors. LangGraph's own history mixes all branches."""
         mine = steps.c.thread == record.id
         walk = select(*_FIELDS).where(mine, steps.c.id == tip).cte(recursive=True)
         walk = walk.union_all(select(*_FIELDS).where(mine, steps.c.id == walk.c.parent))
-        with self._engine.connect() as db:
-            # The walk yields rows one by one, so the limit ends it.
-            return [CheckpointRow(*row) for row in db.execute(select(walk).limit(limit))]
+        # The walk yields rows one by one, so the limit ends it.
+        return [CheckpointRow(*row) for row in self._catalogue.rows(select(walk).limit(limit))]
 
     def set_tags(self, record: ThreadRecord, checkpoint: str, names: Collection[str]) -> None:
-        with self._engine.begin() as db:
+        with self._catalogue.begin() as db:
             db.execute(
                 delete(tags).where(tags.c.thread == record.id, tags.c.checkpoint == checkpoint)
             )
@@ -72,16 +74,15 @@ class CheckpointTable:
         """One transaction, so the catalogue has all of a run or none of it."""
         waiting = approval.model_dump() if approval else None
         ended = {"pending": None, "problem": problem, "approval": waiting}
-        with self._engine.begin() as db:
+        with self._catalogue.begin() as db:
             # A copy is hidden, and stays so. Any other hidden thread is being deleted.
             db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), ended)
             if not copied:
                 _leave_outbox(db, record, [sent, *(m for step in saved for m in step.added)])
                 saved = _unrecorded(db, record, saved)
             if saved:
-                rows = [
-                    {**vars(step), "thread": record.id} for step in assign_turns(db, record, saved)
-                ]
+                placed = assign_turns(db, record, saved, self._graph.schema.approval_node)
+                rows = [{**vars(step), "thread": record.id} for step in placed]
                 db.execute(insert(steps), rows)
                 db.execute(
                     update(threads).where(threads.c.id == record.id), {"head": rows[-1]["id"]}
@@ -91,7 +92,7 @@ class CheckpointTable:
                 db.execute(update(turns).where(turns.c.id == rows[-1]["turn"]), turn)
                 new = _index_words(db, record, saved)
                 if not copied:
-                    _queue_learning(db, record, saved, new)
+                    self._graph.after_run(db, record, saved, new)
 
 
 def _leave_outbox(
@@ -112,14 +113,14 @@ def _unrecorded(
 
 def _index_words(db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint]) -> set[str]:
     """Returns the ids of the messages that this thread had not heard before."""
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for step in saved:
-        for message in step.added if step.checkpoint.node != "approve" else ():
+        for message in step.added:
             if isinstance(message, HumanMessage | AIMessage) and message.text:
                 # An edited message keeps its id, and both wordings can be searched for.
                 is_edit = step.checkpoint.node == "update"
                 id_ = f"{message.id} {step.checkpoint.id}" if is_edit else message.id or ""
-                rows[id_] = {"thread": record.id, "message_id": id_, "text": message.text}
+                rows.setdefault(id_, {"thread": record.id, "message_id": id_, "text": message.text})
     # A turn that is resumed from its very start adds its question a second time.
     ids, heard = [*rows], select(said.c.message_id).where(said.c.thread == record.id)
     for start in range(0, len(ids), 1000):
@@ -128,26 +129,3 @@ def _index_words(db: Connection, record: ThreadRecord, saved: Sequence[NewCheckp
     if rows:
         db.execute(insert(said), list(rows.values()))
     return set(rows)
-
-
-def _queue_learning(
-    db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint], new: set[str]
-) -> None:
-    mode = select(profiles.c.learning).where(profiles.c.id == record.profile)
-    for step in saved:
-        for message in step.added:
-            notes = message.response_metadata
-            if notes.get("memory") and message.id in new and db.scalar(mode) != "off":
-                row = {"thread": record.id, "message_id": message.id, "said_at": notes["at"]}
-                db.execute(insert(unlearned), row)
-            elif _settles_learning(message):
-                question = next(turn[0] for turn in split_turns(step.messages) if message in turn)
-                asked = (unlearned.c.thread == record.id, unlearned.c.message_id == question.id)
-                db.execute(delete(unlearned).where(*asked))
-
-
-def _settles_learning(result: BaseMessage) -> bool:
-    """Whether `remember` has read its turn's message, or a person has said what to keep of it."""
-    if not isinstance(result, ToolMessage) or result.name != "remember":
-        return False
-    return result.status == "success" or bool(result.response_metadata.get("declined"))

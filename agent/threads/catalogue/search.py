@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Engine, Integer, and_, column, func, select, table, text
+from sqlalchemy import ColumnElement, Integer, and_, column, func, select, table, text
 
 from ...accounts.profiles import Profile
+from ...storage.catalogue import Catalogue
 from ...storage.schema import said, threads
 from ...text.keywords import UNSPACED
 from ...text.preview import preview
@@ -20,16 +21,16 @@ class Match:
     excerpt: str  # empty if only the title or thread_id matched
 
 
-def search_threads(engine: Engine, profile: Profile, query: str, limit: int) -> list[Match]:
+def search_threads(catalogue: Catalogue, profile: Profile, query: str, limit: int) -> list[Match]:
     """Most recent first. Every word must occur, in one message or in the title."""
     words = query.replace("\0", " ").lower().split()[:MAX_WORDS]
     if not words:
         return []
     mine = (threads.c.profile == profile.id, VISIBLE)
     names = select(threads.c.id, threads.c.title, threads.c.thread_id).where(*mine)
-    says = _in_the_index if engine.dialect.name == "sqlite" else _by_pattern
+    says = _in_the_index if catalogue.engine.dialect.name == "sqlite" else _by_pattern
     saying = select(said.c.thread, func.max(said.c.id)).join(threads).where(*mine, says(words))
-    with engine.connect() as db:
+    with catalogue.connect() as db:
         hits = {thread: line for thread, line in db.execute(saying.group_by(said.c.thread))}  # noqa: C416
         # Compared here, because SQL's lower() knows only English letters.
         found = [
@@ -73,9 +74,8 @@ def _around(message: str, word: str) -> str:
     return ("…" if start else "") + preview(message[start:])
 
 
-def all_said(engine: Engine, record: ThreadRecord) -> list[str]:
-    """The words of every branch, in the order said. They outlast damage to checkpoints."""
-    with engine.connect() as db:
-        return list(
-            db.scalars(select(said.c.text).where(said.c.thread == record.id).order_by(said.c.id))
-        )
+def all_said(catalogue: Catalogue, record: ThreadRecord) -> list[str]:
+    """The words of every branch, in the order said."""
+    return list(
+        catalogue.scalars(select(said.c.text).where(said.c.thread == record.id).order_by(said.c.id))
+    )

@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Engine,
     Row,
     bindparam,
     delete,
@@ -21,6 +20,7 @@ from sqlalchemy.exc import IntegrityError
 
 from ...accounts.profiles import Profile
 from ...approval import Approval
+from ...storage.catalogue import Catalogue
 from ...storage.schema import (
     HELD,
     IS_MARKED,
@@ -37,7 +37,8 @@ from ...storage.schema import (
 )
 from ...text.preview import preview
 from ...thread_options import ThreadOptions
-from .checkpoint_row import CheckpointRow, go_on_after
+from ..langgraph_internals import keep_ids_above
+from .checkpoint_row import CheckpointRow
 
 Pending = Literal["run", "clear", "delete"]
 
@@ -87,8 +88,8 @@ _OUTLINE = select(_NEWEST).union_all(_MINE.where(IS_MARKED))
 
 
 class ThreadTable:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue = catalogue
 
     def find(self, profile: Profile, thread_id: str) -> ThreadRecord | None:
         mine = (threads.c.profile == profile.id, threads.c.thread_id == thread_id, VISIBLE)
@@ -105,8 +106,7 @@ class ThreadTable:
 
     def outline(self, profile: Profile) -> set[tuple[Any, ...]]:
         """Changes when the newest thread does, or which ones are marked."""
-        with self.engine.connect() as db:
-            return {*map(tuple, db.execute(_OUTLINE, {"profile": profile.id}))}
+        return {*map(tuple, self.catalogue.rows(_OUTLINE, {"profile": profile.id}))}
 
     def all_of(self, profile: Profile) -> list[ThreadRecord]:
         """Hidden ones too."""
@@ -137,20 +137,20 @@ class ThreadTable:
             "updated_at": now,
         }
         try:
-            with self.engine.begin() as db:
+            with self.catalogue.begin() as db:
                 return to_record(db.execute(insert(threads).returning(threads), row).one())
         except IntegrityError:
             return None
 
     def change(self, record: ThreadRecord, **values: Any) -> None:
         """Has no effect on a thread that is being deleted."""
-        with self.engine.begin() as db:
-            db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), values)
+        self.catalogue.write(update(threads).where(threads.c.id == record.id, VISIBLE), values)
 
     def reveal(self, record: ThreadRecord, **values: Any) -> None:
         """The last step of copying a thread in."""
-        with self.engine.begin() as db:
-            db.execute(update(threads).where(threads.c.id == record.id), values | {"pending": None})
+        self.catalogue.write(
+            update(threads).where(threads.c.id == record.id), values | {"pending": None}
+        )
 
     def begin_run(
         self,
@@ -162,39 +162,37 @@ class ThreadTable:
         """Say that checkpoints are about to be written, so that a crash will be noticed."""
         now = time.time()
         this = threads.c.id == record.id
-        with self.engine.begin() as db:
+        with self.catalogue.begin() as db:
             started = {"pending": "run", "problem": None, "approval": None, "updated_at": now}
             db.execute(update(threads).where(this, VISIBLE), started | values)
             db.execute(update(profiles).where(profiles.c.id == record.profile), {"active_at": now})
             _keep_parts(db, record, texts)
             if newest := db.scalar(select(func.max(steps.c.id)).where(steps.c.thread == record.id)):
-                go_on_after(newest)
-            if base and base.next == "approve":  # whatever waited there is now dealt with
+                keep_ids_above(newest)
+            if base and base.next:  # an approval that waited there is now dealt with
                 waited = (turns.c.id == base.turn, turns.c.tip == base.id)
                 db.execute(update(turns).where(*waited), {"approval": None})
 
     def parts(self, record: ThreadRecord) -> dict[str, str]:
         query = select(parts).join(thread_parts, thread_parts.c.hash == parts.c.hash)
-        with self.engine.connect() as db:
-            rows = db.execute(query.where(thread_parts.c.thread == record.id))
-            return {row.hash: row.text for row in rows}
+        rows = self.catalogue.rows(query.where(thread_parts.c.thread == record.id))
+        return {row.hash: row.text for row in rows}
 
     def remove(self, record: ThreadRecord) -> None:
-        with self.engine.begin() as db:
+        with self.catalogue.begin() as db:
             db.execute(delete(threads).where(threads.c.id == record.id))
             _drop_unused_parts(db)
 
     def typed_title(self, record: ThreadRecord) -> str:
         """Empty if the title is only the start of the first message."""
         first = select(said.c.text).where(said.c.thread == record.id).order_by(said.c.id).limit(1)
-        with self.engine.connect() as db:
-            return "" if preview(db.scalar(first) or "") == record.title else record.title
+        return "" if preview(self.catalogue.scalar(first) or "") == record.title else record.title
 
     def empty(self, record: ThreadRecord) -> None:
         """All that was said goes, from the title too."""
         title = self.typed_title(record)
         said_here = ("head", "problem", "approval", "last_model", "left_branch", "pending")
-        with self.engine.begin() as db:
+        with self.catalogue.begin() as db:
             for table in (steps, turns, tags, said, unlearned, thread_parts):
                 db.execute(delete(table).where(table.c.thread == record.id))
             db.execute(delete(outbox).where(outbox.c.thread == record.id, _IS_HELD))
@@ -205,13 +203,11 @@ class ThreadTable:
     def hide(self, record: ThreadRecord, *conditions: ColumnElement[bool]) -> bool:
         """The first step of deleting. False if the thread no longer meets the conditions."""
         this = update(threads).where(threads.c.id == record.id, *conditions)
-        with self.engine.begin() as db:
-            return db.execute(this.values(pending="delete")).rowcount > 0
+        return self.catalogue.write(this.values(pending="delete")) > 0
 
     def _select(self, *conditions: Any, limit: int | None = None) -> list[ThreadRecord]:
         query = _RECORDS.where(*conditions)
-        with self.engine.connect() as db:
-            return [to_record(row) for row in db.execute(query.limit(limit))]
+        return [to_record(row) for row in self.catalogue.rows(query.limit(limit))]
 
 
 def _drop_unused_parts(db: Connection) -> None:

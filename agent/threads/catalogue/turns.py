@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.messages import HumanMessage
-from sqlalchemy import ColumnElement, Connection, Engine, insert, or_, select, update
+from langgraph.graph import START
+from sqlalchemy import ColumnElement, Connection, insert, or_, select, update
 
 from ...errors import NotFoundError
+from ...storage.catalogue import Catalogue
 from ...storage.schema import steps, threads, turns
 from ...text.preview import preview
 from .checkpoint_row import CheckpointRow, NewCheckpoint
@@ -39,7 +41,7 @@ def _read(db: Connection, query: Any) -> list[TurnRow]:
 
 
 def assign_turns(
-    db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint]
+    db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint], approval_node: str | None
 ) -> list[CheckpointRow]:
     """Writes the turns that these checkpoints start or extend. Parents come before children."""
     placed: dict[str, CheckpointRow] = {}
@@ -60,7 +62,7 @@ def assign_turns(
 
         if before and checkpoint.node == "input" and parent_node != "input":
             turn = _insert(db, record, before.id, before.number + 1)
-        elif before and _extends(db, record, before, checkpoint):
+        elif before and _extends(db, record, before, checkpoint, approval_node):
             turn = before
         else:
             turn = _insert(
@@ -69,7 +71,7 @@ def assign_turns(
 
         turn = replace(turn, tip=checkpoint.id, outcome=checkpoint.added or turn.outcome)
         asked = next((m for m in reversed(step.messages) if isinstance(m, HumanMessage)), None)
-        if asked and checkpoint.next != "__start__":
+        if asked and checkpoint.next != START:
             turn = replace(turn, question_id=asked.id, question=preview(asked.text))
         if (
             checkpoint.node in ("copy", "update")
@@ -90,13 +92,17 @@ def assign_turns(
 
 
 def _extends(
-    db: Connection, record: ThreadRecord, turn: TurnRow, checkpoint: CheckpointRow
+    db: Connection,
+    record: ThreadRecord,
+    turn: TurnRow,
+    checkpoint: CheckpointRow,
+    approval_node: str | None,
 ) -> bool:
     if checkpoint.parent != turn.tip or checkpoint.node in ("input", "update"):
         return False
     # A stopped turn that later ones were built on must stay as they saw it.
     children = select(turns.c.id).where(turns.c.thread == record.id, turns.c.parent == turn.id)
-    return checkpoint.node not in ("fork", "approve") or db.scalar(children) is None
+    return checkpoint.node not in ("fork", approval_node) or db.scalar(children) is None
 
 
 def _insert(db: Connection, record: ThreadRecord, parent: int | None, number: int) -> TurnRow:
@@ -107,15 +113,15 @@ def _insert(db: Connection, record: ThreadRecord, parent: int | None, number: in
 
 
 class TurnTable:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
 
     def where(
         self, record: ThreadRecord, *conditions: ColumnElement[bool], limit: int | None = None
     ) -> list[TurnRow]:
         """Newest first."""
         query = select(*_FIELDS).where(turns.c.thread == record.id, *conditions)
-        with self._engine.connect() as db:
+        with self._catalogue.connect() as db:
             return _read(db, query.order_by(turns.c.id.desc()).limit(limit))
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[TurnRow]:
@@ -123,14 +129,14 @@ class TurnTable:
         start = select(steps.c.turn).where(steps.c.thread == record.id, steps.c.id == tip)
         walk = select(*_FIELDS).where(turns.c.id == start.scalar_subquery()).cte(recursive=True)
         walk = walk.union_all(select(*_FIELDS).where(turns.c.id == walk.c.parent))
-        with self._engine.connect() as db:
+        with self._catalogue.connect() as db:
             return _read(db, select(walk).limit(limit))
 
     def children(self, record: ThreadRecord, parents: Collection[int | None]) -> list[TurnRow]:
         """Oldest first. The first turns are the children of None."""
         groups = [turns.c.parent.is_not_distinct_from(parent) for parent in parents]
         mine = [(turns.c.thread == record.id) & group for group in groups]
-        with self._engine.connect() as db:
+        with self._catalogue.connect() as db:
             found = _read(db, select(*_FIELDS).where(or_(*mine))) if mine else []
         return sorted(found, key=lambda turn: turn.id)
 
@@ -148,7 +154,7 @@ class TurnTable:
         mine = turns.c.thread == record.id
         below = select(*fields).where(mine, turns.c.id == turn).cte(recursive=True)
         below = below.union_all(select(*fields).where(mine, turns.c.parent == below.c.id))
-        with self._engine.begin() as db:
+        with self._catalogue.begin() as db:
             leaf = db.execute(
                 select(below).order_by(below.c.used_at.desc(), below.c.id.desc())
             ).first()
@@ -161,5 +167,6 @@ class TurnTable:
             db.execute(update(threads).where(threads.c.id == record.id), moved)
 
     def annotate(self, turn: int, metadata: dict[str, Any]) -> None:
-        with self._engine.begin() as db:
-            db.execute(update(turns).where(turns.c.id == turn), {"metadata": metadata or None})
+        self._catalogue.write(
+            update(turns).where(turns.c.id == turn), {"metadata": metadata or None}
+        )

@@ -8,9 +8,8 @@ from pydantic import BaseModel
 
 from ...errors import DamageError
 from ...messages.chat import split_summary
-from ...messages.notes import ENDINGS, ending_of, fold_of
+from ...messages.notes import ENDINGS, ending_of, fold_of, notes_of
 from ...text.keywords import fenced
-from ..catalogue.search import all_said
 from ..thread import Thread
 from .schema import FORMAT, VERSION, ExportedCheckpoint, Message, ThreadFile
 
@@ -24,9 +23,7 @@ def as_json(document: BaseModel) -> str:
 
 
 def to_thread_file(thread: Thread) -> ThreadFile:
-    record, services = thread.existing(), thread.services
-    rows = services.steps.where(record)[::-1]
-    states = services.loop.call(services.history.all_states(record, rows))
+    record, (rows, states) = thread.existing(), thread.all_states()
     # A summary leads to the messages that it stands for. If those are lost, it is left out.
     cut_off: set[str] = set()
     for id_, state in states.items():
@@ -35,7 +32,7 @@ def to_thread_file(thread: Thread) -> ThreadFile:
             states[id_] = chat
             cut_off.add(id_)
     tags = {step.id: names for step, names in thread.timeline.tags().items()}
-    notes = {turn.tip: turn.metadata for turn in services.tree.where(record)}
+    notes = {turn.tip: turn.metadata for turn in thread.timeline.all_turns()}
     parents = {row.id: row.parent for row in rows}
 
     def readable(id_: str | None) -> str | None:
@@ -99,7 +96,7 @@ def to_markdown(thread: Thread) -> str:
         if isinstance(message, ToolMessage):
             parts += [f"Result of {_literal(message.name or 'a tool')}:", fenced(message.text)]
         elif isinstance(message, AIMessage):
-            parts.append(f"## {_literal(message.response_metadata.get('model', 'Assistant'))}")
+            parts.append(f"## {_literal(notes_of(message).get('model', 'Assistant'))}")
             # An image would load as soon as the file is previewed.
             parts.append(
                 re.sub(
@@ -129,8 +126,7 @@ def to_markdown(thread: Thread) -> str:
 
 
 def _remains(thread: Thread, kept: set[str]) -> list[str]:
-    said = all_said(thread.services.catalogue.engine, thread.existing())
-    return [text for text in said if text not in kept]
+    return [text for text in thread.all_said() if text not in kept]
 
 
 def _literal(text: str) -> str:

@@ -1,78 +1,71 @@
-"""Writes a thread from its file, under any user: all of it, or nothing."""
+"""Writes the checkpoints of a thread's file into a new thread."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
+from langgraph.graph import START
 from langgraph.types import Overwrite
 
+from ...background.event_loop import BackgroundLoop
 from ..catalogue.checkpoint_row import NewCheckpoint
 from ..catalogue.metadata import clean_metadata
+from ..catalogue.tables import ThreadTables
 from ..catalogue.threads import ThreadRecord
-from ..services import Services
-from ..thread import Thread
+from ..graph_adapter import GraphSchema
 from ..time_travel.timeline import clean_tags
-from ..write_state import building, write_state
-from .schema import ExportedCheckpoint, ThreadFile
-from .validation import apply_step, count_uses, done_with, title_of
+from ..write_state import ThreadWriter
+from .schema import ExportedCheckpoint, Message, ThreadFile
+from .validation import apply_step, count_uses, done_with
 
 BATCH = 200  # checkpoints whose states are held at once
 
 
-def restore(
-    thread: Thread,
-    document: ThreadFile,
-    report: Callable[[float], object] = lambda _: None,
-    **columns: object,
-) -> None:
-    """`report` is told the share that is done, and can end it by raising. `columns` go into the
-    thread's row."""
-    services, done, uses = thread.services, dict[str, NewCheckpoint](), count_uses(document)
-    inputs = {step.parent: step for step in document.checkpoints if step.node == "__start__"}
-    with building(thread, document.options, title_of(document)) as record:
-        for start in range(0, len(document.checkpoints), BATCH):
-            report(start / len(document.checkpoints))
-            batch = document.checkpoints[start : start + BATCH]
-            services.loop.call(_write(services, record, batch, inputs, done))
-            services.steps.record(record, [done[step.id] for step in batch], copied=True)
+@dataclass
+class FileImport:
+    _file: ThreadFile
+    _record: ThreadRecord
+    _loop: BackgroundLoop
+    _schema: GraphSchema
+    _tables: ThreadTables
+    _writer: ThreadWriter
+    _done: dict[str, NewCheckpoint] = field(default_factory=dict)  # by the id in the file
+
+    def run(self, report: Callable[[float], object]) -> None:
+        steps, done, uses = self._file.checkpoints, self._done, count_uses(self._file)
+        inputs = {step.parent: step.write for step in steps if step.node == START}
+        for start in range(0, len(steps), BATCH):
+            report(start / len(steps))
+            self._loop.call(self._write(batch := steps[start : start + BATCH], inputs))
+            self._tables.checkpoints.record(self._record, [done[s.id] for s in batch], copied=True)
             for id_ in [id_ for step in batch for id_ in done_with(step, uses)]:
                 done[id_] = replace(done[id_], messages=())
-        _label(services, record, document, done)
-        services.catalogue.reveal(record, metadata=clean_metadata(document.metadata), **columns)
+        self._label()
 
+    async def _write(
+        self, batch: list[ExportedCheckpoint], inputs: dict[str | None, list[Message]]
+    ) -> None:
+        for step in batch:
+            parent = self._done.get(step.parent or "")
+            before = parent.messages if parent else []
+            update, after = apply_step(step, before, self._schema, self._new_id)
+            written: object = Overwrite(after) if step.node in ("update", "copy") else update
+            if step.node == "input":  # it holds the message that its next step adds
+                written = [m.restore() for m in inputs.get(step.id, []) if m.role != "summary"]
+            write = self._writer.write_state(self._record, parent, written, after, step.node)
+            self._done[step.id] = await write
+            await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
 
-def _label(
-    services: Services,
-    record: ThreadRecord,
-    document: ThreadFile,
-    done: Mapping[str, NewCheckpoint],
-) -> None:
-    rows = {row.id: row for row in services.steps.where(record)}
-    for step in document.checkpoints:
-        row = rows[done[step.id].checkpoint.id]
-        if step.tags:
-            services.steps.set_tags(record, row.id, clean_tags(step.tags))
-        if step.metadata:
-            services.tree.annotate(row.turn, clean_metadata(step.metadata))
-    if document.head and (written := services.catalogue.reload(record)):
-        services.tree.switch(written, rows[done[document.head].checkpoint.id].turn)
+    def _label(self) -> None:
+        tables, record = self._tables, self._record
+        turns = {row.id: row.turn for row in tables.checkpoints.where(record)}
+        for step in self._file.checkpoints:
+            if step.tags:
+                tables.checkpoints.set_tags(record, self._new_id(step.id), clean_tags(step.tags))
+            if step.metadata:
+                tables.turns.annotate(turns[self._new_id(step.id)], clean_metadata(step.metadata))
+        if self._file.head and (written := tables.threads.reload(record)):
+            tables.turns.switch(written, turns[self._new_id(self._file.head)])
 
-
-async def _write(
-    services: Services,
-    record: ThreadRecord,
-    batch: Sequence[ExportedCheckpoint],
-    inputs: Mapping[str | None, ExportedCheckpoint],
-    done: dict[str, NewCheckpoint],
-) -> None:
-    for step in batch:
-        parent = done.get(step.parent or "")
-        before = parent.messages if parent else []
-        update, after = apply_step(step, before, lambda id_: done[id_].checkpoint.id)
-        written: object = Overwrite(after) if step.node in ("update", "copy") else update
-        if step.node == "input":
-            # It holds the message that its next step adds.
-            asked = inputs[step.id].write if step.id in inputs else []
-            written = [message.restore() for message in asked if message.role != "summary"]
-        done[step.id] = await write_state(services, record, parent, written, after, step.node)
-        await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
+    def _new_id(self, id_in_file: str) -> str:
+        return self._done[id_in_file].checkpoint.id

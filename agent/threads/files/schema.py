@@ -17,7 +17,7 @@ from langchain_core.messages import (
 )
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from ...messages.notes import Ending, Fold, ending_of, fold_of, said_at
+from ...messages.notes import Ending, Fold, Notes, ending_of, fold_of, notes_of, said_at, with_notes
 from ...text.dates import LAST_MOMENT
 from ...text.storable import storable
 from ...thread_options import ThreadOptions
@@ -26,9 +26,6 @@ FORMAT, VERSION = "threadglass-thread", 1
 
 Text = Annotated[str, BeforeValidator(storable)]
 Role = Literal["user", "assistant", "tool", "summary"]
-Node = Literal[
-    "input", "__start__", "agent", "approve", "tools", "summarise", "fork", "update", "copy"
-]
 
 
 class FileModel(BaseModel):
@@ -59,7 +56,7 @@ class Message(FileModel):
 
     @classmethod
     def of(cls, message: BaseMessage) -> "Message":
-        notes = message.response_metadata
+        notes = notes_of(message)
         fields: dict[str, Any]
         match message:
             case AIMessage():
@@ -91,36 +88,31 @@ class Message(FileModel):
         )
 
     def restore(self) -> BaseMessage:
-        common: dict[str, Any] = {"content": self.text, "id": self.id}
-        notes: dict[str, Any] = {"edited": True} if self.edited else {}
+        message: BaseMessage
         if self.role == "user":
-            return HumanMessage(
-                **common, response_metadata=notes | {"memory": self.memory, "at": self.said_at}
-            )
-        if self.role == "summary":
-            return SystemMessage(**common, response_metadata=notes | {"fold": self.fold})
-        if self.role == "tool":
+            message = with_notes(HumanMessage(self.text), memory=self.memory, at=self.said_at)
+        elif self.role == "summary" and self.fold:  # one without a fold has been refused
+            message = with_notes(SystemMessage(self.text), fold=self.fold)
+        elif self.role == "tool":
             status = "error" if self.failed else "success"
-            return ToolMessage(
-                **common,
-                tool_call_id=self.call_id,
-                name=self.tool,
-                status=status,
-                response_metadata=notes,
+            message = ToolMessage(
+                self.text, tool_call_id=self.call_id, name=self.tool, status=status
             )
-        return AIMessage(
-            **common,
-            tool_calls=[ToolCall(id=c.id, name=c.name, args=c.arguments) for c in self.calls],
-            additional_kwargs={"reasoning_content": self.thinking} if self.thinking else {},
-            response_metadata=notes
-            | {"model": self.model or "unknown model", "ending": self.ending},
-        )
+        else:
+            message = AIMessage(
+                self.text,
+                tool_calls=[ToolCall(id=c.id, name=c.name, args=c.arguments) for c in self.calls],
+                additional_kwargs={"reasoning_content": self.thinking} if self.thinking else {},
+                response_metadata=Notes(model=self.model or "unknown model", ending=self.ending),
+            )
+        message.id = self.id
+        return with_notes(message, edited=True) if self.edited else message
 
 
 class ExportedCheckpoint(FileModel):
     id: str
     parent: str | None
-    node: Node
+    node: str
     saved_at: float = 0  # for the reader; an import is saved anew
     write: list[Message] = []  # new, or in place of the message with the same id
     remove: list[str] = []

@@ -6,15 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage, HumanMessage, RemoveMessage, SystemMessage
+from langgraph.graph import START
 from pydantic import BaseModel, ValidationError
 
 from ...errors import InputError
 from ...messages.chat import split_summary
 from ...messages.notes import Fold, folded_count
-from ...state import merge_messages
 from ...text.read_file import read_text
 from ...text.validation import clean_name
 from ..catalogue.metadata import clean_metadata
+from ..graph_adapter import GraphSchema
 from ..time_travel.timeline import clean_tags
 from .message_list import from_message_list
 from .schema import VERSION, ExportedCheckpoint, ThreadFile
@@ -24,14 +25,14 @@ MAX_STATE_WORK = 200_000_000  # messages held, summed over all checkpoints
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-def read_thread_file(data: bytes) -> ThreadFile:
+def read_thread_file(data: bytes, schema: GraphSchema) -> ThreadFile:
     content = read_json(data)
     if isinstance(content, dict) and "format" not in content:
         content = content.get("messages")
     if isinstance(content, list):
         content = from_message_list(content)
     document = as_shape(ThreadFile, "thread", content)
-    check(document)
+    check(document, schema)
     return document
 
 
@@ -61,10 +62,10 @@ def as_shape(shape: type[Shape], kind: str, content: Any) -> Shape:
         raise InputError(f"This file is not valid JSON: {error}.") from None
 
 
-def check(document: ThreadFile) -> None:
+def check(document: ThreadFile, schema: GraphSchema) -> None:
     clean_metadata(document.metadata)
     title_of(document)
-    _check_size(document)
+    _check_size(document, schema)
     states: dict[str | None, list[BaseMessage]] = {None: []}
     uses = count_uses(document)
     for number, step in enumerate(document.checkpoints, 1):
@@ -73,12 +74,14 @@ def check(document: ThreadFile) -> None:
                 raise InputError("Its id is used twice, or its parent is not in the file.")
             if step.parent is None and number > 1:
                 raise InputError("Only the first checkpoint can be without a parent.")
+            if step.node not in ("input", START, "fork", "update", "copy", *schema.nodes):
+                raise InputError(f"The graph has no node called {step.node:.40}.")
             clean_tags(step.tags)
             clean_metadata(step.metadata)
             for written in step.write:
                 if written.role == "summary" or written.fold:
                     _check_fold(written.fold, states)
-            states[step.id] = apply_step(step, states[step.parent], str)[1]
+            states[step.id] = apply_step(step, states[step.parent], schema, str)[1]
             states.update({id_: [] for id_ in done_with(step, uses)})
         except InputError as error:
             raise InputError(f"Checkpoint {number}: {error}") from None
@@ -86,10 +89,12 @@ def check(document: ThreadFile) -> None:
         raise InputError("Its head is not one of its checkpoints.")
 
 
-def _check_size(document: ThreadFile) -> None:
+def _check_size(document: ThreadFile, schema: GraphSchema) -> None:
     sizes: Counter[str | None] = Counter()
     for step in document.checkpoints:
-        added = 0 if step.node == "approve" else len(step.write)  # that node only replaces
+        added = (
+            0 if step.node == schema.approval_node else len(step.write)
+        )  # that node only replaces
         sizes[step.id] = max(sizes[step.parent] + added - len(step.remove), 0)
     if sizes.total() > MAX_STATE_WORK:
         raise InputError(
@@ -127,7 +132,10 @@ def _check_fold(fold: Fold | None, states: Mapping[str | None, list[BaseMessage]
 
 
 def apply_step(
-    step: ExportedCheckpoint, before: Sequence[BaseMessage], new_id: Callable[[str], str]
+    step: ExportedCheckpoint,
+    before: Sequence[BaseMessage],
+    schema: GraphSchema,
+    new_id: Callable[[str], str],
 ) -> tuple[list[BaseMessage], list[BaseMessage]]:
     """(the update, the state after it)"""
     if not {*step.remove} <= {message.id for message in before}:
@@ -139,9 +147,9 @@ def apply_step(
                 update={"fold": {**fold, "checkpoint": new_id(fold["checkpoint"])}}
             )
         update.append(written.restore())
-    after = merge_messages(list(before), [update])
+    after = schema.reducer(list(before), [update])
     rest = split_summary(after)[1]
-    if step.node == "approve" and len(after) > len(before):
+    if step.node == schema.approval_node and len(after) > len(before):
         raise InputError("An approval cannot add messages.")
     if step.node == "input" and update:
         raise InputError("An input checkpoint cannot change messages.")

@@ -1,7 +1,6 @@
 """A message is stored when it is sent, not only when its turn begins, so no crash can lose it."""
 
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +9,7 @@ from sqlalchemy import Row, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ...errors import ConflictError, NotFoundError
+from ...messages.notes import notes_of
 from ...storage.backend import Backend
 from ...storage.schema import HELD, outbox
 from ..catalogue.threads import ThreadRecord
@@ -19,39 +19,35 @@ from .run import Run
 class Outbox:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._engine = backend.catalogue
+        self._catalogue = backend.catalogue
         self._lock = threading.Lock()
         self._in_hand: set[str | None] = set()  # ids of messages that a run of ours has
 
     def put(self, record: ThreadRecord, run: Run, question: HumanMessage) -> None:
-        content = {"text": question.text, "notes": question.response_metadata}
+        content = {"text": question.text, "notes": notes_of(question)}
         row = {"thread": record.id, "message_id": question.id, "sender": self._backend.presence}
         self._in_hand.add(question.id)
         try:
-            with self._engine.begin() as db:
-                where = {"at": run.at, "metadata": run.metadata}
-                db.execute(insert(outbox), row | {"content": content | where})
+            where = {"at": run.at, "metadata": run.metadata}
+            self._catalogue.write(insert(outbox), row | {"content": content | where})
         except IntegrityError:
             raise NotFoundError(f"The thread {record.thread_id} has been deleted.") from None
 
     def check(self, record: ThreadRecord, question: HumanMessage) -> None:
         """While Postgres restarts we look dead, and another process may step in."""
         query = select(outbox.c.sender).where(outbox.c.thread == record.id)
-        with self._engine.connect() as db:
-            sender = db.scalar(query.where(outbox.c.message_id == question.id))
+        sender = self._catalogue.scalar(query.where(outbox.c.message_id == question.id))
         if sender != self._backend.presence:
             raise ConflictError("Another program took this message over. Look at the thread.")
 
     def hold(self, question: HumanMessage, at: str) -> None:
         """Leave it to whichever process goes on from that checkpoint."""
-        with self._engine.begin() as db:
-            db.execute(
-                update(outbox).where(outbox.c.message_id == question.id), {"sender": HELD + at}
-            )
+        self._catalogue.write(
+            update(outbox).where(outbox.c.message_id == question.id), {"sender": HELD + at}
+        )
 
     def withdraw(self, question: HumanMessage) -> None:
-        with self._engine.begin() as db:
-            db.execute(delete(outbox).where(outbox.c.message_id == question.id))
+        self._catalogue.write(delete(outbox).where(outbox.c.message_id == question.id))
 
     def has(self, question: HumanMessage) -> bool:
         return question.id in self._in_hand
@@ -71,24 +67,24 @@ class Outbox:
                 if row.message_id not in self._in_hand and self._claim(row.message_id, row.sender):
                     self._in_hand.add(row.message_id)
                     kept = row.content
-                    runs.append(Run(_question(row), kept["at"], metadata=kept["metadata"], **how))
+                    runs.append(
+                        Run.asking(_question(row), kept["at"], metadata=kept["metadata"], **how)
+                    )
         return runs
 
-    def _rows(self, record: ThreadRecord, held_at: str | None) -> Sequence[Row[Any]]:
+    def _rows(self, record: ThreadRecord, held_at: str | None) -> list[Row[Any]]:
         which = outbox.c.sender == HELD + held_at if held_at else ~outbox.c.sender.startswith(HELD)
         query = select(outbox).where(outbox.c.thread == record.id, which).order_by(outbox.c.id)
-        with self._engine.connect() as db:
-            return db.execute(query).all()
+        return self._catalogue.rows(query)
 
     def _claim(self, message_id: str, sender: str) -> bool:
         with suppress(TimeoutError):  # the sender is alive
             if sender != self._backend.presence and not sender.startswith(HELD):
                 (lock := self._backend.lock(sender)).acquire(blocking=False)
                 lock.release()
-            with self._engine.begin() as db:
-                unclaimed = (outbox.c.message_id == message_id, outbox.c.sender == sender)
-                ours = update(outbox).where(*unclaimed).values(sender=self._backend.presence)
-                return db.execute(ours).rowcount > 0
+            unclaimed = (outbox.c.message_id == message_id, outbox.c.sender == sender)
+            ours = update(outbox).where(*unclaimed).values(sender=self._backend.presence)
+            return self._catalogue.write(ours) > 0
         return False
 
 

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from langchain_core.messages import HumanMessage
 
+from ...approval import Approval
 from ...background.stop_signal import StopSignal
 from ...events import Event, Reply
 
@@ -17,33 +18,36 @@ class Answer:
     decisions: dict[str, dict[str, Any]]  # by call id
 
 
+@dataclass(eq=False, kw_only=True)
 class Run:
-    def __init__(
-        self,
-        question: HumanMessage | None,
-        at: str | None,
-        *,
-        answer: Answer | None = None,
-        model: str | None = None,
-        metadata: dict[str, Any] | None = None,
-        adopted: bool = False,
-        declines: str | None = None,
-    ) -> None:
-        self.question = question  # None when a turn is resumed or tried again
-        self.at = at  # the checkpoint that it continues; None is the head, until it begins
-        self.answer = answer
-        self.model = model
-        self.metadata = metadata
-        self.adopted = adopted  # left by a crash: its question is saved, and not answered
-        self.declines = declines  # the approval that was waiting when its question was sent
-        self.begun = False
-        self.done = False
+    question: HumanMessage | None = None  # None when a turn is resumed or tried again
+    at: str | None = None  # the checkpoint that it continues; None is the head, until it begins
+    answer: Answer | None = None
+    model: str | None = None  # in place of the thread's
+    metadata: dict[str, Any] | None = None
+    declines: str | None = None  # the approval that was waiting when its question was sent
+    adopted: bool = False  # left by a crash: its question is saved, and not answered
+
+    @classmethod
+    def asking(cls, question: HumanMessage, at: str | None, **options: Any) -> Self:
+        return cls(question=question, at=at, **options)
+
+    @classmethod
+    def resuming(cls, at: str, model: str | None) -> Self:
+        return cls(at=at, model=model)
+
+    @classmethod
+    def answering(cls, approval: Approval, decisions: dict[str, dict[str, Any]]) -> Self:
+        return cls(answer=Answer(approval.id, decisions), model=approval.model)
+
+    def __post_init__(self) -> None:
+        self.begun = self.done = False
         self.error: Exception | None = None
         self.signal = StopSignal()
-        if adopted:
-            self.stop()
         self._events: list[Event] = []
         self._changed = threading.Condition()
+        if self.adopted:
+            self.stop()
 
     def stop(self) -> None:
         """Keep what has been said so far, and end the turn."""

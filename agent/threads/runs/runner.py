@@ -5,15 +5,14 @@ import logging
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage
-from langgraph.types import Command
+from langchain_core.messages import BaseMessage
 
-from ...approval import NO_LONGER_WAITING, declined
+from ...approval import NO_LONGER_WAITING
 from ...background.event_loop import BackgroundLoop
-from ...context import Context
 from ...errors import (
     ConflictError,
     DamageError,
@@ -23,15 +22,11 @@ from ...errors import (
     describe,
 )
 from ...events import Reply
-from ...graph import Graph
-from ...prompts.rendering import as_part
-from ...state import State
 from ...storage.error_messages import translate_errors
-from ...text.prompt_text import LAYOUT
-from ...tools import schemas_for
 from ..catalogue.checkpoint_row import CheckpointCollector, config_for
-from ..catalogue.checkpoints import CheckpointTable
-from ..catalogue.threads import ThreadRecord, ThreadTable
+from ..catalogue.tables import ThreadTables
+from ..catalogue.threads import ThreadRecord
+from ..graph_adapter import GraphAdapter
 from ..read_state import Snapshot, StateReader
 from .outbox import Outbox
 from .run import Run
@@ -41,37 +36,49 @@ from .thread_lock import ThreadLock
 log = logging.getLogger(__name__)
 MAX_WAITING = 50
 
-TurnMaker = Callable[[ThreadRecord, Run], Context]
+ContextMaker = Callable[[ThreadRecord, Run], Any]
 
 
+@dataclass(eq=False)
 class Runner:
-    def __init__(
-        self,
-        loop: BackgroundLoop,
-        graph: Graph,
-        catalogue: ThreadTable,
-        steps: CheckpointTable,
-        history: StateReader,
-        guard: ThreadLock,
-        outbox: Outbox,
-    ) -> None:
+    _loop: BackgroundLoop
+    _graph: GraphAdapter
+    _tables: ThreadTables
+    _reader: StateReader
+    _thread_lock: ThreadLock
+    outbox: Outbox
+    rate_limit: Callable[[int], None] = lambda _: None  # given the id of a profile
+
+    def __post_init__(self) -> None:
         self.on_change: Callable[[], None] = lambda: None  # called on the loop
-        self._loop = loop
-        self._graph = graph
-        self._catalogue = catalogue
-        self._steps = steps
-        self._history = history
-        self._guard = guard
-        self._outbox = outbox
         self._lock = threading.Lock()
         self._halted = False
         self._active: dict[Run, tuple[int | None, Future[None]]] = {}
 
-    def start(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> Run:
-        if run.question and not self._outbox.has(run.question):
+    def launch(self, record: ThreadRecord, run: Run, make_context: ContextMaker) -> Run:
+        """Messages that waited at an approval go after its answer, or before a newer message."""
+        at = run.at or record.head
+        if run.question is None:
+            run = self._start(record, run, make_context)
+        if run.question is None or run.declines:
+            for held in self.outbox.adopt(record, at, declines=run.declines):
+                self._start(record, held, make_context)
+        return self._start(record, run, make_context) if run.question else run
+
+    def recover(self, record: ThreadRecord, make_context: ContextMaker) -> ThreadRecord | None:
+        """Saves what a process that died left half done. A live one's work is left alone."""
+        self._loop.call(self._thread_lock.repair(record))
+        if (current := self._tables.threads.reload(record)) and not current.pending:
+            for run in self.outbox.adopt(current, adopted=True):
+                self._start(current, run, make_context).wait()
+            return self._tables.threads.reload(record)
+        return current
+
+    def _start(self, record: ThreadRecord, run: Run, make_context: ContextMaker) -> Run:
+        if run.question and not self.outbox.has(run.question):
             if len(self.active(record)) >= MAX_WAITING:
                 raise InputError(f"{MAX_WAITING} messages are already waiting in this thread.")
-            self._outbox.put(record, run, run.question)
+            self.outbox.put(record, run, run.question)
         with self._lock:
             ahead = [other for other, (id_, _) in self._active.items() if id_ == record.id]
             if run.question is None and ahead:
@@ -80,18 +87,18 @@ class Runner:
                 raise ConflictError("A reply is still being written. Stop it, or wait for it.")
             if self._halted:
                 run.stop()
-            work = self._execute(record, run, make_turn)
+            work = self._execute(record, run, make_context)
             self._active[run] = (record.id, self._loop.submit(self._supervise(run, work)))
         return run
 
-    def dry_run(self, run: Run, turn: Context, messages: list[BaseMessage]) -> Run:
-        """Run a turn on a copy of the graph that has no checkpointer, and so saves nothing."""
+    def dry_run(self, run: Run, context: Any, messages: list[BaseMessage]) -> Run:
+        """Run a turn without saving anything."""
 
         async def work() -> None:
             run.begun = True
-            graph = self._graph.copy({"checkpointer": None})
-            outcome = await stream_turn(graph, State(messages=messages), {}, run, turn, None)
-            run.emit(outcome.reply())
+            start = {self._graph.schema.messages_key: messages}
+            after, _ = await stream_turn(self._graph, start, {}, run, context, None)
+            run.emit(self._graph.reply(after))
 
         with self._lock:
             self._active[run] = (None, self._loop.submit(self._supervise(run, work())))
@@ -131,85 +138,68 @@ class Runner:
             with self._lock:
                 del self._active[run]
             if run.question:
-                self._outbox.let_go(run.question)
+                self.outbox.let_go(run.question)
             run.finish(failure)
             self.on_change()
 
-    async def _execute(self, record: ThreadRecord, run: Run, make_turn: TurnMaker) -> None:
-        async with self._guard.holding(record) as record:
+    async def _execute(self, record: ThreadRecord, run: Run, make_context: ContextMaker) -> None:
+        async with self._thread_lock.holding(record) as record:
             if run.answer and (not record.approval or record.approval.id != run.answer.approval):
                 raise ConflictError(NO_LONGER_WAITING)
             is_unseen = record.approval and record.approval.id != run.declines
             if run.question and is_unseen and not run.at:
                 # Its sender has not seen that approval, so it must not decline it.
-                await asyncio.to_thread(self._outbox.hold, run.question, record.head or "")
+                await asyncio.to_thread(self.outbox.hold, run.question, record.head or "")
                 run.emit(Reply("", record.options.model or "", "waiting"))
                 return
             run.at, run.begun = run.at or record.head, True
             base = await self._base(record, run)
-            turn = await asyncio.to_thread(self._begin, record, run, make_turn, base)
-            collector = (
-                CheckpointCollector(base.checkpoint, base.messages)
-                if base
-                else CheckpointCollector(None, [])
-            )
-            config, start = config_for(record.key, run.at), _input(run, base)
-            finish = partial(self._steps.record, record, metadata=run.metadata)
+            context = await asyncio.to_thread(self._begin, record, run, make_context, base)
+            parent, before = (base.checkpoint, base.messages) if base else (None, [])
+            collector = CheckpointCollector(parent, before, self._graph.schema.approval_node)
+            config, start = config_for(record.key, run.at), self._graph.input(run, before)
+            finish = partial(self._tables.checkpoints.record, record, metadata=run.metadata)
             try:
                 with translate_errors():
-                    outcome = await stream_turn(self._graph, start, config, run, turn, collector)
+                    after, approval = await stream_turn(
+                        self._graph, start, config, run, context, collector
+                    )
             except Exception as error:
                 # A checkpoint is announced before it is saved, so after a fault ask what is there.
-                saved = (await self._history.unrecorded(record)).saved
+                saved = (await self._reader.unrecorded(record)).saved
                 problem = None if run.adopted else describe(error)
                 await asyncio.to_thread(finish, saved, problem=problem)
                 raise
-            await asyncio.to_thread(
-                finish, collector.saved, approval=outcome.approval, sent=run.question
-            )
-        run.emit(outcome.reply())
+            await asyncio.to_thread(finish, collector.saved, approval=approval, sent=run.question)
+        reply = self._graph.reply(after)
+        run.emit(replace(reply, ending="waiting") if approval else reply)
 
     async def _base(self, record: ThreadRecord, run: Run) -> Snapshot | None:
         try:
-            base = await self._history.snapshot(record, run.at) if run.at else None
+            base = await self._reader.snapshot(record, run.at) if run.at else None
         except (DamageError, NotFoundError):
             if run.question and not run.adopted:  # its sender is there to hear that it was refused
-                await asyncio.to_thread(self._outbox.withdraw, run.question)
+                await asyncio.to_thread(self.outbox.withdraw, run.question)
             raise
-        await self._history.step_past_damage(record, run.at)
+        await self._reader.step_past_damage(record, run.at)
         return base
 
     def _begin(
-        self, record: ThreadRecord, run: Run, make_turn: TurnMaker, base: Snapshot | None
-    ) -> Context:
+        self, record: ThreadRecord, run: Run, make_context: ContextMaker, base: Snapshot | None
+    ) -> Any:
         if run.question:
-            self._outbox.check(record, run.question)
-        turn = make_turn(record, run)
-        parts = dict(
-            [as_part(turn.options.system_prompt), as_part(schemas_for(turn)), as_part(LAYOUT)]
-        )
-        # A turn that only goes on still owes the answer about a branch that it left.
+            self.outbox.check(record, run.question)
+        context = make_context(record, run)
+        parts = self._graph.parts(context)
+        # The page offers to undo a left branch's memories until the user sends a new message.
         left = run.at != record.head or bool(record.left_branch and run.question is None)
-        self._catalogue.begin_run(
+        self._tables.threads.begin_run(
             record, parts, base.checkpoint if base else None, last_model=run.model, left_branch=left
         )
-        return turn
+        return context
 
 
 def _is_the_same(run: Run, other: Run) -> bool:
     """Retry, pressed twice or in two tabs, is one retry."""
     asks_the_same = (other.question, other.answer, other.model) == (None, run.answer, run.model)
     return asks_the_same and run.at in (None, other.at)
-
-
-def _input(run: Run, base: Snapshot | None) -> State | Command[Any] | None:
-    """None tells LangGraph to go on from the checkpoint as it is."""
-    if run.answer:
-        return Command(resume={run.answer.approval: run.answer.decisions})
-    if run.question is None:
-        return None
-    # A new message drops an interrupt without a word, and would leave its calls unanswered.
-    last = base.messages[-1] if base and base.messages else None
-    open_calls = last.tool_calls if isinstance(last, AIMessage) else []
-    results = [declined(call, "They sent another message instead.") for call in open_calls]
-    return State(messages=[*results, run.question])

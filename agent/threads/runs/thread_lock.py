@@ -6,27 +6,25 @@ LangGraph locks nothing: of two runs at once, one answer would vanish.
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from ...errors import NotFoundError
 from ...storage.backend import Backend
 from ..catalogue.checkpoint_row import NewCheckpoint
-from ..catalogue.checkpoints import CheckpointTable
-from ..catalogue.threads import ThreadRecord, ThreadTable
+from ..catalogue.tables import ThreadTables
+from ..catalogue.threads import ThreadRecord
 from ..read_state import UNREADABLE, StateReader
 
 RETRY_SECONDS = 0.05
 
 
+@dataclass
 class ThreadLock:
-    def __init__(
-        self, backend: Backend, catalogue: ThreadTable, steps: CheckpointTable, history: StateReader
-    ) -> None:
-        self._backend = backend
-        self._catalogue = catalogue
-        self._steps = steps
-        self._history = history
-        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+    _backend: Backend
+    _tables: ThreadTables
+    _reader: StateReader
+    _queues: WeakValueDictionary[str, asyncio.Lock] = field(default_factory=WeakValueDictionary)
 
     @asynccontextmanager
     async def lock(self, key: str, *, wait: bool = True) -> AsyncIterator[None]:
@@ -55,12 +53,12 @@ class ThreadLock:
     ) -> AsyncIterator[ThreadRecord]:
         """Yields the thread as it is once we are alone with it."""
         async with self.lock(record.key, wait=wait):
-            yield await self._settled(record)
+            yield await self._repaired(record)
 
     async def clear(self, record: ThreadRecord) -> None:
         async with self.holding(record):
-            await asyncio.to_thread(self._catalogue.change, record, pending="clear")
-            await self._settled(record)
+            await asyncio.to_thread(self._tables.threads.change, record, pending="clear")
+            await self._repaired(record)
 
     async def repair(self, record: ThreadRecord, *, wait: bool = False) -> None:
         """Finish what was left half done, unless someone is still at it."""
@@ -70,22 +68,22 @@ class ThreadLock:
         except (TimeoutError, NotFoundError):
             pass
 
-    async def _settled(self, record: ThreadRecord) -> ThreadRecord:
-        current = await asyncio.to_thread(self._catalogue.reload, record)
+    async def _repaired(self, record: ThreadRecord) -> ThreadRecord:
+        current = await asyncio.to_thread(self._tables.threads.reload, record)
         if current and current.pending == "run":
             saved: list[NewCheckpoint] = []
             # Damage must not keep the workspace from opening. Reading the thread reports it.
             with suppress(*UNREADABLE):
-                saved = (await self._history.unrecorded(current)).saved
-            await asyncio.to_thread(self._steps.record, current, saved)
-            current = await asyncio.to_thread(self._catalogue.reload, record)
+                saved = (await self._reader.unrecorded(current)).saved
+            await asyncio.to_thread(self._tables.checkpoints.record, current, saved)
+            current = await asyncio.to_thread(self._tables.threads.reload, record)
         if current and current.pending == "clear":
             await self._backend.checkpointer.adelete_thread(current.key)
-            await asyncio.to_thread(self._catalogue.empty, current)
-            current = await asyncio.to_thread(self._catalogue.reload, record)
+            await asyncio.to_thread(self._tables.threads.empty, current)
+            current = await asyncio.to_thread(self._tables.threads.reload, record)
         if current and current.pending == "delete":
             await self._backend.checkpointer.adelete_thread(current.key)
-            await asyncio.to_thread(self._catalogue.remove, current)
+            await asyncio.to_thread(self._tables.threads.remove, current)
             current = None
         if current is None:
             raise NotFoundError(f"The thread {record.thread_id} has been deleted.")

@@ -1,31 +1,22 @@
 """Going back. Each way makes a new branch, and none changes or removes a checkpoint."""
 
-import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langgraph.graph import START
 
 from ...errors import DamageError, InputError, NotFoundError
 from ...messages.chat import replies_in, split_turns
-from ...messages.notes import first_said_at, new_question
-from ...prompts.window import check_fits
+from ...messages.notes import first_said_at, new_question, notes_of, with_notes
 from ...text.validation import clean_text
-from ..base import ThreadBase
+from ..base import MAX_MESSAGE_LENGTH, ThreadBase
 from ..catalogue.checkpoint_row import CheckpointRow
 from ..catalogue.threads import ThreadRecord
+from ..catalogue.turns import TurnTable
+from ..graph_adapter import GraphSchema
 from ..runs.run import Run
-from ..services import Services
-from ..write_state import rewrite
-
-MAX_MESSAGE_LENGTH = 1_000_000
-
-
-def check_message(text: str, services: Services, record: ThreadRecord | None) -> None:
-    clean_text(text, "A message", MAX_MESSAGE_LENGTH)
-    model = record.options.model if record else None
-    check_fits(text, services.models.window(model or services.models.settings.ollama_model))
+from ..write_state import ThreadWriter
 
 
 @dataclass(frozen=True)
@@ -50,26 +41,30 @@ class TurnStart:
 
 def _involves_approval(reply: AIMessage, record: ThreadRecord) -> bool:
     must_ask = any(record.options.policy(call["name"]) == "ask" for call in reply.tool_calls)
-    return must_ask or "decisions" in reply.response_metadata
+    return must_ask or "decisions" in notes_of(reply)
 
 
+@dataclass
 class Branches:
-    def __init__(self, thread: ThreadBase) -> None:
-        self._thread = thread
-        self._services = thread.services
+    _thread: ThreadBase
+    _schema: GraphSchema
+    _turns: TurnTable
+    _writer: ThreadWriter
 
     def edit(self, message_id: str, text: str) -> Run:
         """Ask something else in place of an earlier question."""
         record = self._thread.idle()
-        check_message(text, self._services, record)
+        self._thread.check_message(text, record)
         begun = self._find(message_id)
         # New words for a private message stay private.
-        was_open = begun.question.response_metadata.get("memory", True)
+        was_open = notes_of(begun.question).get("memory", True)
         question = new_question(text, memory=self._thread.may_learn(record) and was_open)
-        question.response_metadata["first_at"] = first_said_at(begun.question)
+        notes_of(question)["first_at"] = first_said_at(begun.question)
         if begun.earlier is not None:
-            return self.resume(self._rewrite(record, begun.asked.id, [*begun.earlier, question]))
-        return self._thread.launch(record, Run(question, begun.before))
+            return self.resume(
+                self._writer.rewrite(record, begun.asked.id, [*begun.earlier, question])
+            )
+        return self._thread.launch(record, Run.asking(question, begun.before))
 
     def regenerate(self, message_id: str | None = None, *, model: str | None = None) -> Run:
         """Answer a question anew: the last one by default. `model` holds for this turn only."""
@@ -82,8 +77,8 @@ class Branches:
         begun = self._find(message_id)
         at = begun.asked.id
         if begun.earlier is not None:
-            at = self._rewrite(self._thread.idle(), at, [*begun.earlier, begun.question])
-        return self._thread.launch(record, Run(None, at, model=model))
+            at = self._writer.rewrite(self._thread.idle(), at, [*begun.earlier, begun.question])
+        return self._thread.launch(record, Run.resuming(at, model))
 
     def resume(self, at: str) -> Run:
         """Run on from a checkpoint in mid-turn. From the end of a turn, `send(text, at=…)`."""
@@ -91,11 +86,12 @@ class Branches:
         step, model = snapshot.checkpoint, record.last_model if at == record.head else None
         if step.next is None:
             raise InputError("That checkpoint ends a turn. Send a message from it instead.")
-        if step.next == "tools" and _involves_approval(replies_in(snapshot.messages)[-1], record):
+        tools = self._schema.tools_node
+        if step.next == tools and _involves_approval(replies_in(snapshot.messages)[-1], record):
             # A yes was for one run of the tool, so this one asks again.
-            while step.next == "tools" and step.parent:
+            while step.next == tools and step.parent:
                 step = self._thread.checkpoint(step.parent)
-        return self._thread.launch(record, Run(None, step.id, model=model))
+        return self._thread.launch(record, Run.resuming(step.id, model))
 
     def edit_state(
         self, at: str, message_id: str, text: str, *, drop_later: bool = False
@@ -109,21 +105,19 @@ class Branches:
         position = next((n for n, old in enumerate(messages) if old.id == message_id), None)
         if position is None:
             raise NotFoundError(f"The state at that checkpoint has no message {message_id}.")
-        notes = messages[position].response_metadata | {"edited": True}
-        messages[position] = messages[position].model_copy(
-            update={"content": text, "response_metadata": notes}
-        )
+        messages[position] = with_notes(messages[position], edited=True)
+        messages[position].content = text
         if drop_later and messages[position].type != "system":
             # The results of one round of calls belong together.
             results = takewhile(lambda message: message.type == "tool", messages[position + 1 :])
             messages = [*messages[: position + 1], *results]
-        return self._thread.checkpoint(self._rewrite(record, at, messages))
+        return self._thread.checkpoint(self._writer.rewrite(record, at, messages))
 
     def alternatives(
         self, turns: int | None = None, *, at: str | None = None
     ) -> dict[str, Alternatives]:
         """By question id, for those of the last `turns` turns that have any."""
-        record, tree = self._thread.record(), self._services.tree
+        record, tree = self._thread.record(), self._turns
         if record is None or (tip := at or record.head) is None:
             return {}
         branch = tree.branch(record, tip, turns)
@@ -140,13 +134,8 @@ class Branches:
     def switch(self, turn: int) -> None:
         """Make the branch through this turn current, where it was last left."""
         record = self._thread.idle()
-        self._services.tree.get(record, turn)
-
-        async def move() -> None:
-            async with self._services.guard.holding(record) as current:
-                await asyncio.to_thread(self._services.tree.switch, current, turn)
-
-        self._services.loop.call(move())
+        self._turns.get(record, turn)
+        self._writer.switch(record, turn)
 
     def last_good(self) -> CheckpointRow | None:
         """The newest checkpoint of the current branch that still loads whole."""
@@ -165,15 +154,12 @@ class Branches:
         if good.id == self._thread.existing().head:
             raise InputError("The end of this thread is whole, so you can simply go on from it.")
         messages = self._thread.state(good.id).messages
-        return self._thread.checkpoint(self._rewrite(self._thread.idle(), good.id, messages))
-
-    def _rewrite(self, record: ThreadRecord, at: str, messages: Sequence[BaseMessage]) -> str:
-        return self._services.loop.call(rewrite(self._services, record, at, messages))
+        return self._thread.checkpoint(self._writer.rewrite(self._thread.idle(), good.id, messages))
 
     def _find(self, message_id: str) -> TurnStart:
         record, path = self._thread.existing(), self._thread.checkpoints()
         question = self._question_of(message_id)
-        asked_in = {turn.id for turn in self._services.tree.asking(record, question.id or "")}
+        asked_in = {turn.id for turn in self._turns.asking(record, question.id or "")}
         begun = None
         for position, step in enumerate(path):
             earlier = begun.earlier if begun else None
@@ -183,10 +169,10 @@ class Branches:
                     # The newest such state has every edit in it.
                     earlier = state[: ids.index(question.id)] if earlier is None else earlier
                     begun = TurnStart(question, step, None, earlier)
-            elif step.node == "__start__" and step.turn in asked_in:
+            elif step.node == START and step.turn in asked_in:
                 start = next((older for older in path[position:] if older.node == "input"), step)
                 # A summary that was written for this question need not be written again.
-                is_folded = position > 0 and path[position - 1].node == "summarise"
+                is_folded = position > 0 and path[position - 1].node == self._schema.summary_node
                 asked = path[position - 1] if is_folded else step
                 return TurnStart(question, asked, start.parent or start.id, earlier)
         if begun is None:

@@ -1,5 +1,6 @@
 """Ties checkpoints to memory. The store lies outside them, so going back undoes nothing in it."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 from ...memory.memories import Memories
@@ -8,7 +9,9 @@ from ...messages.notes import may_learn_from
 from ...text.keywords import fingerprint
 from ...text.sentences import sentences
 from ..base import ThreadBase
+from ..catalogue.tables import ThreadTables
 from ..catalogue.threads import ThreadRecord
+from ..graph_adapter import GraphSchema
 
 
 def written_in(memories: Memories, record: ThreadRecord) -> list[Memory]:
@@ -19,20 +22,22 @@ def written_in(memories: Memories, record: ThreadRecord) -> list[Memory]:
     ]
 
 
+@dataclass
 class MemoryChanges:
-    def __init__(self, thread: ThreadBase) -> None:
-        self._thread = thread
-        self._history = thread.memories.store.history
+    _thread: ThreadBase
+    _schema: GraphSchema
+    _tables: ThreadTables
 
     def store_at(self, at: str, limit: int | None = None) -> list[Memory]:
         """The user's memories as they were when this checkpoint was saved. Last changed first."""
         moment = self._thread.checkpoint(at).created_at
-        return self._history.live_at(self._thread.memories.ensure_owner(), moment, limit)
+        memories = self._thread.memories
+        return memories.store.history.live_at(memories.ensure_owner(), moment, limit)
 
     def written_by(self, at: str) -> list[Memory]:
         """The versions that this step wrote. A turn's last step has what was learned after it."""
         step = self._thread.checkpoint(at)
-        turn = self._thread.services.tree.get(self._thread.existing(), step.turn)
+        turn = self._tables.turns.get(self._thread.existing(), step.turn)
         since = self._thread.checkpoint(step.parent).created_at if step.parent else step.created_at
         return [
             version
@@ -60,7 +65,7 @@ class MemoryChanges:
 
     def keep(self) -> None:
         """Stop the page from offering to undo it."""
-        self._thread.services.catalogue.change(self._thread.existing(), left_branch=False)
+        self._tables.threads.change(self._thread.existing(), left_branch=False)
 
     def _all(self) -> list[Memory]:
         return (
@@ -79,7 +84,9 @@ class MemoryChanges:
         }
         path = self._thread.checkpoints()
         tool_runs = [
-            (old.created_at, new.created_at) for new, old in pairwise(path) if new.node == "tools"
+            (old.created_at, new.created_at)
+            for new, old in pairwise(path)
+            if new.node == self._schema.tools_node
         ]
 
         def is_on_branch(version: Memory) -> bool:

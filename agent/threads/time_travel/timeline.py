@@ -14,6 +14,7 @@ from ...text.validation import clean_name
 from ..base import ThreadBase
 from ..catalogue.checkpoint_row import CheckpointRow
 from ..catalogue.metadata import Metadata, clean_metadata, matches
+from ..catalogue.tables import ThreadTables
 from ..catalogue.threads import ThreadRecord
 from ..catalogue.turns import TurnRow
 from ..read_state import Snapshot
@@ -31,29 +32,35 @@ class Comparison:
     fields: dict[str, tuple[Any, Any]]  # everything else that differs
 
 
+@dataclass
 class Timeline:
-    def __init__(self, thread: ThreadBase) -> None:
-        self._thread = thread
-        self._services = thread.services
-        self._engine = thread.services.catalogue.engine
+    _thread: ThreadBase
+    _tables: ThreadTables
 
     def turns(self, limit: int | None = None) -> tuple[list[TurnRow], set[int]]:
         """The newest turns of the current branch and of all others, and the ids of the former."""
-        record, tree = self._thread.record(), self._services.tree
+        record, tree = self._thread.record(), self._tables.turns
         if record is None or record.head is None:
             return [], set()
         current = tree.branch(record, record.head, limit)
         rows = {turn.id: turn for turn in [*current, *tree.where(record, limit=limit)]}
         return [rows[id_] for id_ in sorted(rows, reverse=True)], {turn.id for turn in current}
 
+    def all_turns(self, question_id: str | None = None) -> list[TurnRow]:
+        """Of all branches, newest first. With an id, only the attempts at that question."""
+        record, table = self._thread.record(), self._tables.turns
+        if record is None:
+            return []
+        return table.asking(record, question_id) if question_id else table.where(record)
+
     def is_current(self, turn: int) -> bool:
         record = self._thread.existing()
         return any(
-            row.id == turn for row in self._services.tree.branch(record, record.head or "", None)
+            row.id == turn for row in self._tables.turns.branch(record, record.head or "", None)
         )
 
     def steps(self, turn: TurnRow) -> list[CheckpointRow]:
-        path = self._services.steps.branch(self._thread.existing(), turn.tip, MAX_TURN_STEPS)
+        path = self._tables.checkpoints.branch(self._thread.existing(), turn.tip, MAX_TURN_STEPS)
         return list(takewhile(lambda step: step.turn == turn.id, path))
 
     def find(
@@ -70,7 +77,7 @@ class Timeline:
         conditions = [steps.c.node == node] if node else []
         conditions += [_has_tag(record, name) for name in ([tag] if isinstance(tag, str) else tag)]
         conditions += [self._has_metadata(record, metadata)] if metadata else []
-        return self._services.steps.where(record, *conditions, limit=limit)
+        return self._tables.checkpoints.where(record, *conditions, limit=limit)
 
     def search(self, query: str, limit: int | None = None) -> list[CheckpointRow]:
         """The same for terms with commas between. Each can be a tag, a node or `name=value`."""
@@ -83,10 +90,10 @@ class Timeline:
                 else steps.c.node == term.lower()
             )
             conditions.append(_has_tag(record, term) | other)
-        return self._services.steps.where(record, *conditions, limit=limit)
+        return self._tables.checkpoints.where(record, *conditions, limit=limit)
 
     def _has_metadata(self, record: ThreadRecord, metadata: Metadata) -> ColumnElement[bool]:
-        noted = self._services.tree.where(record, turns.c.metadata.is_not(None))
+        noted = self._tables.turns.where(record, turns.c.metadata.is_not(None))
         return steps.c.turn.in_([turn.id for turn in noted if matches(turn.metadata, metadata)])
 
     def tags(self, turns: Collection[int] | None = None) -> dict[CheckpointRow, list[str]]:
@@ -94,17 +101,16 @@ class Timeline:
         if (record := self._thread.record()) is None:
             return {}
         found: dict[str, list[str]] = {}
-        with self._engine.connect() as db:
-            for row in db.execute(select(tags).where(tags.c.thread == record.id)):
-                found.setdefault(row.checkpoint, []).append(row.tag)
+        for row in self._tables.catalogue.rows(select(tags).where(tags.c.thread == record.id)):
+            found.setdefault(row.checkpoint, []).append(row.tag)
         tagged = steps.c.id.in_(select(tags.c.checkpoint).where(tags.c.thread == record.id))
         among = [] if turns is None else [steps.c.turn.in_(turns)]
-        rows = self._services.steps.where(record, tagged, *among) if found else []
+        rows = self._tables.checkpoints.where(record, tagged, *among) if found else []
         return {step: sorted(found[step.id]) for step in rows if step.id in found}
 
     def set_tags(self, at: str, names: Iterable[str]) -> None:
         step = self._thread.checkpoint(at)
-        self._services.steps.set_tags(self._thread.existing(), step.id, clean_tags(names))
+        self._tables.checkpoints.set_tags(self._thread.existing(), step.id, clean_tags(names))
 
     def tags_of(self, at: str) -> list[str]:
         step = self._thread.checkpoint(at)
@@ -118,11 +124,11 @@ class Timeline:
         self.set_tags(at, [*others, BOOKMARK] if on else others)
 
     def turn_of(self, at: str) -> TurnRow:
-        return self._services.tree.get(self._thread.existing(), self._thread.checkpoint(at).turn)
+        return self._tables.turns.get(self._thread.existing(), self._thread.checkpoint(at).turn)
 
     def annotate(self, at: str, metadata: Metadata) -> None:
         """Replace the metadata of the turn that this checkpoint belongs to."""
-        self._services.tree.annotate(self.turn_of(at).id, clean_metadata(metadata))
+        self._tables.turns.annotate(self.turn_of(at).id, clean_metadata(metadata))
 
     def compare(self, first: str, second: str) -> Comparison:
         """What changed in the state, from the first checkpoint to the second."""

@@ -6,7 +6,6 @@ from hashlib import sha256
 
 import streamlit as st
 from threadglass.agent.models.practice.model import PRACTICE
-from threadglass.agent.models.registry import short_name
 from threadglass.agent.thread_options import ThreadOptions
 
 from threadglass import Run, ThreadglassError
@@ -25,7 +24,7 @@ def draw_composer(
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             "Model",
-            dict.fromkeys([*choice.installed.names, choice.name, PRACTICE]),
+            dict.fromkeys([*choice.installed.models, choice.name, PRACTICE]),
             format_func=model_label,
             label_visibility="collapsed",
             width=min(max(70 + 7 * len(model_label(choice.name)), 160), 260),
@@ -70,8 +69,7 @@ def message_box(
 
 def _box(page: PageContext, name: str) -> str:
     """In the form by which page.js keeps drafts."""
-    account = page.user.memories.account
-    parts = (account.tenant.name.lower(), account.name.lower()), (name or page.thread.id, name)
+    parts = page.user_key, (name or page.thread.id, name)
     return "-".join(["draft", *(sha256(ascii(part).encode()).hexdigest()[:12] for part in parts)])
 
 
@@ -79,7 +77,7 @@ def send(page: PageContext, model: str, text: str) -> None:
     thread, past = page.thread, st.query_params.get("checkpoint") or None
     if past:
         thread.checkpoint(past)  # before anything is written
-    if model != short_name(thread.model or page.workspace.settings.ollama_model):
+    if model != page.workspace.models.registry.canonical(thread.model):
         thread.configure(model=model)
     thread.start(text, at=past)
     page.go()

@@ -6,8 +6,9 @@ import streamlit as st
 from langchain_core.messages import AIMessage
 from streamlit.delta_generator import DeltaGenerator
 from threadglass.agent.messages.chat import plain_message
+from threadglass.agent.messages.notes import notes_of
 from threadglass.agent.text.preview import preview
-from threadglass.agent.threads.inspector import Inspection
+from threadglass.agent.threads.inspection import Inspection
 
 from threadglass import Memory, ThreadglassError
 
@@ -47,7 +48,7 @@ def inspect_turn(page: PageContext, replies: Sequence[AIMessage], at: str | None
 
 
 def _draw_summary_line(seen: Inspection) -> None:
-    notes, usage, request = seen.reply.response_metadata, seen.reply.usage_metadata, seen.request
+    notes, usage, request = notes_of(seen.reply), seen.reply.usage_metadata, seen.request
     size = (
         f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
         if usage

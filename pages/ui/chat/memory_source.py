@@ -8,8 +8,7 @@ from ..messages.stored import draw_question, draw_reply, reply_box
 
 
 def draw_source(page: PageContext, message_id: str) -> None:
-    thread, record = page.thread, page.thread.record()
-    asking = thread.services.tree.asking(record, message_id) if record else []
+    thread, asking = page.thread, page.thread.timeline.all_turns(message_id)
     for at in [None, *(turn.tip for turn in asking[:1])]:
         turns = split_turns(thread.messages(at=at))
         if turn := next((turn for turn in turns if turn[0].id == message_id), None):

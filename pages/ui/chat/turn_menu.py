@@ -68,7 +68,7 @@ def _edit(page: PageContext, question: BaseMessage) -> None:
 
 @dialog("Regenerate with")
 def _choose_model(page: PageContext, question: BaseMessage) -> None:
-    names = [*page.workspace.models.installed().names, PRACTICE]
+    names = [*page.workspace.models.installed().models, PRACTICE]
     model = st.selectbox("Model for this reply", names, format_func=model_label)
     if st.button("Regenerate", type="primary"):
         attempt_in_dialog(

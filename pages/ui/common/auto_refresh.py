@@ -11,12 +11,12 @@ from .page_context import PageContext
 
 def fingerprint(page: PageContext) -> object:
     record, installed = page.thread.record(), page.workspace.models.installed()
-    profile = page.user.memories.account.find()
+    profile = page.user.account.find()
     return (
         record and (record.head, record.pending, record.options, record.approval),
         len(page.thread.runs()),
         record and record.approval and len(page.thread.approvals.held_back()),
-        profile and page.workspace.services.catalogue.outline(profile),
+        profile and page.workspace.tables.threads.outline(profile),
         page.user.memories.clock(),
         page.workspace.learner.failures,
         (installed.models, installed.problem),

@@ -24,7 +24,7 @@ def jobs_of(user: User | None) -> Jobs:
     """By name. Without a user, those of the computer's owner."""
     if user is None:
         return _jobs(COMPUTERS_OWNER)
-    return _jobs(profile.id) if (profile := user.memories.account.find()) else {}
+    return _jobs(profile.id) if (profile := user.account.find()) else {}
 
 
 def own_jobs(page: PageContext) -> Jobs:

@@ -69,10 +69,13 @@ class PageContext:
         if st.query_params.to_dict() == self.opened_as and not self.in_dialog:
             st.rerun()
 
+    @property
+    def user_key(self) -> tuple[str, str]:
+        return self.user.tenant.lower(), self.user.account.name.lower()
+
     def key(self, name: str) -> str:
         """A widget key that cannot carry a value over to another thread or user."""
-        account = self.user.memories.account
-        return repr((name, account.tenant.name, account.name.lower(), self.thread.id))
+        return repr((name, *self.user_key, self.thread.id))
 
 
 def begin_page(
@@ -99,7 +102,7 @@ def begin_page(
         thread = user.thread(named) if named else _draft(user)
     except (InputError, NotFoundError) as error:
         _turn_back(f"This address cannot be opened. {plain(str(error))}")
-    is_acting = not student and not user.memories.account.may_create
+    is_acting = not student and not user.account.may_create
     if workspace.settings.share and not student:
         _draw_acting(user if is_acting else None)
     show_notice()

@@ -13,9 +13,9 @@ from .page_context import PageContext
 
 def lab_of(page: PageContext) -> TemporaryWorkspace:
     """The student has the same rate in it, and the same place in the line, as in their chats."""
-    profile, workspace = page.user.memories.account.ensure(), page.workspace
+    profile, workspace = page.user.account.ensure(), page.workspace
     lab = _lab(profile.scope.namespace, workspace.settings)
-    lab.workspace.services.pace = lambda _: workspace.services.pace(profile.id)
+    lab.workspace.runner.rate_limit = lambda _: workspace.runner.rate_limit(profile.id)
     lab.workspace.models.registry.sole_requester = str(profile.id)
     return lab
 

@@ -128,7 +128,7 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
     user = workspace.user(name, tenant)
     if workspace.settings.share:
         user = shared_sign_ins().students.class_user(name, tenant)
-        if not user.memories.account.may_create:
+        if not user.account.may_create:
             st.warning(f"On this side you are acting as the student {plain(user.name)}.")
     chat = replace(page, workspace=workspace, user=user, thread=user.thread(thread_id))
     thread, record = chat.thread, chat.thread.record()
@@ -137,7 +137,7 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(
             f"{side} model",
-            dict.fromkeys([*choice.installed.names, choice.name, PRACTICE]),
+            dict.fromkeys([*choice.installed.models, choice.name, PRACTICE]),
             format_func=model_label,
             label_visibility="collapsed",
             **bound(

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessag
 from streamlit.delta_generator import DeltaGenerator
 from threadglass.agent.approval import decision_on
 from threadglass.agent.messages.chat import replies_in
-from threadglass.agent.messages.notes import ENDINGS, ending_of, request_of
+from threadglass.agent.messages.notes import ENDINGS, ending_of, notes_of, request_of
 from threadglass.agent.text.preview import preview
 from threadglass.agent.tools.weather import CREDIT, CREDIT_URL
 
@@ -36,7 +36,7 @@ def draw_reply(messages: Sequence[BaseMessage]) -> None:
         if reply.text:
             st.markdown(reply_markdown(reply.text), anchors=False)
         for call in reply.tool_calls:
-            decision = decision_on(call, reply)
+            decision = decision_on(call["id"], reply)
             edited = bool(decision and decision.arguments is not None)
             draw_tool_step(call, results.get(call["id"] or ""), edited=edited)
 
@@ -49,13 +49,13 @@ def draw_tool_step(
     icon = "spinner" if running and not result else ":material/build:"
     if result is None:
         label += "" if running else " :gray-badge[not run]"
-    elif result.response_metadata.get("declined"):
+    elif notes_of(result).get("declined"):
         label += " :orange-badge[declined]"
-    elif result.response_metadata.get("edited"):
+    elif notes_of(result).get("edited"):
         label += " :orange-badge[edited by hand]"
     elif result.status == "error":
         label += " :red-badge[failed]"
-    elif result.response_metadata.get("reused"):
+    elif notes_of(result).get("reused"):
         label += " :blue-badge[reused]"
     label += " :orange-badge[arguments edited]" if edited else ""
     with st.expander(label, expanded=running, type="compact", icon=icon):
@@ -68,11 +68,11 @@ def draw_tool_step(
 
 def draw_byline(reply: AIMessage) -> None:
     """Who wrote it, and anything that it lacks."""
-    notes = [plain(model_label(reply.response_metadata.get("model", "unknown model")))]
-    if reply.response_metadata.get("edited"):
+    notes = [plain(model_label(notes_of(reply).get("model", "unknown model")))]
+    if notes_of(reply).get("edited"):
         notes.append(":orange[edited by hand]")
     if (request := request_of(reply)) and request["left_out"]:
         notes.append(f"{request['left_out']} older messages did not fit in its prompt")
     if (ending := ending_of(reply)) in ENDINGS:
-        notes.append(f":orange[{plain(reply.response_metadata.get('problem') or ENDINGS[ending])}]")
+        notes.append(f":orange[{plain(notes_of(reply).get('problem') or ENDINGS[ending])}]")
     st.caption(" · ".join(notes), width="content")

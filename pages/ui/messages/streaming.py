@@ -9,15 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from threadglass import Event, InLine, Run, Step, Thought, Token, ToolAnswered, ToolCalled
 
+from ...server.resources import shared_workspace
 from ..common.markdown import reply_markdown
 from .stored import draw_question, draw_tool_step, reply_box, thinking_panel
 
-STEPS = {
-    "agent": "Node agent: asking the model",
-    "approve": "Node approve: checking whether to ask you",
-    "tools": "Node tools: running the calls",
-    "summarise": "Node summarise: making room in the window",
-}
 FRAME_SECONDS = 0.04
 # A page that has just opened fills in its widgets only between frames, so these come first.
 OPENING_PAUSES = (1.0, 1.0, 2.0, 0.5)
@@ -122,7 +117,8 @@ def follow(
                             draw_tool_step(call, answered.result, running=True)
                 case Step(node):
                     feed.take()
-                    _show_status(status, doing := STEPS.get(node, node))
+                    what = shared_workspace().adapter.schema.nodes[node]
+                    _show_status(status, doing := f"Node {node}: {what}")
                 case InLine(place):
                     feed.take()
                     _show_status(

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import streamlit as st
-from threadglass.agent.models.ollama.capabilities import ModelInfo
 from threadglass.agent.models.practice.model import PRACTICE
-from threadglass.agent.models.registry import InstalledModels, short_name
+from threadglass.agent.models.provider import ModelInfo
+from threadglass.agent.models.registry import InstalledModels
 from threadglass.agent.settings import Settings
 
 from ..common.page_context import PageContext, bound
@@ -21,16 +21,13 @@ class ModelChoice:
 def choose_model(page: PageContext, *, started: bool) -> ModelChoice:
     """A thread that has started keeps its model, even if that fails. A new one is offered one
     that works, and the picker shows which."""
-    status, default = page.workspace.models, page.workspace.settings.ollama_model
-    installed = status.installed()
-    name = (own := page.thread.model) or default
+    registry, installed = page.workspace.models.registry, page.workspace.models.installed()
+    usable = installed.models | {PRACTICE: registry.practice}
+    name = registry.canonical(own := page.thread.model)
     if not own and not started:
-        wishes = [page.user.page_state.get("last model"), default, *installed.names]
-        name = next((w for w in wishes if w and (w == PRACTICE or installed.find(w))), PRACTICE)
-    name = short_name(name)
-    return ModelChoice(
-        name, status.registry.practice if name == PRACTICE else installed.find(name), installed
-    )
+        wishes = map(registry.canonical, [page.user.page_state.get("last model"), name, *usable])
+        name = next(wish for wish in wishes if wish in usable)
+    return ModelChoice(name, usable.get(name), installed)
 
 
 def pick_model(page: PageContext, name: str) -> None:
@@ -47,7 +44,7 @@ def model_label(name: str) -> str:
 
 def pick_scratch_model(page: PageContext) -> Settings:
     """For checks and lessons. The practice model comes first, being instant."""
-    names = [PRACTICE, *page.workspace.models.installed().names]
+    names = [PRACTICE, *page.workspace.models.installed().models]
     name = st.query_params.get("model", PRACTICE)
     name = name if name in names else PRACTICE
     st.selectbox(

@@ -117,7 +117,7 @@ def confirm_erasing(
     """`owner` is the user's namespace when the dialog opened. A later namesake has another."""
 
     def check() -> None:
-        user.memories.account.find(anew=True)
+        user.account.find(anew=True)
         if user.memories.owner() != owner:
             raise ConflictError(f"That {user.name} has been erased already.")
 

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 from threadglass.agent.threads.files.export import to_json, to_markdown
-from threadglass.agent.threads.files.importing import restore
 from threadglass.agent.threads.files.validation import read_thread_file
 
 from threadglass import ThreadglassError
@@ -39,7 +38,8 @@ def import_thread(page: PageContext) -> None:
         # Read once: checking a long thread takes seconds, and each click draws this again.
         if st.session_state.get("thread file", [None])[0] != file.file_id:
             with st.spinner("Checking the file"):
-                st.session_state["thread file"] = file.file_id, read_thread_file(file.getvalue())
+                checked = read_thread_file(file.getvalue(), page.workspace.adapter.schema)
+                st.session_state["thread file"] = file.file_id, checked
         document = st.session_state["thread file"][1]
     except ThreadglassError as error:
         st.error(f"{plain(str(error))} Nothing was imported.")
@@ -56,7 +56,7 @@ def import_thread(page: PageContext) -> None:
 
     def run() -> None:
         thread = page.user.thread(thread_id)
-        if start_import(page, thread.id, partial(restore, thread, document)):
+        if start_import(page, thread.id, partial(thread.restore, document)):
             page.go(thread=thread.id)
 
     if st.button("Import", type="primary"):

@@ -1,0 +1,1 @@
+"""Adapters, through which threads run a graph."""

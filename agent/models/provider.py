@@ -1,0 +1,91 @@
+"""What the app needs from a model server. `ollama/provider.py` implements it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
+
+from ..background.progress import Reporter
+from ..errors import ModelError
+from ..messages.notes import Request
+from .embedders.base import Embedder
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    name: str
+    chat: bool
+    tools: bool
+    thinking: bool
+    window: int  # tokens for prompt and reply together
+    always_thinks: bool = False  # told not to, it would think in its answer instead
+    thinks_by_level: bool = False  # it ignores true and false
+    garbles_tools: bool = False  # its server misformats the tool list, so the prompt names them too
+    lacks_template: bool = False
+
+    def think(self, wanted: bool) -> bool | str:
+        """What to ask for: on, off, or a level."""
+        if self.thinks_by_level:
+            return "medium" if wanted else "low"
+        return self.thinking and (wanted or self.always_thinks)
+
+
+@dataclass(frozen=True)
+class Sampling:
+    max_tokens: int
+    temperature: float | None = None
+    thinking: bool = False
+    schema: dict[str, Any] | None = None  # the answer must be JSON of this shape
+    may_repeat: bool = False  # switches off the server's penalty on repeated words
+
+
+class Provider(Protocol):
+    name: str
+    address: str  # safe to show
+    suggestions: dict[str, str]  # models to offer, with their download sizes; the smallest last
+    notes: dict[str, str]  # Markdown for pages: on "install", and on a model with no "template"
+
+    def canonical(self, model: str) -> str:
+        """The one spelling of a model's name."""
+
+    async def list_models(self) -> dict[str, str]:
+        """Each name, with a version that changes when the model does."""
+
+    async def describe(self, model: str) -> ModelInfo: ...
+
+    def chat(self, model: ModelInfo, sampling: Sampling) -> BaseChatModel:
+        """The last chunk of a reply must have a `finish_reason`."""
+
+    def request_body(
+        self,
+        model: str,
+        prompt: Sequence[BaseMessage],
+        tools: list[dict[str, Any]],
+        request: Request,
+    ) -> dict[str, Any]:
+        """The JSON that the server received for a recorded request."""
+
+    def embedder(self) -> Embedder: ...
+
+    def explain(self, error: Exception, model: str) -> ModelError: ...
+
+    def state(self) -> Literal["remote", "installed", "missing"]: ...
+
+    def remedy(self) -> str:
+        """What to do if the server does not answer."""
+
+    def set_up(self, source: str | None, report: Reporter) -> str | None:
+        """Install and start the server, and get the model, as far as needed. Returns its name."""
+
+    def start_once(self) -> None:
+        """Start the server if it is installed here, and this is the first contact."""
+
+    async def warm(self, model: ModelInfo) -> None:
+        """Load the model, so that the first reply need not."""
+
+    def stop(self) -> None:
+        """Stop the server, if this process started it."""
+
+    async def close(self) -> None: ...
