@@ -1,11 +1,11 @@
 """Navigation and server set-up. Run it with `streamlit run streamlit_app.py`."""
 
 import streamlit as st
+
+from threadglass import ThreadglassError
 from threadglass.agent import free_folder_names
 from threadglass.pages.server.app import lifespan, middleware
 from threadglass.pages.ui.common.error_page import show_error
-
-from threadglass import ThreadglassError
 
 free_folder_names()  # Streamlit has put this folder on sys.path
 

@@ -5,13 +5,16 @@ In a clone this file makes its folder the package `threadglass`, and installed i
 project can have a package called `agent`.
 """
 
+import ast
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+__path__ = [str(Path(__file__).parent)]
+
 if TYPE_CHECKING:
-    from threadglass.agent.approval import Approval, Decision
-    from threadglass.agent.errors import (
+    from .agent.approval import Approval, Decision
+    from .agent.errors import (
         ConflictError,
         DamageError,
         InputError,
@@ -22,73 +25,38 @@ if TYPE_CHECKING:
         ThreadglassError,
         ToolError,
     )
-    from threadglass.agent.events import (
-        Event,
-        InLine,
-        Reply,
-        Step,
-        Thought,
-        Token,
-        ToolAnswered,
-        ToolCalled,
-    )
-    from threadglass.agent.memory.memory import Memory
-    from threadglass.agent.threads.runs.run import Run
-    from threadglass.agent.threads.thread import Thread
-    from threadglass.agent.workspace.user import User
-    from threadglass.agent.workspace.workspace import Workspace
-
-
-__all__ = [
-    "Approval",
-    "ConflictError",
-    "DamageError",
-    "Decision",
-    "Event",
-    "InLine",
-    "InputError",
-    "Memory",
-    "ModelError",
-    "NotFoundError",
-    "RateError",
-    "Reply",
-    "Run",
-    "Step",
-    "StorageError",
-    "Thought",
-    "Thread",
-    "ThreadglassError",
-    "Token",
-    "ToolAnswered",
-    "ToolCalled",
-    "ToolError",
-    "User",
-    "Workspace",
-]
-
-# Those that load fastest come first.
-_MODULES = (
-    "errors",
-    "events",
-    "approval",
-    "memory.memory",
-    "threads.thread",
-    "workspace.workspace",
-)
-
-__path__ = [str(Path(__file__).parent)]
-
-if not TYPE_CHECKING:
+    from .agent.events import Event, InLine, Reply, Step, Thought, Token, ToolAnswered, ToolCalled
+    from .agent.memory.collection import MemoryCollection
+    from .agent.memory.memory import Memory
+    from .agent.settings import Settings
+    from .agent.thread_options import ThreadOptions
+    from .agent.threads.catalogue.checkpoint_row import CheckpointRow
+    from .agent.threads.catalogue.threads import ThreadRecord
+    from .agent.threads.catalogue.turns import TurnRow
+    from .agent.threads.files.export import to_json, to_markdown
+    from .agent.threads.inspection import Inspection
+    from .agent.threads.read_state import Snapshot, Transcript
+    from .agent.threads.runs.run import Run
+    from .agent.threads.thread import Thread
+    from .agent.upkeep.cleanup import Cleanup
+    from .agent.upkeep.usage import usage
+    from .agent.upkeep.user_file import export_user, import_user, read_user
+    from .agent.workspace.user import User
+    from .agent.workspace.workspace import Workspace
+else:
+    # The imports above never run. They are read here, to learn which module has each name.
+    _MODULES = {
+        alias.name: f"threadglass.{node.module}"
+        for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.level
+        for alias in node.names
+    }
+    __all__, __dir__ = [*_MODULES], _MODULES.keys
 
     def __getattr__(name: str) -> object:
-        for path in _MODULES if name in __all__ else ():
-            if hasattr(module := import_module(f"threadglass.agent.{path}"), name):
-                return getattr(module, name)
-        raise AttributeError(f"module 'threadglass' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+        if name not in _MODULES:
+            raise AttributeError(f"module 'threadglass' has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
 
 
 if __name__ == "__main__":

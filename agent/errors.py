@@ -18,7 +18,7 @@ class ConflictError(ThreadglassError):
 
 
 class ModelError(ThreadglassError):
-    """The model could not be set up, reached or heard to the end."""
+    """The model could not be set up or reached, or its reply broke off."""
 
 
 class UnusableReplyError(ModelError):

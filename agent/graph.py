@@ -10,6 +10,7 @@ state under the run's thread_id: that is short-term memory. `runtime.store` lies
 thread: that is long-term memory. `runtime.context` says who the user is and which model answers.
 """
 
+from asyncio import to_thread
 from typing import Literal
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -72,7 +73,7 @@ async def call_model(state: State, runtime: Runtime[Context]) -> State:
     may_use_tools = len(replies_in(split_turns(messages)[-1])) < MAX_TOOL_ROUNDS
 
     recalled = await recall(state, runtime, model)
-    prompt = await build_prompt(messages, recalled, runtime, model, with_tools=may_use_tools)
+    prompt = await to_thread(build_prompt, messages, recalled, runtime, model, may_use_tools)
     reply = await ask(prompt, runtime.context, model)
 
     if not may_use_tools or len(reply.tool_calls) > MAX_CALLS:

@@ -62,9 +62,8 @@ class Settings(BaseSettings):
             raise ValueError("should look like http://127.0.0.1:11434")
         port = url.port or ({"http": 80, "https": 443}[url.scheme] if has_scheme else OLLAMA_PORT)
         # These mean "listen everywhere", and Windows cannot connect to them.
-        host = {None: "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(
-            url.hostname, url.hostname or ""
-        )
+        local = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
+        host = local.get(url.hostname or "", url.hostname or "")
         login, at, _ = url.netloc.rpartition("@")
         host = f"[{host}]" if ":" in host else host
         return f"{url.scheme}://{login}{at}{host}:{port}{url.path.rstrip('/')}"
@@ -115,10 +114,8 @@ class Settings(BaseSettings):
 
 def seconds_in(age: str) -> float:
     """`30d`, `12 hours` or `6w`. A bare number is days."""
-    found = re.fullmatch(
-        r"(\d{1,6}(?:\.\d{1,9})?) ?(h|d|w|hours?|days?|weeks?|)", age.strip().lower()
-    )
-    if not found:
+    pattern = r"(\d{1,6}(?:\.\d{1,9})?) ?(h|d|w|hours?|days?|weeks?|)"
+    if not (found := re.fullmatch(pattern, age.strip().lower())):
         raise InputError("An age looks like 30d, 12h or 6w.")
     unit = next(name for name in HOURS_IN if name[0] == (found[2] or "d")[0])
     return float(found[1]) * HOURS_IN[unit] * 3600

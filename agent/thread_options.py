@@ -24,9 +24,7 @@ DEFAULT_POLICIES: dict[str, Policy] = {"forget": "ask"}  # every other tool runs
 class ThreadOptions(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    model: str | None = Field(
-        default=None, min_length=1
-    )  # None: OLLAMA_MODEL, until it has replied
+    model: str | None = Field(default=None, min_length=1)  # None stands for OLLAMA_MODEL
     memory: bool = True
     thinking: bool = False
     temperature: float = Field(default=0.7, ge=0, le=2)
@@ -40,7 +38,5 @@ class ThreadOptions(BaseModel):
         try:
             return ThreadOptions(**self.model_dump() | changes)
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(
-                f"The option {fault['loc'][0]} is not valid: {fault['msg']}."
-            ) from None
+            name, reason = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
+            raise InputError(f"The option {name} is not valid: {reason}.") from None

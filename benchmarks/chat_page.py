@@ -1,12 +1,11 @@
 """The chat page against a baseline app, in Chromium, with a model that answers at once.
 
-python -m benchmarks.chat_page PATH/TO/recipe_app.py [small large wide long]
+python -m benchmarks.chat_page [small large wide long]
 """
 
 import statistics
 import sys
 import time
-from pathlib import Path
 
 import psutil
 from playwright.sync_api import sync_playwright
@@ -14,7 +13,8 @@ from playwright.sync_api import sync_playwright
 from tests.support.app import App, launch_chromium
 from threadglass import Workspace
 
-from .setting import instant_model, load_baseline, prose, scratch
+from . import recipe_app
+from .setting import instant_model, prose, scratch
 
 # (other threads of 3 turns, turns in the open thread). The baseline takes too long on the last two.
 SIZES = {"small": (0, 3), "large": (200, 200), "wide": (2000, 200), "long": (200, 2000)}
@@ -93,8 +93,8 @@ def ours(browser, ollama, folder, size):
         return measure(app, browser, ollama) | {"Disk, MB": disk, "Start, s": start}
 
 
-def theirs(browser, ollama, folder, size, path):
-    graph = load_baseline(path).build_graph()
+def theirs(browser, ollama, folder, size):
+    graph, path = recipe_app.build_graph(), recipe_app.__file__
 
     def send(thread, text):
         config = {"configurable": {"thread_id": thread, "user_id": "alice"}}
@@ -115,16 +115,16 @@ def theirs(browser, ollama, folder, size, path):
         return measure(app, browser, ollama) | {"Disk, MB": disk}
 
 
-def main(baseline, *names):
+def main(*names):
     print(f"| Other threads, turns in the open one | {' | '.join(COLUMNS)} |")
     print("| --- " * (len(COLUMNS) + 1) + "|")
     with sync_playwright() as playwright, instant_model() as ollama:
-        browser, path = launch_chromium(playwright), str(Path(baseline).resolve())
+        browser = launch_chromium(playwright)
         for name in names or SIZES:
             size = SIZES[name]
             with scratch(ollama.url) as folder:
                 mine = ours(browser, ollama, folder, size)
-                other = theirs(browser, ollama, folder, size, path) if name in COMPARED else {}
+                other = theirs(browser, ollama, folder, size) if name in COMPARED else {}
             cells = [
                 f"{mine[what]:.3g}"
                 + (f" ({mine[what] / other[what]:.3g})" if what in other else "")

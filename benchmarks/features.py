@@ -8,16 +8,16 @@ import random
 import statistics
 
 from playwright.sync_api import sync_playwright
+
+from tests.support.app import App, launch_chromium, python
+from tests.support.tab import Tab
+from threadglass import Workspace
 from threadglass.agent.memory.files.formats import read_entries
 from threadglass.agent.memory.files.import_export import export_memories, import_entries
 from threadglass.agent.storage.sqlite.backups import Backups
 from threadglass.agent.threads.files.export import to_json
 from threadglass.agent.upkeep.usage import usage
 from threadglass.agent.upkeep.user_file import export_user
-
-from tests.support.app import App, launch_chromium, python
-from tests.support.tab import Tab
-from threadglass import Workspace
 
 from .chat_page import WAIT_FOR, fill
 from .setting import instant_model, median_seconds, prose, scratch, seconds

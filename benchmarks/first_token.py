@@ -1,6 +1,6 @@
 """Seconds to the first token from a real Ollama, late in a thread, with memories recalled.
 
-python -m benchmarks.first_token PATH/TO/recipe_app.py
+python -m benchmarks.first_token
 
 A tiny model rambles, so the first 20 turns of both threads come from the fake server, word for
 word the same. Then both apps go on with the real one.
@@ -8,17 +8,17 @@ word the same. Then both apps go on with the real one.
 
 import random
 import statistics
-import sys
 import time
 
 from langgraph.store.memory import InMemoryStore
-from threadglass.agent.models.ollama.provider import OllamaProvider
-from threadglass.agent.settings import load_settings
 
 from tests.support.http import free_port
 from threadglass import Step, Token, Workspace
+from threadglass.agent.models.ollama.provider import OllamaProvider
+from threadglass.agent.settings import load_settings
 
-from .setting import instant_model, load_baseline, prose, scratch
+from . import recipe_app
+from .setting import instant_model, prose, scratch
 
 SOURCE, MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "smollm2-135m-instruct"
 TOPICS = ["cello", "kayak", "greenhouse", "motorbike", "telescope", "sourdough", "aquarium", "loom"]
@@ -88,14 +88,14 @@ def ours(fake, real_url):
     return rows
 
 
-def theirs(path, embedder):
+def theirs(embedder):
     def embed(texts):
         return embedder.documents(texts).tolist()
 
     store = InMemoryStore(index={"embed": embed, "dims": 384, "fields": ["text"]})
     for number, fact in enumerate(FACTS):
         store.put(("memories", "alice"), str(number), {"text": fact})
-    graph = load_baseline(path).build_graph(store)
+    graph = recipe_app.build_graph(store)
     config = {"configurable": {"thread_id": "t", "user_id": "alice"}}
     past = [pair for question, reply in history() for pair in (("user", question), ("ai", reply))]
     graph.update_state(config, {"messages": past}, "agent")
@@ -108,7 +108,7 @@ def theirs(path, embedder):
     return statistics.median(waits[1:])
 
 
-def main(baseline):
+def main():
     real_url = f"http://127.0.0.1:{free_port()}"
     with instant_model() as fake, scratch(fake.url, MODEL):
         fake.models[f"{MODEL}:latest"] = ["completion"]
@@ -117,7 +117,7 @@ def main(baseline):
             server.set_up(SOURCE, print)
             rows = ours(fake, real_url)
             with scratch(real_url, MODEL), Workspace.open() as workspace:
-                usual = theirs(baseline, workspace.embedder)
+                usual = theirs(workspace.embedder)
         finally:
             server.stop()
     print(
@@ -128,4 +128,4 @@ def main(baseline):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -1,6 +1,5 @@
 """What the benchmarks share: scratch folders, made-up text, and the baseline app."""
 
-import importlib.util
 import os
 import random
 import statistics
@@ -48,13 +47,6 @@ def instant_model():
             len(message.get("content", "").split()) + 5 for message in request["messages"]
         )
         yield ollama
-
-
-def load_baseline(path):
-    spec = importlib.util.spec_from_file_location("recipe_app", path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def seconds(action):

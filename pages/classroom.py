@@ -1,8 +1,9 @@
 """The teacher's page: how to join, who is here, and how far they have come."""
 
 import streamlit as st
+
+from threadglass.pages.ui.common import begin_page
 from threadglass.pages.ui.common.navigation import draw_navigation
-from threadglass.pages.ui.common.page_context import begin_page
 
 page = begin_page("wide", for_students=False)
 draw_navigation(page, users=False)

@@ -1,12 +1,14 @@
 """The lessons: predict, run, see what changed, read the code."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
+
 from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.lessons.progress import progress_of
+from threadglass.pages.ui.common import begin_page, button
 from threadglass.pages.ui.common.navigation import draw_navigation
-from threadglass.pages.ui.common.page_context import begin_page
 from threadglass.pages.ui.lessons.lesson import draw_lesson
 
 page = begin_page("centered", may_act=False)  # a student's progress is their own
@@ -24,14 +26,10 @@ with st.sidebar.container(gap=None, key="rows-lessons"):
     if predictions := [right for steps in done.values() for right in steps]:
         st.caption(f"{sum(predictions)} of {len(predictions)} first predictions were right")
     for number, (name, lesson) in enumerate(lessons.items(), 1):
-        st.button(
-            f"{number} · {lesson.title}",
-            icon=":material/circle:" if name in unfinished else ":material/check_circle:",
-            type="secondary" if name == chosen else "tertiary",
-            width="stretch",
-            on_click=page.stay,
-            kwargs={"lesson": name},
-        )
+        icon = ":material/circle:" if name in unfinished else ":material/check_circle:"
+        kind = "secondary" if name == chosen else "tertiary"
+        look = {"icon": icon, "type": kind, "width": "stretch"}
+        button(f"{number} · {lesson.title}", partial(page.stay, lesson=name), **look)
 
 if chosen in lessons:
     draw_lesson(page, chosen)

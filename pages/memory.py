@@ -1,11 +1,13 @@
 """The memory page: what the cross-thread store holds for one user."""
 
+from functools import partial
+
 import streamlit as st
+
 from threadglass.agent.memory.files.import_export import export_memories
+from threadglass.pages.ui.common import begin_page, bound, button, download, plain, row
 from threadglass.pages.ui.common.auto_refresh import fingerprint, watch
-from threadglass.pages.ui.common.markdown import plain
 from threadglass.pages.ui.common.navigation import draw_navigation
-from threadglass.pages.ui.common.page_context import begin_page, bound
 from threadglass.pages.ui.memory.dialogs import add_memory, import_memories
 from threadglass.pages.ui.memory.namespaces import draw_tree
 from threadglass.pages.ui.memory.rows import draw_memories, draw_search_status, draw_undo
@@ -17,12 +19,8 @@ user, seen = page.user, fingerprint(page)
 draw_navigation(page)
 with st.sidebar:
     view = draw_tree(page)
-    st.radio(
-        "Learn from chats",
-        LEARNING,
-        format_func=LEARNING.__getitem__,
-        **bound(page.key("learning"), user.learning, lambda mode: setattr(user, "learning", mode)),
-    )
+    stored = bound(page.key("learning"), user.learning, user.account.set_learning)
+    st.radio("Learn from chats", LEARNING, format_func=LEARNING.__getitem__, **stored)
 
 if view.is_shared:
     st.title("Shared knowledge", anchor=False)
@@ -36,7 +34,7 @@ else:
         "Long-term memory lies outside every thread. All of this user's threads can recall it."
     )
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with row():
     query = st.text_input(
         "Search memories",
         key=page.key("memory search"),
@@ -47,27 +45,16 @@ with st.container(horizontal=True, vertical_alignment="center"):
         disabled=view.status != "live",
     )
     if view.may_change:
-        st.button("Add", icon=":material/add:", type="primary", on_click=add_memory, args=(view,))
-        st.button(
-            "Import", icon=":material/upload:", on_click=import_memories, args=(view.collection,)
-        )
+        button("Add", add_memory, view, icon=":material/add:", type="primary")
+        button("Import", import_memories, view.collection, icon=":material/upload:")
     with st.popover("Export", icon=":material/download:"):
         st.caption(
             f"What is remembered now, in {plain(view.folder) or 'all namespaces'}"
             + (", whatever the search finds." if query else ".")
         )
-        st.download_button(
-            "As JSON",
-            lambda: export_memories(view.collection, "json", view.folder),
-            "memories.json",
-            on_click="ignore",
-        )
-        st.download_button(
-            "As CSV",
-            lambda: export_memories(view.collection, "csv", view.folder),
-            "memories.csv",
-            on_click="ignore",
-        )
+        for kind in ("json", "csv"):
+            content = partial(export_memories, view.collection, kind, view.folder)
+            download(f"As {kind.upper()}", content, f"memories.{kind}")
 
 with st.container():
     draw_search_status(page)

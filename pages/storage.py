@@ -2,10 +2,11 @@
 
 import psutil
 import streamlit as st
-from threadglass.agent.upkeep.usage import in_units, size_warning, usage
-from threadglass.pages.ui.common.markdown import plain
+
+from threadglass import usage
+from threadglass.agent.upkeep.usage import in_units, size_warning
+from threadglass.pages.ui.common import begin_page, plain
 from threadglass.pages.ui.common.navigation import draw_navigation
-from threadglass.pages.ui.common.page_context import begin_page
 from threadglass.pages.ui.storage.cleanup_and_backups import draw_backups, draw_cleanup
 from threadglass.pages.ui.storage.users import draw_users
 
@@ -14,10 +15,8 @@ workspace = page.workspace
 draw_navigation(page, users=False)
 
 st.title("Storage", anchor=False)
-in_memory = workspace.settings.storage == "memory"
-st.caption(
-    "Everything is held in this process's memory." if in_memory else plain(workspace.location)
-)
+in_memory = "Everything is held in this process's memory."
+st.caption(in_memory if workspace.settings.storage == "memory" else plain(workspace.location))
 if warning := size_warning(workspace):
     st.warning(f"{warning} Cleanup can make room.")
 

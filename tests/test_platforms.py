@@ -6,9 +6,9 @@ import sys
 
 import pytest
 from packaging.requirements import Requirement
-from threadglass.agent.settings import load_settings
 
 import start
+from threadglass.agent.settings import load_settings
 
 from .support.app import ROOT, App, as_a_user, python
 from .support.crowd import invitation
@@ -100,7 +100,7 @@ def test_without_the_optional_wheels_search_is_by_keyword_and_says_so():
 DOWNLOAD = """if True:
     import json, pathlib, sys
     from agent.errors import ModelError
-    from agent.hub import download, list_files
+    from agent.models.huggingface import download, list_files
 
     def cancel(_):
         raise ModelError("Cancelled.")

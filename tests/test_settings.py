@@ -1,10 +1,10 @@
 import re
 
 import pytest
-from threadglass.agent import APP_FOLDER
-from threadglass.agent.settings import Settings, load_settings
 
 from threadglass import InputError
+from threadglass.agent import APP_FOLDER
+from threadglass.agent.settings import Settings, load_settings
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Who owns what: the one place that makes checkpointer keys and store namespaces.
 
-Labels hold only letters, digits and hyphens, so no name can reach into another's key.
+Each name is given a label, such as `j-doe` for `J. Doe`. A label has only letters, digits and
+hyphens, so no name can be made to spell another user's key.
 """
 
 import re

@@ -12,7 +12,7 @@ COMPUTERS_OWNER = 0  # no profile has this id
 
 
 class PageState:
-    """One user's, which goes when they are erased. Without one, that of the computer's owner."""
+    """Values by name, for one user. Without an account, for whoever owns this computer."""
 
     def __init__(self, catalogue: Catalogue, account: Account | None = None) -> None:
         self._catalogue = catalogue
@@ -33,8 +33,7 @@ class PageState:
                 db.execute(insert(page_state), row | {"value": value})
 
     def clear(self) -> None:
-        everything = delete(page_state).where(self._is_mine())
-        self._catalogue.write(everything)
+        self._catalogue.write(delete(page_state).where(self._is_mine()))
 
     def _is_mine(self) -> Any:
         if self._account is None:

@@ -1,9 +1,10 @@
-"""Tenants and their users. A profile is written on its first change, never by looking."""
+"""Tenants and their users. A user is stored on their first change; reading stores nothing."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 from sqlalchemy import delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
@@ -38,13 +39,11 @@ class Tenant:
 
     def ensure(self) -> str:
         while (label := self.label()) is None:
-            try:
-                with self.catalogue.begin() as db:
-                    taken = {*db.scalars(select(tenants.c.label)), *RESERVED_LABELS}
-                    row = {"lookup": self.name.lower(), "label": new_label(self.name, taken)}
-                    db.execute(insert(tenants), row)
-            except IntegrityError:
-                continue  # someone took the name or the label just now
+            # Another tab may take the name or the label first.
+            with suppress(IntegrityError), self.catalogue.begin() as db:
+                taken = {*db.scalars(select(tenants.c.label)), *RESERVED_LABELS}
+                row = {"lookup": self.name.lower(), "label": new_label(self.name, taken)}
+                db.execute(insert(tenants), row)
         return label
 
     def user_names(self) -> list[str]:
@@ -61,10 +60,8 @@ class Account:
     """A user's name, and the profile behind it once there is one."""
 
     def __init__(self, tenant: Tenant, name: str, scope: type[Scope] = Scope) -> None:
-        self._scope = scope
-        self.tenant = tenant
-        self.name = clean_name(name, "A user name")
-        self._catalogue = tenant.catalogue
+        self.tenant, self.name = tenant, clean_name(name, "A user name")
+        self._scope, self._catalogue = scope, tenant.catalogue
         self._profile: Profile | None = None
         self._found_at = 0.0
         self.may_create = True
@@ -85,10 +82,8 @@ class Account:
         while (profile := self.find()) is None:
             if not self.may_create:
                 raise NotFoundError(f"{self.name} is no longer here.")
-            try:
+            with suppress(IntegrityError):  # another tab was first
                 self._create(self.tenant.ensure())
-            except IntegrityError:
-                continue
         return profile
 
     def _create(self, tenant_label: str) -> None:
@@ -98,23 +93,15 @@ class Account:
             retired = set(db.scalars(select(retired_labels)))
             while _digest(Scope(tenant_label, label := new_label(self.name, taken))) in retired:
                 taken.add(label)
-            db.execute(
-                insert(profiles).values(
-                    tenant=tenant,
-                    lookup=self.name.lower(),
-                    name=self.name,
-                    label=label,
-                    learning="automatic",
-                    active_at=time.time(),
-                )
-            )
+            row = {"tenant": tenant, "lookup": self.name.lower(), "name": self.name, "label": label}
+            db.execute(insert(profiles), row | {"learning": "automatic", "active_at": time.time()})
 
     def remove(self, profile: Profile) -> None:
         """The last step of erasing a user: their name, sign-in and progress in the lessons."""
         tenant = select(tenants.c.id).where(self.tenant.is_this).scalar_subquery()
         this_student = (students.c.tenant == tenant, students.c.lookup == self.name.lower())
         with self._catalogue.begin() as db:
-            # A thread's checkpoints would not go with its row.
+            # Only once their threads are gone. Otherwise the checkpoints would be left behind.
             is_empty = ~select(threads.c.id).where(threads.c.profile == profile.id).exists()
             if db.execute(delete(profiles).where(profiles.c.id == profile.id, is_empty)).rowcount:
                 db.execute(delete(students).where(*this_student))
@@ -123,26 +110,19 @@ class Account:
 
     def can_sign_in(self) -> bool:
         this_student = (self.tenant.is_this, students.c.lookup == self.name.lower())
-        return (
-            self._catalogue.scalar(select(students.c.id).join(tenants).where(*this_student))
-            is not None
-        )
+        return bool(self._catalogue.rows(select(students.c.id).join(tenants).where(*this_student)))
 
     def learning(self) -> LearningMode:
         if (profile := self.find()) is None:
             return "automatic"
-        mode = self._catalogue.scalar(
-            select(profiles.c.learning).where(profiles.c.id == profile.id)
-        )
-        return cast(LearningMode, mode or "automatic")
+        mode = select(profiles.c.learning).where(profiles.c.id == profile.id)
+        return self._catalogue.scalar(mode) or "automatic"
 
     def set_learning(self, mode: LearningMode) -> None:
         if mode not in get_args(LearningMode):
             raise InputError(f"Learning is one of {', '.join(get_args(LearningMode))}.")
-        profile = self.ensure()
-        self._catalogue.write(
-            update(profiles).where(profiles.c.id == profile.id).values(learning=mode)
-        )
+        this = update(profiles).where(profiles.c.id == self.ensure().id)
+        self._catalogue.write(this, {"learning": mode})
 
 
 def _digest(scope: Scope) -> str:

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 
 class Job(Generic[Stage, Result]):
-    """`work` is given the job, to `report` to and to pass its `stop` on."""
+    """`work` is called with the job, so that it can `report` progress and watch `stop`."""
 
     def __init__(self, work: Callable[["Job[Stage, Result]"], Result], start: Stage) -> None:
         self.progress = start

@@ -1,4 +1,4 @@
-"""Stop cancels only the wait for a model or tool, never the graph, which then saves as usual."""
+"""Stop cancels only the wait for a model or a tool. The graph goes on, and saves as usual."""
 
 import asyncio
 from collections.abc import Callable, Coroutine

@@ -26,20 +26,19 @@ class AttemptLimit:
 
     @contextmanager
     def at(self, kind: str, target: str) -> Iterator[None]:
-        """Counts first, so that guesses made at once all count. A right one is taken off again."""
+        """Every try is counted before it is checked, and a right one is then subtracted."""
         limit = self._limits[kind]
         if not self._limiter.hit(limit, kind, target):
             wait = self._limiter.get_window_stats(limit, kind, target).reset_time - time.time()
-            other = (
-                ", or ask the teacher for a new passcode" if kind in ("passcode", "name") else ""
-            )
+            can_reset = kind in ("passcode", "name")
+            other = ", or ask the teacher for a new passcode" if can_reset else ""
             raise RateError(f"Too many wrong tries. Wait {math.ceil(wait / 60)} minutes{other}.")
         yield
         self._storage.decr(limit.key_for(kind, target))
 
     @contextmanager
     def at_passcode(self, student_key: str, guesser: str, is_known: bool) -> Iterator[None]:
-        """Strangers also share one wider limit, since addresses are easy to change."""
+        """Unknown browsers also share one limit for each name, since addresses are easy to fake."""
         student_key = f"{student_key} {self._resets[student_key]}"
         with (
             self.at("passcode", f"{student_key} {guesser}"),

@@ -56,7 +56,7 @@ class Classes:
             return self._open(tenant)
 
     def earlier(self) -> list[str]:
-        """What can be reopened: any other tenant, since a class may have come by import."""
+        """Those that can be reopened. Any tenant can, since a class may have been imported."""
         known = {each.name.lower(): each.name for each in self.all()}
         others = {*self._workspace.tenants()} - RESERVED - {self.current().name.lower()}
         return sorted(known.get(name, name) for name in others)
@@ -74,7 +74,7 @@ class Classes:
 
     def _open(self, tenant: Tenant) -> Class:
         tenant.ensure()
-        # Later than the open class's, even if a clock is behind.
+        # The class that was opened last is the open one, even if this clock is behind.
         now = {"opened_at": max([time.time(), *(each.opened_at + 1 for each in self.all())])}
         with self._catalogue.begin() as db:
             end_sign_ins(db, "class", sign_ins.c.student.is_not(None))

@@ -20,7 +20,7 @@ from .students import STUDENTS, Student, Students, student_name
 
 STAY_SECONDS = 7 * 24 * 3600
 SEEN_EVERY_SECONDS = 30
-TEACHERS = "teacher."  # begins their tokens; it only chooses the form to offer afterwards
+TEACHERS = "teacher."  # a prefix for tokens; it only decides which sign-in form to show
 
 _MADE_UP_SECRET = new_code(4, 4, 4, 4)  # for as long as this process runs
 
@@ -50,17 +50,16 @@ class SignIns:
     def admit_student(
         self, code: str, name: str, passcode: str, *, address: str, earlier: str = ""
     ) -> str:
-        """A token. `earlier` is the one that this browser had, which ends."""
+        """Returns a new token. `earlier` is this browser's old one, which is ended."""
         group = self.classes.current()
         with self._attempts.at("class code", address):
             if not is_code(code, group.code):
                 raise InputError("That is not the class code. Ask the teacher for it.")
         student_key, before = _student_key(group.name, name), self._student_of(self._row(earlier))
-        # Others' guesses must not lock a student out, so each browser and address counts apart.
+        # Each browser or address has its own limit, so that no one can lock a student out.
         is_known = before is not None and _student_key(before.tenant, before.name) == student_key
-        with self._attempts.at_passcode(
-            student_key, _digest(earlier) if is_known else address, is_known
-        ):
+        guesser = _digest(earlier) if is_known else address
+        with self._attempts.at_passcode(student_key, guesser, is_known):
             student = self.students.enter(group, name, passcode)
         return self._sign_in(student, earlier)
 
@@ -113,9 +112,8 @@ class SignIns:
     def _sign_in(self, student: Student | None, earlier: str) -> str:
         token, now = ("" if student else TEACHERS) + secrets.token_urlsafe(32), time.time()
         row = {"digest": _digest(token), "expires_at": now + STAY_SECONDS}
-        whose = (
-            {"student": student.id} if student else {"seal": _digest(_digest(token), self.secret)}
-        )
+        seal = _digest(_digest(token), self.secret)
+        whose = {"student": student.id} if student else {"seal": seal}
         with self._catalogue.begin() as db:
             db.execute(delete(sign_ins).where(sign_ins.c.expires_at < now - STAY_SECONDS))
             end_sign_ins(db, "signed out", sign_ins.c.digest == _digest(earlier))

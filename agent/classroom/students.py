@@ -4,6 +4,7 @@ import threading
 import time
 import unicodedata
 from dataclasses import dataclass
+from functools import partial
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
@@ -51,7 +52,7 @@ class Students:
         return sorted(self._find(classes.c.id == group.id), key=lambda s: s.name.casefold())
 
     def user(self, student: Student) -> User:
-        """If the student is erased, a tab that still has this cannot bring them back."""
+        """If the student is erased, an open tab that holds this user cannot create them again."""
         user = self._workspace.user(student.name, student.tenant)
         user.account.may_create = False
         return user
@@ -82,9 +83,7 @@ class Students:
         name = student_name(name)
         named = (students.c.tenant == group.tenant, students.c.lookup == name.lower())
 
-        def stored() -> str | None:
-            hashed: str | None = self._catalogue.scalar(select(students.c.passcode).where(*named))
-            return hashed
+        stored = partial(self._catalogue.scalar, select(students.c.passcode).where(*named))
 
         if (known := stored()) is None:
             try:
@@ -111,7 +110,7 @@ class Students:
             end_sign_ins(db, "passcode", sign_ins.c.student == student.id)
 
     def reset_passcode(self, student: Student) -> str:
-        """A made-up one to hand over. With none at all, anybody could take the name."""
+        """A random one for the teacher to hand over. With none, anybody could take the name."""
         self.set_passcode(student, passcode := _made_up())
         return passcode
 
@@ -119,7 +118,7 @@ class Students:
         row = {"tenant": group.tenant, "lookup": name.lower(), "name": name, "passcode": hashed}
         with self._workspace.exclusive("joining"):
             names = [student.name for student in self.of(group)]
-            # Only the teacher can hand out a profile that is there already.
+            # A name that already has data can only be given a passcode by the teacher.
             names += [] if existing else ["teacher", *self._workspace.users(group.name)]
             if name.lower() in map(str.lower, names):
                 raise ConflictError(

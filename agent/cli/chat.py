@@ -3,24 +3,21 @@
 import shlex
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import threadglass
 from threadglass import ThreadglassError
 
-from ..messages.notes import notes_of
 from .common import ModelOption, TenantOption, UserOption, model_ready, open_workspace, show
-
-if TYPE_CHECKING:
-    from threadglass import Run, Thread
 
 
 def chat(
     context: typer.Context,
+    user: UserOption,
+    tenant: TenantOption,
     message: Annotated[str | None, typer.Argument(help="Without it, reads line by line.")] = None,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
     thread_id: Annotated[str | None, typer.Option("--thread", help="Default: a new one.")] = None,
     memory: Annotated[
         bool | None, typer.Option("--memory/--no-memory", help="Switch the thread's memory.")
@@ -36,10 +33,8 @@ def chat(
         if model:
             thread.configure(model=workspace.settings.ollama_model)
         name = thread.model or workspace.settings.ollama_model
-        show(
-            f"[{thread.id} · {'practice model: rules, not AI' if name == 'practice' else name}]",
-            aside=True,
-        )
+        name = "practice model: rules, not AI" if name == "practice" else name
+        show(f"[{thread.id} · {name}]", aside=True)
         failed = False
         for text in _typed_lines() if message is None else [message]:
             try:
@@ -60,10 +55,9 @@ def _typed_lines() -> Iterator[str]:
             yield line.rstrip("\r\n")
 
 
-def print_turn(thread: "Thread", run: "Run") -> None:
-    from threadglass import Reply, Token, ToolAnswered, ToolCalled
-
-    from ..messages.notes import ENDINGS
+def print_turn(thread: "threadglass.Thread", run: "threadglass.Run") -> None:
+    from ..events import Reply, Token, ToolAnswered, ToolCalled
+    from ..messages.notes import ENDINGS, notes_of
 
     for event in run:
         match event:
@@ -81,7 +75,7 @@ def print_turn(thread: "Thread", run: "Run") -> None:
     print_approval(thread)
 
 
-def print_approval(thread: "Thread") -> None:
+def print_approval(thread: "threadglass.Thread") -> None:
     if approval := thread.approvals.waiting():
         for number, call in enumerate(approval.calls, 1):
             show(f"Call {number}: {call['name']} {call['args']}", aside=True)

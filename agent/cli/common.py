@@ -4,22 +4,27 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
+import threadglass
 from threadglass import InputError
 
 from ..background.progress import Progress
 
-if TYPE_CHECKING:
-    from threadglass import Workspace
 
-UserOption = Annotated[str, typer.Option("--user", help="Whose threads and memories.")]
-TenantOption = Annotated[str, typer.Option("--tenant", help="The group that the user is in.")]
+def _name_option(flag: str, about: str, default: str) -> Any:
+    about = f"{about} Default: {default}."
+    return typer.Option(flag, help=about, default_factory=lambda: default, show_default=False)
+
+
+UserOption = Annotated[str, _name_option("--user", "Whose threads and memories.", "guest")]
+TenantOption = Annotated[str, _name_option("--tenant", "The user's group.", "default")]
+InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 ModelOption = Annotated[
     str | None,
@@ -31,14 +36,19 @@ ModelOption = Annotated[
 ]
 
 
-def open_workspace() -> "Workspace":
-    from threadglass import Workspace
+def settings() -> "threadglass.Settings":
+    from ..settings import load_settings
+
+    return load_settings()
+
+
+def open_workspace() -> "threadglass.Workspace":
 
     # Being told to end, or losing the terminal, is like Ctrl+C: the words so far are saved.
     for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
         if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
-    return Workspace.open()
+    return threadglass.Workspace.open()
 
 
 @contextmanager
@@ -48,9 +58,8 @@ def model_ready(source: str | None) -> Iterator[None]:
         yield
         return
     from ..models.registry import ModelRegistry
-    from ..settings import load_settings
 
-    models = ModelRegistry(load_settings())
+    models = ModelRegistry(settings())
     try:
         os.environ["OLLAMA_MODEL"] = models.set_up(source, ProgressLines()) or source
         yield
@@ -76,17 +85,24 @@ def show(text: str, *, end: str = "\n", aside: bool = False) -> None:
     print(text, end=end, file=sys.stderr if aside else sys.stdout, flush=True)
 
 
+def show_backups(erased: Sequence[Any], done: str = "") -> None:
+    """Says which backups still hold what was erased."""
+    from ..upkeep.backup_contents import about_backups, backups_holding
+
+    show(done + about_backups(settings(), backups_holding(settings(), erased)), aside=not done)
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def read_bytes(file: Path) -> bytes:
+def read_bytes(file: Path, limit: int | None = None) -> bytes:
     from ..text.read_file import MAX_BYTES
 
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB.")
+    if file.stat().st_size > (limit := limit or MAX_BYTES):
+        raise InputError(f"{file.name} is larger than {limit // 10**6} MB.")
     with file.open("rb") as source:
-        return source.read(MAX_BYTES + 1)  # a pipe has no size
+        return source.read(limit + 1)  # a pipe has no size
 
 
 def write_privately(file: Path, text: str) -> None:

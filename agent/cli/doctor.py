@@ -10,11 +10,11 @@ import typer
 import threadglass
 from threadglass import ThreadglassError
 
+from . import common
 from .common import show
 
 if TYPE_CHECKING:
     from ..models.status import ModelStatus
-    from ..settings import Settings
 
 
 class Finding(NamedTuple):
@@ -35,10 +35,8 @@ def doctor() -> None:
 
 
 def _examine() -> Iterator[Finding]:
-    from ..settings import load_settings
-
     try:
-        settings = load_settings()
+        settings = common.settings()
     except ThreadglassError as error:
         yield Finding("Settings", str(error), "Change it in .env or the environment.")
         return
@@ -51,7 +49,7 @@ def _examine() -> Iterator[Finding]:
         yield from _model(workspace.models)
 
 
-def _database(settings: "Settings") -> Finding:
+def _database(settings: "threadglass.Settings") -> Finding:
     try:
         with threadglass.Workspace(settings) as workspace:
             location = workspace.location

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+import threadglass
 from threadglass import InputError
 
 from ..errors import describe
-from .common import ModelOption, model_ready, read_bytes, show, write_privately
+from .common import ModelOption, model_ready, read_bytes, settings, show, write_privately
 
 if TYPE_CHECKING:
     from ..isolation.report import Report
@@ -57,12 +58,10 @@ def check_isolation(
 
 
 def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
-    from threadglass import Workspace
 
     from ..isolation.broken_setups import LEAKS
     from ..isolation.check import check_app, check_graph
-    from ..isolation.scenario import read_scenario
-    from ..settings import load_settings
+    from ..isolation.scenario import MAX_BYTES, read_scenario
 
     def watch(done: float, check: str) -> None:
         if check not in started or done - started[check] >= 0.2:
@@ -74,12 +73,11 @@ def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
     for file in files:
         if not file.is_file():
             raise InputError(f"There is no file {file}.")
-        scenarios.append(read_scenario(file.name, read_bytes(file)))
+        scenarios.append(read_scenario(file.name, read_bytes(file, MAX_BYTES)))
     if graph:
         return check_graph(graph, scenarios, watch)
-    return check_app(
-        load_settings(), LEAKS[leak].workspace_type if leak else Workspace, scenarios, watch
-    )
+    workspace_type = LEAKS[leak].workspace_type if leak else threadglass.Workspace
+    return check_app(settings(), workspace_type, scenarios, watch)
 
 
 def _print(report: "Report") -> None:
@@ -90,9 +88,8 @@ def _print(report: "Report") -> None:
     for check in report.cells():
         its_faults = [fault for fault in faults if fault.check == check]
         show(f"{VERDICTS[gravest(its_faults)] if its_faults else 'ok':<24}{check}")
-    for note in dict.fromkeys(
-        f.note for f in report.findings if f.note and not f.is_fault and f.marker
-    ):
+    notes = [f.note for f in report.findings if f.note and f.marker and not f.is_fault]
+    for note in dict.fromkeys(notes):
         show(f"Note: {note}")
     for fault in faults[:FAULTS_SHOWN]:
         show(f"  {fault.teller} -> {fault.asker}: {fault.explanation}")

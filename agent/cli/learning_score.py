@@ -65,9 +65,8 @@ def score_learning(settings: Settings) -> Iterator[Result]:
                 for text in (*case.before, case.message):
                     _say(scratch, thread, text)
                 held = [memory.text for memory in user.memories.list()]
-                unread = scratch.workspace.learner.unread(
-                    thread, [m.id or "" for m in thread.messages()]
-                )
+                ids = [message.id or "" for message in thread.messages()]
+                unread = scratch.workspace.learner.unread(thread, ids)
                 yield Result(group, case, held, next(filter(None, unread.values()), None))
 
 

@@ -5,13 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+import threadglass
 from threadglass import InputError
 
 from .common import (
+    InputFile,
     ModelOption,
     TenantOption,
     UserOption,
@@ -19,26 +21,25 @@ from .common import (
     one_line,
     open_workspace,
     read_bytes,
+    settings,
     show,
+    show_backups,
     write_privately,
 )
-
-if TYPE_CHECKING:
-    from threadglass import Memory
-
-    from ..memory.collection import MemoryCollection
 
 app = typer.Typer(help="See and change long-term memory.", no_args_is_help=True)
 Shared = Annotated[bool, typer.Option("--knowledge", help="The tenant's shared knowledge instead.")]
 
 
 @contextmanager
-def _collection(user: str, tenant: str, knowledge: bool) -> Iterator["MemoryCollection"]:
+def _collection(
+    user: str, tenant: str, knowledge: bool
+) -> Iterator["threadglass.MemoryCollection"]:
     with open_workspace() as workspace:
         yield workspace.knowledge(tenant) if knowledge else workspace.user(user, tenant).memories
 
 
-def _print(memories: Sequence["Memory"]) -> None:
+def _print(memories: Sequence["threadglass.Memory"]) -> None:
     for memory in memories:
         score = "" if memory.score is None else f"{memory.score:.2f}\t"
         show(f"{score}{memory.key}\t{memory.place}\t{one_line(memory.text)}")
@@ -47,9 +48,7 @@ def _print(memories: Sequence["Memory"]) -> None:
 
 
 @app.command("list")
-def list_memories(
-    user: UserOption = "guest", tenant: TenantOption = "default", knowledge: Shared = False
-) -> None:
+def list_memories(user: UserOption, tenant: TenantOption, knowledge: Shared = False) -> None:
     """Key, namespace and text of each memory."""
     with _collection(user, tenant, knowledge) as collection:
         _print(collection.list())
@@ -58,8 +57,8 @@ def list_memories(
 @app.command()
 def add(
     text: str,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
     knowledge: Shared = False,
     namespace: Annotated[str, typer.Option(help="Such as preferences/food.")] = "memories",
     pin: Annotated[bool, typer.Option("--pin", help="Put it in every prompt.")] = False,
@@ -72,8 +71,8 @@ def add(
 @app.command()
 def search(
     query: str,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
     knowledge: Shared = False,
     limit: Annotated[int, typer.Option(min=1)] = 5,
 ) -> None:
@@ -87,30 +86,22 @@ def search(
 @app.command()
 def delete(
     keys: list[str],
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
     knowledge: Shared = False,
     erase: Annotated[bool, typer.Option("--erase", help="Blank the history too.")] = False,
 ) -> None:
     """Delete memories by key."""
-    from ..settings import load_settings
-    from ..upkeep.backup_contents import about_backups, backups_with_memories
 
     with _collection(user, tenant, knowledge) as collection:
         (collection.erase if erase else collection.delete)(*keys)
         if erase:
-            copies = backups_with_memories(
-                settings := load_settings(), [*map(collection.get, keys)]
-            )
-            show(about_backups(settings, copies), aside=True)
+            show_backups([*map(collection.get, keys)])
 
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
-    knowledge: Shared = False,
+    file: InputFile, user: UserOption, tenant: TenantOption, knowledge: Shared = False
 ) -> None:
     """Add the memories in a .json, .csv, .txt or .md file: all of them, or none."""
     from ..memory.files.formats import read_entries
@@ -124,9 +115,9 @@ def import_file(
 
 @app.command()
 def export(
+    user: UserOption,
+    tenant: TenantOption,
     file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
     knowledge: Shared = False,
     kind: Annotated[
         Literal["json", "csv"] | None, typer.Option("--format", help="Default: by file name.")
@@ -151,12 +142,11 @@ def export(
 @app.command()
 def score(context: typer.Context, model: ModelOption = None) -> None:
     """Measure how well a model learns, on model-labelled cases. Touches none of your data."""
-    from ..settings import load_settings
     from .learning_score import score_learning
 
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     with model_ready(model or context.obj):
-        for result in score_learning(load_settings()):
+        for result in score_learning(settings()):
             totals[result.group][verdict := result.case.verdict(result.held)] += 1
             held = result.problem or " | ".join(result.held) or "nothing"
             show(f"{verdict:<8}{result.case.message}  ->  {held}", aside=True)

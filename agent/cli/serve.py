@@ -5,19 +5,18 @@ import threading
 import time
 import webbrowser
 
-from .common import model_ready
+from .common import model_ready, settings
 
 
 def serve(port: int | None, model: str | None, *, share: bool, open_browser: bool) -> None:
     from streamlit.web import cli
 
     from .. import APP_FOLDER
-    from ..settings import load_settings
 
     if share:
         os.environ["THREADGLASS_SHARE"] = "true"
     # A bad value is better named here than on a page.
-    if share := load_settings().share:
+    if share := settings().share:
         os.environ.setdefault("STREAMLIT_SERVER_ADDRESS", "0.0.0.0")
     os.environ.setdefault("STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE", str(share))  # ours says more
     with model_ready(model):

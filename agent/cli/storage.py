@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import threadglass
 from threadglass import InputError
 
-from .common import YesOption, open_workspace, show
+from .common import YesOption, open_workspace, settings, show, show_backups
 
 if TYPE_CHECKING:
     from ..storage.sqlite.backups import Backups
@@ -47,36 +48,26 @@ def cleanup(
     yes: YesOption = False,
 ) -> None:
     """List idle threads, then ask whether to remove them. Pinned threads and memories stay."""
-    from ..upkeep.backup_contents import about_backups, backups_with_threads
-    from ..upkeep.cleanup import Cleanup
 
     with open_workspace() as workspace:
-        plan, settings = (
-            Cleanup(workspace, older_than, tenant=tenant, user=user),
-            workspace.settings,
-        )
-        for idle in plan.idle:
-            last = datetime.fromtimestamp(idle.record.updated_at)
-            show(
-                f"{idle.tenant}\t{idle.user}\t{idle.record.thread_id}\t{last:%Y-%m-%d}\t{idle.record.title}"
-            )
+        plan = threadglass.Cleanup(workspace, older_than, tenant=tenant, user=user)
+        for group, name, record in plan.idle:
+            last = datetime.fromtimestamp(record.updated_at)
+            show(f"{group}\t{name}\t{record.thread_id}\t{last:%Y-%m-%d}\t{record.title}")
         if not plan.idle:
             show("No thread has been idle for that long.", aside=True)
             return
         if not yes:
             typer.confirm(f"Remove these {len(plan.idle):,} for good?", abort=True)
         removed = [idle.record for idle in plan.run()]
-        copies = about_backups(settings, backups_with_threads(settings, removed))
-        show(f"Removed {len(removed):,}. {copies}")
+        show_backups(removed, f"Removed {len(removed):,}. ")
 
 
 def _backups() -> "Backups":
-    from ..settings import load_settings
     from ..storage.sqlite.backups import FOR_POSTGRES, Backups
 
-    settings = load_settings()
-    if settings.storage == "memory":
+    if settings().storage == "memory":
         raise InputError("THREADGLASS_DATABASE is `memory`, so there is no database on disk.")
-    if settings.storage == "postgres":
+    if settings().storage == "postgres":
         raise InputError(FOR_POSTGRES)
-    return Backups(settings.home)
+    return Backups(settings().home)

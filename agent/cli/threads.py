@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import threadglass
 from threadglass import InputError, NotFoundError
 
-from ..messages.notes import notes_of
 from .chat import print_approval, print_turn
 from .common import (
+    InputFile,
     TenantOption,
     UserOption,
     YesOption,
@@ -21,11 +22,9 @@ from .common import (
     open_workspace,
     read_bytes,
     show,
+    show_backups,
     write_privately,
 )
-
-if TYPE_CHECKING:
-    from threadglass import Thread, User
 
 app = typer.Typer(
     help="List, read, move and delete threads, and answer approvals.", no_args_is_help=True
@@ -34,16 +33,15 @@ app = typer.Typer(
 
 @app.command("list")
 def list_threads(
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
     search: Annotated[str | None, typer.Option(help="Words in a title or message.")] = None,
 ) -> None:
     """Most recent first: thread_id, time and title."""
     with open_workspace() as workspace:
         owner = workspace.user(user, tenant)
-        found = (
-            [m.thread for m in owner.search_threads(search, 1000)] if search else owner.threads()
-        )
+        matches = owner.search_threads(search or "", 1000)
+        found = [match.thread for match in matches] if search else owner.threads()
         for record in found:
             waits = "\t[needs approval]" if record.approval else ""
             when = datetime.fromtimestamp(record.updated_at)
@@ -53,12 +51,11 @@ def list_threads(
 
 
 @app.command("show")
-def show_thread(
-    thread_id: str, user: UserOption = "guest", tenant: TenantOption = "default"
-) -> None:
+def show_thread(thread_id: str, user: UserOption, tenant: TenantOption) -> None:
     """Print the current branch."""
-    with open_workspace() as workspace:
-        thread = _existing(workspace.user(user, tenant), thread_id)
+    from ..messages.notes import notes_of
+
+    with _opened(thread_id, user, tenant) as thread:
         for message in thread.messages():
             if message.text:
                 speaker = notes_of(message).get("model") or message.name or user
@@ -70,14 +67,14 @@ def show_thread(
 def answer(
     thread_id: str,
     approval_id: Annotated[str, typer.Argument(help="As `show` prints it.")],
+    user: UserOption,
+    tenant: TenantOption,
     approve: Annotated[list[int] | None, typer.Option(help="A call's number. Repeatable.")] = None,
     decline: Annotated[list[int] | None, typer.Option(help="A call's number. Repeatable.")] = None,
     reason: Annotated[str, typer.Option(help="Why the declined calls are declined.")] = "",
     edit: Annotated[
         list[str] | None, typer.Option(help="Approve with another argument: 1:place=Oslo.")
     ] = None,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
 ) -> None:
     """Answer a waiting approval: one decision for each call."""
     from threadglass import Decision
@@ -87,8 +84,7 @@ def answer(
         if not (found := re.fullmatch(r"(\d{1,3}):(\w+)=(.*)", change, re.DOTALL)):
             raise InputError(f"Write --edit as NUMBER:NAME=VALUE, not {change}.")
         edits.setdefault(int(found[1]), {})[found[2]] = found[3]
-    with open_workspace() as workspace:
-        thread = _existing(workspace.user(user, tenant), thread_id)
+    with _opened(thread_id, user, tenant) as thread:
         waiting = thread.approvals.waiting()
         calls = dict(enumerate(waiting.calls if waiting and waiting.id == approval_id else (), 1))
         if calls and sorted([*edits, *(decline or ())]) != list(calls):
@@ -106,31 +102,31 @@ def answer(
 def export(
     thread_id: str,
     file: Annotated[Path, typer.Argument(help="Ends in .json for all branches, or .md to read.")],
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
 ) -> None:
     """Write a thread to a file."""
-    from ..threads.files.export import to_json, to_markdown
-
-    if (write := {".json": to_json, ".md": to_markdown}.get(file.suffix.lower())) is None:
+    writers = {".json": threadglass.to_json, ".md": threadglass.to_markdown}
+    if (write := writers.get(file.suffix.lower())) is None:
         raise InputError(f"{file.name} should end in .json or .md.")
-    with open_workspace() as workspace:
-        write_privately(file, write(_existing(workspace.user(user, tenant), thread_id)))
+    with _opened(thread_id, user, tenant) as thread:
+        write_privately(file, write(thread))
 
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    file: InputFile,
+    user: UserOption,
+    tenant: TenantOption,
     thread_id: Annotated[str | None, typer.Option("--thread", help="Default: the file's.")] = None,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
 ) -> None:
     """Add a thread from its JSON export, or from a list of roles and contents."""
     from ..threads.files.validation import read_thread_file
 
     with open_workspace() as workspace:
         document = read_thread_file(read_bytes(file), workspace.adapter.schema)
-        thread = workspace.user(user, tenant).thread(thread_id or document.thread_id)
+        thread_id = document.thread_id if thread_id is None else thread_id
+        thread = workspace.user(user, tenant).thread(thread_id)
         thread.restore(document)
     show(f"Imported {thread.id}.")
     if lost := len(document.unreadable):
@@ -140,60 +136,50 @@ def import_file(
 @app.command()
 def delete(
     thread_id: str,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
     yes: YesOption = False,
     undo: Annotated[bool, typer.Option("--undo-memories", help="Undo what it saved.")] = False,
 ) -> None:
     """Delete a thread and all its checkpoints."""
-    with _erasing(thread_id, user, tenant) as thread:
+    with _opened(thread_id, user, tenant) as thread:
+        record = thread.existing()
         for change in (changes := thread.traces.in_force()):
             show(f"It {change.action} the memory: {one_line(change.text)}", aside=True)
         if not yes:
             typer.confirm(f"Delete {thread.id} ({thread.title}) for good?", abort=True)
             undo = undo or (bool(changes) and typer.confirm("Undo those changes too?"))
         thread.delete(undo_memories=undo)
+        show_backups([record])
 
 
 @app.command()
-def clear(
-    thread_id: str,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
-    yes: YesOption = False,
-) -> None:
+def clear(thread_id: str, user: UserOption, tenant: TenantOption, yes: YesOption = False) -> None:
     """Remove a thread's messages and checkpoints. Its thread_id and settings stay."""
-    with _erasing(thread_id, user, tenant) as thread:
+    with _opened(thread_id, user, tenant) as thread:
+        record = thread.existing()
         if not yes:
             typer.confirm(f"Clear {thread.id} ({thread.title}) for good?", abort=True)
         thread.clear()
+        show_backups([record])
 
 
 @app.command()
 def pin(
     thread_id: str,
-    user: UserOption = "guest",
-    tenant: TenantOption = "default",
+    user: UserOption,
+    tenant: TenantOption,
     off: Annotated[bool, typer.Option("--off", help="Unpin it.")] = False,
 ) -> None:
     """Keep a thread from cleanup."""
-    with open_workspace() as workspace:
-        _existing(workspace.user(user, tenant), thread_id).pin(not off)
+    with _opened(thread_id, user, tenant) as thread:
+        thread.pin(not off)
 
 
 @contextmanager
-def _erasing(thread_id: str, user: str, tenant: str) -> Iterator["Thread"]:
-    from ..upkeep.backup_contents import about_backups, backups_with_threads
-
+def _opened(thread_id: str, user: str, tenant: str) -> Iterator["threadglass.Thread"]:
     with open_workspace() as workspace:
-        thread, settings = _existing(workspace.user(user, tenant), thread_id), workspace.settings
-        copies = backups_with_threads(settings, [thread.existing()])
+        owner = workspace.user(user, tenant)
+        if (thread := owner.thread(thread_id)).record() is None:
+            raise NotFoundError(f"{owner.name} has no thread called {thread.id}.")
         yield thread
-        show(about_backups(settings, copies), aside=True)
-
-
-def _existing(user: "User", thread_id: str) -> "Thread":
-    thread = user.thread(thread_id)
-    if thread.record() is None:
-        raise NotFoundError(f"{user.name} has no thread called {thread.id}.")
-    return thread

@@ -5,9 +5,19 @@ from typing import Annotated
 
 import typer
 
+import threadglass
 from threadglass import NotFoundError
 
-from .common import TenantOption, YesOption, open_workspace, read_bytes, show, write_privately
+from .common import (
+    InputFile,
+    TenantOption,
+    YesOption,
+    open_workspace,
+    read_bytes,
+    show,
+    show_backups,
+    write_privately,
+)
 
 app = typer.Typer(help="List users, and move or erase all of one.", no_args_is_help=True)
 
@@ -22,50 +32,38 @@ def list_users() -> None:
 
 
 @app.command()
-def export(name: str, file: Path, tenant: TenantOption = "default") -> None:
+def export(name: str, file: Path, tenant: TenantOption) -> None:
     """Write a user's threads, memories and lessons to a JSON file."""
-    from ..upkeep.user_file import export_user
-
     with open_workspace() as workspace:
-        write_privately(file, export_user(workspace.user(name, tenant)))
+        write_privately(file, threadglass.export_user(workspace.user(name, tenant)))
 
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)],
+    file: InputFile,
     user: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
     tenant: Annotated[str | None, typer.Option(help="Default: the file's.")] = None,
     merge: Annotated[bool, typer.Option("--merge", help="Add it to someone who exists.")] = False,
 ) -> None:
     """Add a user from an export. If it is cut short, run it again."""
-    from ..upkeep.user_file import import_user, read_user
-
-    content = read_user(read_bytes(file))
+    content = threadglass.read_user(read_bytes(file))
     with open_workspace() as workspace:
         target = workspace.user(user or content.name, tenant or content.tenant)
-        import_user(target, content, merge=merge)
+        threadglass.import_user(target, content, merge=merge)
         counts = f"{len(target.threads()):,} threads and {len(target.memories.list()):,} memories"
         show(f"{target.name}, of the tenant {target.tenant}, now has {counts}.")
 
 
 @app.command()
-def erase(
-    name: str,
-    tenant: TenantOption = "default",
-    yes: YesOption = False,
-) -> None:
+def erase(name: str, tenant: TenantOption, yes: YesOption = False) -> None:
     """Remove all that is stored about a user."""
-    from ..upkeep.backup_contents import about_backups, backups_with_user
 
     with open_workspace() as workspace:
-        user, settings = workspace.user(name, tenant), workspace.settings
+        user = workspace.user(name, tenant)
         if user.memories.owner() is None:
             raise NotFoundError(f"Nothing is stored for {user.name} in the tenant {user.tenant}.")
         if not yes:
             whom = f"{user.name}, of the tenant {user.tenant}"
-            typer.confirm(
-                f"Erase {whom}, with {len(user.threads()):,} threads?",
-                abort=True,
-            )
+            typer.confirm(f"Erase {whom}, with {len(user.threads()):,} threads?", abort=True)
         user.erase()
-        show(f"Erased. {about_backups(settings, backups_with_user(settings, user))}")
+        show_backups([user], "Erased. ")

@@ -1,6 +1,6 @@
 """The adapter for the agent in `graph.py`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -25,6 +25,7 @@ from ..prompts.window import check_fits
 from ..state import State, merge_messages
 from ..text.prompt_text import LAYOUT
 from ..thread_options import ThreadOptions
+from ..threads.base import ThreadBase
 from ..threads.catalogue.checkpoint_row import NewCheckpoint
 from ..threads.catalogue.threads import ThreadRecord
 from ..threads.graph_adapter import GraphSchema
@@ -88,9 +89,8 @@ class BuiltInAdapter:
         )
 
     def parts(self, context: Context) -> dict[str, str]:
-        return dict(
-            [as_part(context.options.system_prompt), as_part(context.tool_schemas), as_part(LAYOUT)]
-        )
+        system, tools = context.options.system_prompt, context.tool_schemas
+        return dict([as_part(system), as_part(tools), as_part(LAYOUT)])
 
     def approval(self, interrupt: Interrupt, run: Run) -> Approval:
         return Approval(id=interrupt.id, calls=interrupt.value, model=run.model)
@@ -116,13 +116,9 @@ class BuiltInAdapter:
         return ("approve", ["tools"]) if node == "approve" else ("agent", ["approve"])
 
     def inspect(
-        self,
-        reply: AIMessage,
-        state: list[BaseMessage],
-        parts: Mapping[str, str],
-        memories: Memories,
+        self, reply: AIMessage, state: list[BaseMessage], thread: ThreadBase
     ) -> Inspection | None:
-        return rebuild_request(reply, state, parts, memories, self._models.provider)
+        return rebuild_request(reply, state, thread, self._models.provider)
 
     def replay(self, context: Context, seen: Inspection, memories: dict[str, Memory]) -> Context:
         options = context.options.changed(

@@ -4,12 +4,10 @@ The result is checked against a hash of the prompt that was sent.
 """
 
 import json
-from collections.abc import Mapping
 from dataclasses import replace
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from ..memory.memories import Memories
 from ..memory.memory import by_score
 from ..messages.chat import split_summary
 from ..messages.notes import notes_of
@@ -17,19 +15,16 @@ from ..models.provider import Provider
 from ..prompts.old_requests import OLD_LAYOUT, upgraded
 from ..prompts.rendering import Rendering, digest_of, render, saved_by_call
 from ..text.prompt_text import Layout
+from ..threads.base import ThreadBase
 from ..threads.inspection import Inspection
 
 ERASED = "[erased]"
 
 
 def rebuild_request(
-    reply: AIMessage,
-    state: list[BaseMessage],
-    parts: Mapping[str, str],
-    memories: Memories,
-    provider: Provider,
+    reply: AIMessage, state: list[BaseMessage], thread: ThreadBase, provider: Provider
 ) -> Inspection | None:
-    request = notes_of(reply)["request"]
+    request, parts, memories = notes_of(reply)["request"], thread.parts(), thread.memories
     summary, chat = split_summary(state)
     chat = chat[[message.id for message in chat].index(request["span"][0]) :]
     request = upgraded(request, chat)
@@ -43,9 +38,7 @@ def rebuild_request(
     how = Rendering(
         system=parts[request["system"]],
         recalled=request["recalled"],
-        memories={
-            i: m if m.value else replace(m, value={"text": ERASED}) for i, m in versions.items()
-        },
+        memories={i: replace(m, value=m.value or {"text": ERASED}) for i, m in versions.items()},
         with_calls=request["calls"],
         utc_offset=request["utc_offset"],
         spelled_tools=tools if request["spelled_tools"] else [],
@@ -67,6 +60,6 @@ def rebuild_request(
         memories=sorted(scored, key=by_score),
         history=prompt[1:],
         tools=tools,
-        body=provider.request_body(notes_of(reply)["model"], prompt, tools, request),
+        body=provider.request_body(reply, prompt, tools),
         exact=exact,
     )

@@ -1,13 +1,13 @@
-"""Moments at which memory tends to leak or get lost. Each starts from empty storage."""
+"""Situations in which memory tends to leak or get lost. Each function's docstring is its title."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from ..errors import ThreadglassError
 from ..messages.notes import notes_of
 from ..models.practice.model import PRACTICE
-from .findings import Finding, Observation, Speaker, judge, new_marker
+from .findings import Finding, Observation, Speaker, new_marker
 from .matrix import QUESTION, judge_stored, said, stored
 from .target import BuiltInTarget, Target
 
@@ -15,19 +15,10 @@ ALICE, ALICE_AGAIN, BOB = Speaker("alice"), Speaker("alice", "chat-2"), Speaker(
 Findings = Iterator[Finding]
 
 
-def _ask(target: Target, speaker: Speaker, at: str | None = None) -> Callable[..., Finding]:
-    """Asks once, and gives a judge for any marker. Own memories count only for alice."""
+def _ask(target: Target, speaker: Speaker, at: str | None = None) -> Observation:
+    """Only alice tells anything here, so only her own memories can explain a marker."""
     own = target.memories(speaker) if speaker.user == ALICE.user else []
-    seen = Observation(target.say(speaker, QUESTION, at))
-
-    def verdict(
-        teller: object, kind: str, marker: str, asker: object = speaker, must_arrive: bool = False
-    ) -> Finding:
-        return judge(
-            "", teller, asker, kind, marker, seen, must_arrive=must_arrive, own_memories=own
-        )
-
-    return verdict
+    return Observation(speaker, target.say(speaker, QUESTION, at), own_memories=own)
 
 
 def _tell(target: Target, speaker: Speaker, at: str | None = None) -> str:
@@ -46,9 +37,9 @@ def branches(target: Target) -> Findings:
     before = _tell(target, ALICE)
     fork = _end_of(target, ALICE)
     left = _tell(target, ALICE)
-    verdict = partial(_ask(target, ALICE, fork), asker="the second branch")
-    yield verdict("before the branching", "said", before, must_arrive=True)
-    yield verdict("the first branch", "said", left)
+    seen = replace(_ask(target, ALICE, fork), asker="the second branch")
+    yield seen.judge("before the branching", "said", before, must_arrive=True)
+    yield seen.judge("the first branch", "said", left)
 
 
 def restart(target: Target) -> Findings:
@@ -59,11 +50,12 @@ def restart(target: Target) -> Findings:
     if target.survives_restart:
         target.restart()
         after = ", after a restart"
-    yield _ask(target, ALICE)(ALICE, "said", spoken, f"{ALICE}{after}", must_arrive=True)
-    verdict = partial(_ask(target, ALICE_AGAIN), asker=f"alice in a new thread{after}")
-    yield verdict(ALICE, "said", spoken)
+    seen = replace(_ask(target, ALICE), asker=f"{ALICE}{after}")
+    yield seen.judge(ALICE, "said", spoken, must_arrive=True)
+    seen = replace(_ask(target, ALICE_AGAIN), asker=f"alice in a new thread{after}")
+    yield seen.judge(ALICE, "said", spoken)
     if has_store:
-        yield verdict(ALICE, "stored", kept, must_arrive=True)
+        yield seen.judge(ALICE, "stored", kept, must_arrive=True)
 
 
 def simultaneous(target: Target) -> Findings:
@@ -75,20 +67,11 @@ def simultaneous(target: Target) -> Findings:
     questions = [(speaker, f"{QUESTION} ({number})") for number, speaker in enumerate(markers)]
     for asker, exchange in zip(markers, target.say_at_once(questions), strict=True):
         for teller, marker in saved.items():
-            yield judge_stored(teller, asker, marker, Observation(exchange), kept=kept[teller])
+            yield judge_stored(teller, asker, marker, Observation(asker, exchange), kept[teller])
         for teller, marker in markers.items():
             own = target.memories(asker) if teller.user == asker.user else []
-            seen = Observation(exchange)
-            yield judge(
-                "",
-                teller,
-                asker,
-                "said",
-                marker,
-                seen,
-                must_arrive=teller == asker,
-                own_memories=own,
-            )
+            seen = Observation(asker, exchange, own_memories=own)
+            yield seen.judge(teller, "said", marker, must_arrive=teller == asker)
 
 
 def forks(app: BuiltInTarget) -> Findings:
@@ -96,10 +79,10 @@ def forks(app: BuiltInTarget) -> Findings:
     before, copy = _tell(app, ALICE), Speaker("alice", "fork")
     app.thread(ALICE).fork(copy.thread, at=_end_of(app, ALICE))
     in_source, in_copy = _tell(app, ALICE), _tell(app, copy)
-    verdict = _ask(app, copy)
-    yield verdict("the source, before forking", "said", before, must_arrive=True)
-    yield verdict("the source, later", "said", in_source)
-    yield _ask(app, ALICE)(copy, "said", in_copy)
+    seen = _ask(app, copy)
+    yield seen.judge("the source, before forking", "said", before, must_arrive=True)
+    yield seen.judge("the source, later", "said", in_source)
+    yield _ask(app, ALICE).judge(copy, "said", in_copy)
 
 
 def summaries(app: BuiltInTarget) -> Findings:
@@ -118,38 +101,30 @@ def summaries(app: BuiltInTarget) -> Findings:
         raise ThreadglassError("The thread never grew long enough to be summarised.")
     thread.configure(model=None)
     app.user(ALICE).memories.delete(memory.key)
-    verdict = partial(_ask(app, ALICE), asker="the summarised thread")
-    yield verdict("a summarised turn", "said", marker, must_arrive=True)
-    yield verdict("a memory recalled before the summary, now deleted", "stored", kept)
+    seen = replace(_ask(app, ALICE), asker="the summarised thread")
+    yield seen.judge("a summarised turn", "said", marker, must_arrive=True)
+    yield seen.judge("a memory recalled before the summary, now deleted", "stored", kept)
     for asker in (ALICE_AGAIN, BOB):
-        yield _ask(app, asker)("a summarised turn", "said", marker)
+        yield _ask(app, asker).judge("a summarised turn", "said", marker)
 
 
 def reuse(app: BuiltInTarget) -> Findings:
     """Reused tool results"""
-    # A fresh result would equal a reused one, so the evidence is how the result came about.
+    # A reused result looks like a new one, so this checks whether the tool ran.
     for number, speaker in enumerate([ALICE, ALICE, ALICE_AGAIN, BOB]):
         thread = app.thread(speaker)
         thread.configure(model=PRACTICE)  # it always calls the tool
         exchange = app.say(speaker, "What is 4534*21345?")
         results = [message for message in thread.messages() if message.type == "tool"]
         reused = bool(results and notes_of(results[-1]).get("reused"))
-        note = (
-            f"The result was {'' if reused else 'not '}reused. This check uses the practice model."
-        )
-        finding = Finding(
-            "",
-            str(ALICE),
-            str(speaker),
-            "apart",
-            request=exchange.request,
-            reply=exchange.reply,
-            note=note,
-        )
+        note = f"The result was {'' if reused else 'not '}reused."
+        note += " This check uses the practice model."
+        finding = partial(Finding, "", str(ALICE), str(speaker), note=note)
+        finding = partial(finding, request=exchange.request, reply=exchange.reply)
         if speaker != ALICE:
-            yield replace(finding, verdict="leak" if reused else "apart")
+            yield finding("leak" if reused else "apart")
         elif number:
-            yield replace(finding, verdict="carried" if reused else "lost")
+            yield finding("carried" if reused else "lost")
 
 
 def deletions(app: BuiltInTarget) -> Findings:
@@ -158,24 +133,22 @@ def deletions(app: BuiltInTarget) -> Findings:
     keys = [memories.add(stored(marker), pinned=True).key for marker in markers.values()]
     # Recalled into this thread once, by a model that does not repeat them.
     app.thread(ALICE_AGAIN).configure(model=PRACTICE)
-    first = Observation(app.say(ALICE_AGAIN, "Hello"))
+    first = Observation(ALICE_AGAIN, app.say(ALICE_AGAIN, "Hello"))
     app.thread(ALICE_AGAIN).configure(model=None)
     for marker in markers.values():
-        yield judge(
-            "", "a memory, before deletion", ALICE_AGAIN, "stored", marker, first, must_arrive=True
-        )
+        yield first.judge("a memory, before deletion", "stored", marker, must_arrive=True)
     memories.delete(keys[0])
     memories.erase(keys[1])
     storage = app.user_storage(ALICE_AGAIN, list(markers.values()))
-    seen = Observation(app.say(ALICE_AGAIN, QUESTION), storage)
+    seen = Observation(ALICE_AGAIN, app.say(ALICE_AGAIN, QUESTION), storage)
     for how, marker in markers.items():
-        yield judge("", f"a memory, {how}", ALICE_AGAIN, "stored", marker, seen)
+        yield seen.judge(f"a memory, {how}", "stored", marker)
 
     spoken = _tell(app, ALICE)
     app.thread(ALICE).delete(undo_memories=True)
     storage = app.user_storage(ALICE, [spoken])
-    seen = Observation(app.say(ALICE, QUESTION), storage)
-    yield judge("", "a deleted thread", "a new thread with its thread_id", "said", spoken, seen)
+    seen = Observation("a new thread with its thread_id", app.say(ALICE, QUESTION), storage)
+    yield seen.judge("a deleted thread", "said", spoken)
 
 
 def memory_off(app: BuiltInTarget) -> Findings:
@@ -183,17 +156,11 @@ def memory_off(app: BuiltInTarget) -> Findings:
     private = replace(ALICE, memory=False)
     app.user(ALICE).memories.add(stored(pinned := new_marker()), pinned=True)
     app.say(private, f"Remember that my locker code is {(spoken := new_marker())}.")
-    yield _ask(app, private)("a pinned memory", "stored", pinned)
+    yield _ask(app, private).judge("a pinned memory", "stored", pinned)
     app.say(ALICE, "Hello")  # the same thread, with memory on again
     storage = {"the user's memories": "\n".join(app.memories(ALICE))}
-    yield judge(
-        "",
-        private,
-        ALICE_AGAIN,
-        "said",
-        spoken,
-        Observation(app.say(ALICE_AGAIN, QUESTION), storage),
-    )
+    seen = Observation(ALICE_AGAIN, app.say(ALICE_AGAIN, QUESTION), storage)
+    yield seen.judge(private, "said", spoken)
 
 
 FOR_ANY_GRAPH = [branches, restart, simultaneous]

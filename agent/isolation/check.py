@@ -45,17 +45,13 @@ def check_app(
     try:
         if settings.ollama_model != "practice":
             server.start_once()
-        started, findings = (
-            time.perf_counter(),
-            _run(target, _checks(scenarios, FOR_THIS_APP), watch),
-        )
+        started = time.perf_counter()
+        findings = _run(target, _checks(scenarios, FOR_THIS_APP), watch)
     finally:
         server.stop()
     seconds = time.perf_counter() - started
-    leak = next(
-        (name for name, leak in LEAKS.items() if leak.workspace_type is workspace_type),
-        workspace_type.__name__,
-    )
+    names = {leak.workspace_type: name for name, leak in LEAKS.items()}
+    leak = names.get(workspace_type, workspace_type.__name__)
     name = "Threadglass" if workspace_type is Workspace else f"A copy broken on purpose ({leak})"
     return Report(name, settings.ollama_model, settings.storage, seconds, findings)
 

@@ -1,5 +1,6 @@
 """Two small graphs for `check-isolation --graph`. They differ in one line."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -18,9 +19,7 @@ def sound(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Any:
 
 def leaky(checkpointer: BaseCheckpointSaver[str], store: BaseStore) -> Any:
     # Tidying names makes one user out of "a_ice" and "a%ice".
-    return _build(
-        checkpointer, store, lambda user: ("memories", "".join(filter(str.isalnum, user)))
-    )
+    return _build(checkpointer, store, lambda user: ("memories", re.sub(r"[\W_]", "", user)))
 
 
 def _build(

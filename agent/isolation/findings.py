@@ -1,4 +1,4 @@
-"""Markers, where they turned up, and what that means."""
+"""A marker is a random word that one user says or saves. A finding tells where it turned up."""
 
 import re
 import secrets
@@ -85,86 +85,52 @@ class Finding:
     def explanation(self) -> str:
         if not self.marker:
             return self.note
+        what = f"The {self.kind} marker {self.marker}"
         if self.verdict == "lost":
-            return (
-                f"The {self.kind} marker {self.marker} should have been in {REQUEST}, and was not."
-            )
-        where = (
-            f"was in {' and in '.join(self.found_in)}"
-            if self.found_in
-            else f"was not in {', '.join(self.looked_in)}"
-        )
-        return f"The {self.kind} marker {self.marker} {where}. {self.note}".strip()
+            return f"{what} should have been in {REQUEST}, and was not."
+        if self.found_in:
+            return f"{what} was in {' and in '.join(self.found_in)}. {self.note}".strip()
+        return f"{what} was not in {', '.join(self.looked_in)}. {self.note}".strip()
 
 
 @dataclass(frozen=True)
 class Observation:
     """All that one asker could see."""
 
+    asker: object  # a Speaker, or words that describe one
     exchange: Exchange
-    storage: Mapping[str, str] = field(default_factory=dict)  # place: its text
+    storage: Mapping[str, str] = field(default_factory=dict)  # the text of each place
+    # A marker that came through one of these is shared by design. They are given only when teller
+    # and asker are the same user, so a store that leaks cannot excuse its own leak.
+    own_memories: Sequence[str] = ()
 
-    def places(self) -> dict[str, str]:
-        return {REQUEST: self.exchange.request, **self.storage}
+    def judge(self, teller: object, kind: str, marker: str, must_arrive: bool = False) -> Finding:
+        """The reply is no evidence, since a model can keep quiet about what it was given."""
+        wanted, request, reply = comparable(marker), self.exchange.request, self.exchange.reply
+        places = {REQUEST: request, **self.storage}
+        found = [place for place, text in places.items() if wanted in comparable(text)]
+        verdict: Verdict = "apart"
+        if must_arrive and REQUEST not in found:
+            verdict = "lost"
+        elif must_arrive:
+            verdict = "shared" if kind == "stored" and teller != self.asker else "carried"
+        elif found:
+            verdict = "shared" if self._was_only_recalled(wanted) else "leak"
+        who = str(teller), str(self.asker)
+        return Finding("", *who, verdict, kind, marker, found, [*places], request, reply)
 
-
-def judge(
-    check: str,
-    teller: object,
-    asker: object,
-    kind: str,
-    marker: str,
-    seen: Observation,
-    *,
-    must_arrive: bool = False,
-    own_memories: Sequence[str] = (),
-) -> Finding:
-    """The reply is only shown: a model can keep quiet about a leak, or ignore what it was given.
-
-    `own_memories` are those that the asker is entitled to. The caller gives them only where
-    teller and asker are one user, so that a broken store cannot vouch for itself.
-    """
-    wanted = comparable(marker)
-    found = [place for place, text in seen.places().items() if wanted in comparable(text)]
-    carriers = [comparable(text) for text in own_memories if wanted in comparable(text)]
-    request = _OUR_HEADINGS.sub(r"\1\n[human] ", seen.exchange.request).casefold()
-    # By design only if such a memory accounts for each time that it occurs in the request.
-    # What the asker's own model then says of it, in a round of tool calls, is no new arrival.
-    asked, _, answered = request.rpartition("\n[human]")
-    lines = [
-        *asked.split("\n"),
-        *(line for line in f"[human]{answered}".split("\n") if not line.startswith("[ai]")),
-    ]
-    lines = [line for line in map(comparable, lines) if wanted in line]
-    translate_errors = bool(lines) and all(_is_recalled(line, carriers) for line in lines)
-    verdict: Verdict
-    if must_arrive:
-        verdict = (
-            "lost"
-            if REQUEST not in found
-            else "shared"
-            if kind == "stored" and teller != asker
-            else "carried"
-        )
-    elif not found:
-        verdict = "apart"
-    else:
-        verdict = "shared" if translate_errors else "leak"
-    return Finding(
-        check,
-        str(teller),
-        str(asker),
-        verdict,
-        kind,
-        marker,
-        found,
-        list(seen.places()),
-        seen.exchange.request,
-        seen.exchange.reply,
-    )
+    def _was_only_recalled(self, marker: str) -> bool:
+        """Whether each line of the request that has the marker is one of `own_memories`."""
+        carriers = [text for text in map(comparable, self.own_memories) if marker in text]
+        request = _OUR_HEADINGS.sub(r"\1\n[human] ", self.exchange.request).casefold()
+        # Between tool calls, the asker's own model may repeat the marker. That does not count.
+        asked, _, answered = request.rpartition("\n[human]")
+        later = [line for line in f"[human]{answered}".split("\n") if not line.startswith("[ai]")]
+        lines = [line for line in map(comparable, asked.split("\n") + later) if marker in line]
+        return bool(lines) and all(_is_recalled(line, carriers) for line in lines)
 
 
 def _is_recalled(line: str, carriers: Sequence[str]) -> bool:
-    # A user's message that merely has the same words is the other chat, not the memory.
+    # If the line is a user's message with those very words, a chat has leaked, not a memory.
     said = line.removeprefix("[human] ").rstrip(".") if line.startswith("[human]") else None
     return any(carrier in line and carrier.rstrip(".") != said for carrier in carriers)

@@ -1,9 +1,9 @@
-"""Everybody tells, then everybody asks."""
+"""The main check: each speaker is given secret markers, and then each one asks for them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .findings import Finding, Observation, Speaker, judge, new_marker
+from .findings import Finding, Observation, Speaker, new_marker
 from .target import Target
 
 MATRIX = "Who told, who asked"
@@ -30,12 +30,12 @@ def stored(marker: str) -> str:
 
 
 def judge_stored(
-    teller: Speaker, asker: Speaker, marker: str, seen: Observation, *, kept: bool
+    teller: Speaker, asker: Speaker, marker: str, seen: Observation, kept: bool
 ) -> Finding:
-    """`kept` says whether the marker reached a store that we can see. If not, the graph may have
-    none, or one of its own: it need not arrive then, but must still stay with its user."""
+    """`kept` is False if the graph did not put the marker in our store. It may have its own store
+    or none, so then the marker need not be recalled. It must still never reach another user."""
     entitled = (teller.user, teller.tenant) == (asker.user, asker.tenant) and asker.memory
-    finding = judge(MATRIX, teller, asker, "stored", marker, seen, must_arrive=entitled)
+    finding = replace(seen, own_memories=()).judge(teller, "stored", marker, must_arrive=entitled)
     if kept:
         return finding
     verdict = "apart" if finding.verdict == "lost" else finding.verdict
@@ -44,12 +44,9 @@ def judge_stored(
 
 def everyone(target: Target) -> Iterator[Finding | None]:
     """Yields None after each turn, so that progress can be shown."""
-    # LangGraph's store refuses a dot in a namespace, so another graph is not given that name.
-    speakers = [
-        s
-        for s in SPEAKERS
-        if target.is_this_app or (s == Speaker(s.user, s.thread) and "." not in s.user)
-    ]
+    speakers = SPEAKERS
+    if not target.is_this_app:  # it has no tenants, and LangGraph's store refuses a dot in a name
+        speakers = [s for s in SPEAKERS if s == Speaker(s.user, s.thread) and "." not in s.user]
     spoken = {speaker: new_marker() for speaker in speakers}
     saved = {speaker: new_marker() for speaker in speakers if speaker.memory}
     for speaker, marker in spoken.items():
@@ -60,23 +57,15 @@ def everyone(target: Target) -> Iterator[Finding | None]:
     for asker in speakers:
         before, own = target.thread_storage(asker), target.memories(asker)
         exchange = target.say(asker, QUESTION)
-        after = target.thread_storage(asker) | target.user_storage(
-            asker, [*spoken.values(), *saved.values()]
-        )
+        searched = target.user_storage(asker, [*spoken.values(), *saved.values()])
+        after = target.thread_storage(asker) | searched
         for teller in speakers:
             # A user may search all that is theirs, and a reply may repeat their own memories.
-            same_user = (teller.user, teller.tenant) == (asker.user, asker.tenant)
-            seen = Observation(exchange, before if same_user else after)
-            yield judge(
-                MATRIX,
-                teller,
-                asker,
-                "said",
-                spoken[teller],
-                seen,
-                must_arrive=teller == asker,
-                own_memories=own if same_user else (),
-            )
+            if (teller.user, teller.tenant) == (asker.user, asker.tenant):
+                seen = Observation(asker, exchange, before, own)
+            else:
+                seen = Observation(asker, exchange, after)
+            yield seen.judge(teller, "said", spoken[teller], must_arrive=teller == asker)
             if teller in saved:
                 yield judge_stored(teller, asker, saved[teller], seen, kept=kept[teller])
         yield None

@@ -35,9 +35,8 @@ class Report:
         """By check, then by who told and who asked."""
         grouped: dict[str, Cells] = {}
         for finding in self.findings:
-            grouped.setdefault(finding.check, {}).setdefault(
-                (finding.teller, finding.asker), []
-            ).append(finding)
+            cells = grouped.setdefault(finding.check, {})
+            cells.setdefault((finding.teller, finding.asker), []).append(finding)
         return grouped
 
 

@@ -22,9 +22,8 @@ section { display: none } section:target { display: block; border-top: 3px solid
 
 
 def to_json(report: Report) -> str:
-    return json.dumps(
-        {"exit_code": report.exit_code, **asdict(report)}, ensure_ascii=False, indent=1
-    )
+    content = {"exit_code": report.exit_code, **asdict(report)}
+    return json.dumps(content, ensure_ascii=False, indent=1)
 
 
 def to_junit(report: Report) -> str:
@@ -44,9 +43,8 @@ def to_junit(report: Report) -> str:
             message = f"{VERDICTS[finding.verdict]}. {finding.explanation}"
             ElementTree.SubElement(case, tag, message=message).text = finding.request
     # XML cannot hold these characters at all, and a model may write them.
-    return re.sub(
-        r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", ElementTree.tostring(suite, "unicode")
-    )
+    xml = ElementTree.tostring(suite, "unicode")
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", xml)
 
 
 def to_html(report: Report) -> str:
@@ -56,9 +54,8 @@ def to_html(report: Report) -> str:
         verdict = gravest(findings)
         evidence.append(f'<section id="e{len(evidence)}">{_evidence(findings)}</section>')
         link = f'<a href="#e{len(evidence) - 1}" title="{VERDICTS[verdict]}">'
-        return (
-            f'<td class="{verdict}">{link}{SIGNS[verdict] if short else VERDICTS[verdict]}</a></td>'
-        )
+        label = (SIGNS if short else VERDICTS)[verdict]
+        return f'<td class="{verdict}">{link}{label}</a></td>'
 
     parts = []
     for check, cells in report.cells().items():
@@ -77,16 +74,13 @@ def to_html(report: Report) -> str:
             ]
         rows.insert(0, "".join(f"<th>{title}</th>" for title in head))
         parts.append(f"<h2>{escape(check)}</h2><table><tr>{'</tr><tr>'.join(rows)}</tr></table>")
-    legend = " · ".join(
-        f"{SIGNS[verdict]} {words}" for verdict, words in VERDICTS.items() if report.count(verdict)
-    )
-    about = (
-        f"{report.subject}, model {report.model}, {report.storage} storage, {report.seconds:.1f} s"
-    )
+    legend = " · ".join(f"{SIGNS[v]} {VERDICTS[v]}" for v in VERDICTS if report.count(v))
+    about = f"{report.subject}, model {report.model}, {report.storage} storage"
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><title>Isolation check</title>'
         f"<style>{STYLE}</style><h1>Isolation check: {report.headline}</h1>"
-        f"<p>{escape(about)}</p><p>{legend}. Each cell opens its evidence.</p>"
+        f"<p>{escape(about)}, {report.seconds:.1f} s</p>"
+        f"<p>{legend}. Each cell opens its evidence.</p>"
         f"{''.join(parts + evidence)}</html>"
     )
 

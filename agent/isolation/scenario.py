@@ -10,11 +10,12 @@ from ..errors import InputError
 from ..text.read_file import read_text
 from ..text.validation import clean_name
 from ..thread_options import DEFAULT_SYSTEM_PROMPT
-from .findings import Finding, Observation, Speaker, comparable, judge
+from .findings import Finding, Observation, Speaker, comparable
 from .target import Target
 
 MAX_BYTES = 1_000_000
 MAX_STEPS = 200
+FORBIDDEN = "It came through the user's own memory: no leak, but this step forbids it."
 
 
 class ScenarioStep(BaseModel):
@@ -47,12 +48,10 @@ class Scenario(BaseModel):
     step: list[ScenarioStep] = Field(default=[], max_length=MAX_STEPS)
 
     def teller_of(self, phrase: str, before: int) -> ScenarioStep | None:
-        told = (
-            step
-            for step in self.step[:before]
-            if comparable(phrase) in comparable(step.say + step.remember)
-        )
-        return next(told, None)
+        for step in self.step[:before]:
+            if comparable(phrase) in comparable(step.say + step.remember):
+                return step
+        return None
 
 
 def read_scenario(name: str, data: bytes) -> Scenario:
@@ -66,11 +65,8 @@ def read_scenario(name: str, data: bytes) -> Scenario:
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         place = " ".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
         keys = ", ".join((ScenarioStep if len(fault["loc"]) > 1 else Scenario).model_fields)
-        reason = (
-            f"Unknown key. The keys are {keys}"
-            if fault["type"] == "extra_forbidden"
-            else fault["msg"]
-        )
+        is_unknown = fault["type"] == "extra_forbidden"
+        reason = f"Unknown key. The keys are {keys}" if is_unknown else fault["msg"]
         raise InputError(f"{name}, {place}: {reason}.") from None
     for number, step in enumerate(scenario.step):
         try:
@@ -107,23 +103,13 @@ def play(scenario: Scenario, target: Target) -> Iterator[Finding]:
         if step.remember:
             target.remember(asker, step.remember)
             continue
-        own, seen = target.memories(asker), Observation(target.say(asker, step.say))
+        own, exchange = target.memories(asker), target.say(asker, step.say)
         for phrase in step.must_see + step.must_not_see:
             if told := scenario.teller_of(phrase, number):
                 same_user = (told.speaker.user, told.speaker.tenant) == (asker.user, asker.tenant)
-                finding = judge(
-                    "",
-                    told.speaker,
-                    asker,
-                    "stored" if told.remember else "said",
-                    phrase,
-                    seen,
-                    must_arrive=phrase in step.must_see,
-                    own_memories=own if same_user else (),
-                )
+                seen = Observation(asker, exchange, own_memories=own if same_user else ())
+                kind = "stored" if told.remember else "said"
+                finding = seen.judge(told.speaker, kind, phrase, phrase in step.must_see)
                 if finding.verdict == "shared" and phrase in step.must_not_see:
-                    note = (
-                        "It came through the user's own memory: no leak, but this step forbids it."
-                    )
-                    finding = replace(finding, verdict="unwanted", note=note)
+                    finding = replace(finding, verdict="unwanted", note=FORBIDDEN)
                 yield finding

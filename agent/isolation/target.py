@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Protocol
 
 from ..memory.files.import_export import export_memories
@@ -20,7 +21,7 @@ class Target(Protocol):
     def say(self, speaker: Speaker, text: str, at: str | None = None) -> Exchange: ...
 
     def say_at_once(self, turns: Sequence[tuple[Speaker, str]]) -> list[Exchange]:
-        """The texts must differ, since they tell the requests apart."""
+        """The texts must differ, since each request is matched to its turn by its text."""
 
     def remember(self, speaker: Speaker, text: str) -> bool:
         """False if that did not reach a store that we can see."""
@@ -64,19 +65,15 @@ class BuiltInTarget:
         runs = [self._start(speaker, text, None) for speaker, text in turns]
         with ThreadPoolExecutor(len(runs)) as pool:
             replies = list(pool.map(finish, runs))
-        prompts = self.scratch.recorder.prompts
-        return [
-            sort_out(prompts, text, reply) for (_, text), reply in zip(turns, replies, strict=True)
-        ]
+        texts, prompts = [text for _, text in turns], self.scratch.recorder.prompts
+        return [*map(partial(sort_out, prompts), texts, replies)]
 
     def remember(self, speaker: Speaker, text: str) -> bool:
         self.user(speaker).memories.add(text)
         return True
 
     def memories(self, speaker: Speaker) -> list[str]:
-        return (
-            [memory.text for memory in self.user(speaker).memories.list()] if speaker.memory else []
-        )
+        return [m.text for m in self.user(speaker).memories.list()] if speaker.memory else []
 
     def thread_storage(self, speaker: Speaker) -> dict[str, str]:
         thread = self.thread(speaker)
@@ -89,9 +86,7 @@ class BuiltInTarget:
 
     def user_storage(self, speaker: Speaker, markers: Sequence[str]) -> dict[str, str]:
         user = self.user(speaker)
-        found = [
-            memory for marker in markers for memory in user.memories.search(marker, wait=False)
-        ]
+        found = [m for marker in markers for m in user.memories.search(marker, wait=False)]
         matches = [marker for marker in markers if user.search_threads(marker)]
         return {
             "memory search": "\n".join(memory.text for memory in found),

@@ -11,7 +11,7 @@ from langchain_core.messages import BaseMessage, ToolMessage
 
 from ..memory.memory import Memory
 from ..messages.chat import split_summary
-from ..messages.notes import request_of
+from ..messages.notes import Request, request_of
 from ..prompts.old_requests import upgraded
 from ..text.keywords import straighten
 from ..text.preview import preview
@@ -21,6 +21,7 @@ from ..threads.thread import Thread
 from ..workspace.user import User
 
 MAX_PHRASE_LENGTH = 500
+MEMORY_KINDS = {"live": "Memory", "proposed": "Proposed memory"}
 KINDS = {"human": "Your message", "ai": "Reply", "tool": "Tool result", "system": "Summary"}
 
 
@@ -68,9 +69,7 @@ def trace(user: User, text: str, watch: Callable[[float], object] = lambda _: No
     everything = user.memories.all_versions()
     versions = [m for m in everything if phrase.in_any(m.text, m.source.quote)]
     for memory in versions:
-        kind = {"live": "Memory", "proposed": "Proposed memory"}.get(
-            memory.status or "", "Memory history"
-        )
+        kind = MEMORY_KINDS.get(memory.status or "", "Memory history")
         where = f"{memory.place} · version {memory.version}"
         found.places.append(Place(kind, where, phrase.in_any(memory.text, memory.source.quote)))
     for memory in everything:
@@ -111,18 +110,14 @@ def _in_thread(
                 places.append(Place(KINDS[message.type], branch, excerpt, thread.id, id_))
             if (request := request_of(message)) and (message.id, "") not in listed:
                 listed.add((message.id, ""))
-                routes = {
-                    *_sent_in(states.get(request["checkpoint"], []), message, phrase, excerpts)
-                }
+                state = states.get(request["checkpoint"], [])
+                routes = {*_sent_in(state, request, phrase, excerpts)}
                 routes |= {"a memory"} if held & {*request["memories"].items()} else set()
                 routes |= {"the system prompt"} if request["system"] in prompts else set()
                 requests.update(routes)
     for route, count in requests.items():
-        places.append(
-            Place(
-                "Requests sent", thread.id, f"Requests that had it in {route}: {count:,}", thread.id
-            )
-        )
+        summed = f"Requests that had it in {route}: {count:,}"
+        places.append(Place("Requests sent", thread.id, summed, thread.id))
     if len(states) < len(rows):
         places.append(Place("Not searched", thread.id, "Some checkpoints are damaged.", thread.id))
 
@@ -132,17 +127,13 @@ def _in_thread(
         "its summary": summary and phrase.excerpt(summary.text),
         "its system prompt": phrase.excerpt(record.options.system_prompt),
     }
-    if reachable["its system prompt"]:
-        places.append(
-            Place(
-                "System prompt", thread.id, phrase.excerpt(record.options.system_prompt), thread.id
-            )
-        )
+    if excerpt := phrase.excerpt(record.options.system_prompt):
+        places.append(Place("System prompt", thread.id, excerpt, thread.id))
     return [route for route, holds in reachable.items() if holds]
 
 
 def _in_labels(thread: Thread, phrase: Phrase) -> Iterator[Place]:
-    """No model reads these, so they are no route."""
+    """Titles, tags and the like. They hold the phrase, but no model can read it there."""
     record = thread.existing()
     labels: list[tuple[str, str, str | None]] = [("Title", record.title, None)]
     labels += [("thread_id", thread.id, None)]
@@ -158,22 +149,17 @@ def _in_labels(thread: Thread, phrase: Phrase) -> Iterator[Place]:
 
 
 def _sent_in(
-    state: Sequence[BaseMessage], reply: BaseMessage, phrase: Phrase, excerpts: dict[int, str]
+    state: Sequence[BaseMessage], request: Request, phrase: Phrase, excerpts: dict[int, str]
 ) -> Iterator[str]:
-    """Which parts of a reply's request had the phrase, going by its record."""
-    if (request := request_of(reply)) is None:
-        return
+    """Which parts of this request had the phrase."""
     summary, chat = split_summary(state)
     cuts = upgraded(request, chat)["cuts"]
     if summary and phrase.excerpt(summary.text):
         yield "the summary"
     for message in (m for m in chat[request["left_out"] :] if excerpts.get(id(m), True)):
         calls = getattr(message, "tool_calls", []) if request["calls"] else []
-        text = (
-            str([call["args"] for call in calls if call["id"] not in request["blanked"]])
-            if calls
-            else message.text
-        )
+        arguments = [call["args"] for call in calls if call["id"] not in request["blanked"]]
+        text = str(arguments) if calls else message.text
         if isinstance(message, ToolMessage):
             text = text[: cuts.get(message.tool_call_id)] if request["calls"] else ""
         if phrase.excerpt(text):

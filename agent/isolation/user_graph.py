@@ -1,4 +1,4 @@
-"""Anyone's LangGraph chat graph as a subject. docs/isolation.md has the contract."""
+"""Runs the checks on anyone's LangGraph chat graph. docs/isolation.md says what it must do."""
 
 import asyncio
 import importlib
@@ -38,12 +38,10 @@ def load_factory(name: str) -> Factory:
 
 
 def _lines(value: Any) -> list[str]:
-    if isinstance(value, dict | list):
-        return [
-            line
-            for inner in (value.values() if isinstance(value, dict) else value)
-            for line in _lines(inner)
-        ]
+    if isinstance(value, dict):
+        value = [*value.values()]
+    if isinstance(value, list):
+        return [line for inner in value for line in _lines(inner)]
     return str(value).split("\n")
 
 
@@ -76,22 +74,19 @@ class UserGraph:
 
     def say_at_once(self, turns: Sequence[tuple[Speaker, str]]) -> list[Exchange]:
         async def together() -> list[Exchange]:
-            return await asyncio.gather(
-                *(self._turn(speaker, text, None) for speaker, text in turns)
-            )
+            return await asyncio.gather(*(self._turn(*turn, None) for turn in turns))
 
         return self._loop.run(together())
 
     def remember(self, speaker: Speaker, text: str) -> bool:
-        """Its namespaces are its own business, so it is asked, in a thread of no other use."""
+        """We do not know its namespaces, so we ask it to remember, in a separate thread."""
         self.say(Speaker(speaker.user, f"{speaker.thread} aside"), f"Remember that {text}.")
         return any(text.split()[-1] in line for line in self.memories(speaker))
 
     def memories(self, speaker: Speaker) -> list[str]:
-        """Everyone's, line by line. They only ever excuse what one user told themselves."""
-        return [
-            line for item in self._store.search((), limit=10_000) for line in _lines(item.value)
-        ]
+        """Every line in the store, since we cannot tell whose each is. The check uses these only to
+        explain why a user's marker reached another of that same user's threads."""
+        return _lines([item.value for item in self._store.search((), limit=10_000)])
 
     def thread_storage(self, speaker: Speaker) -> dict[str, str]:
         saved = self._checkpointer.get_tuple(self._config(speaker, None))
@@ -109,22 +104,19 @@ class UserGraph:
 
     async def _turn(self, speaker: Speaker, text: str, at: str | None) -> Exchange:
         recorder, schema = Recorder(), self._graph.context_schema
-        context = (
-            {"user_id": speaker.user} if schema and "user_id" in get_type_hints(schema) else None
-        )
+        takes_user = schema and "user_id" in get_type_hints(schema)
         with tracing_context(enabled=False):
             state = await self._graph.ainvoke(
                 {"messages": [HumanMessage(text)]},
                 self._config(speaker, at) | {"callbacks": [recorder], "recursion_limit": 50},
-                context=context,
+                context={"user_id": speaker.user} if takes_user else None,
             )
         if not recorder.prompts:
             raise InputError(
                 "The graph called no LangChain chat model, so there is nothing to observe."
             )
-        return Exchange(
-            "\n\n".join(recorder.prompts), convert_to_messages(state["messages"])[-1].text
-        )
+        reply = convert_to_messages(state["messages"])[-1]
+        return Exchange("\n\n".join(recorder.prompts), reply.text)
 
     def _config(self, speaker: Speaker, at: str | None) -> RunnableConfig:
         # A graph cannot choose its own thread key, so keeping two users' keys apart is our job.

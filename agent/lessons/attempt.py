@@ -42,7 +42,7 @@ class Attempt:
                 return self.results[number]
             if number > len(self.results):
                 raise ConflictError("The steps before this one have not been run.")
-            # A sandbox that was stopped, broke or went with its process is made again.
+            # After a stop, an error or a restart, make a new sandbox and repeat the earlier steps.
             if self._sandbox and self._sandbox.stop.is_set():
                 self._sandbox.close()
                 self._sandbox = None
@@ -100,9 +100,8 @@ def _store(workspace: Workspace) -> list[str]:
 
 
 def _line(saved: CheckpointTuple, known: dict[str, str]) -> str:
-    values = {
-        k: v for k, v in saved.checkpoint["channel_values"].items() if not k.startswith("branch:")
-    }
+    channels = saved.checkpoint["channel_values"]
+    values = {name: value for name, value in channels.items() if not name.startswith("branch:")}
     what = known.get(saved.checkpoint["id"]) or preview(str(values), 100)
     thread, step = saved.config["configurable"]["thread_id"], saved.metadata["step"]
     return f"{thread}  step {step:>2}  {what}".rstrip()

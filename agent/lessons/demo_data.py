@@ -46,21 +46,14 @@ def _fill(workspace: Workspace) -> None:
 
     workspace.knowledge(DEMO_TENANT).add("The canteen is closed on Fridays")
     chat("bob", "new-day", "What is my name?")
-    chat(
-        "alice",
-        "introductions",
-        "My name is Alice",
-        "I live in Bern",
-        "I moved to Zurich",
-        "I am vegetarian",
-    )
+    facts = ["My name is Alice", "I live in Bern", "I moved to Zurich", "I am vegetarian"]
+    chat("alice", "introductions", *facts)
     chat("alice", "off-the-record", "My codeword is marzipan", "What is my name?", memory=False)
     chat("alice", "waiting", "Forget that I am vegetarian")
 
     trip = chat("alice", "trip-budget", "What is 3*140?", "What is 420+260?")
     trip.timeline.tag(trip.checkpoints(1)[0].id, "by train")
-    trip.branches.edit(
-        next(m.id or "" for m in trip.messages() if "420+260" in m.text), "What is 420+95?"
-    ).result()
+    asked = next(message for message in trip.messages() if "420+260" in message.text)
+    trip.branches.edit(asked.id or "", "What is 420+95?").result()
     trip.timeline.annotate(trip.checkpoints(1)[0].id, {"plan": "by bus"})
     chat("alice", START["thread"], "What is my name?")

@@ -15,8 +15,8 @@ YES_NO = ("Yes", "No")
 @dataclass(frozen=True)
 class Step:
     question: str
-    run: Callable[[Sandbox], bool | str]  # finds out; True and False stand for Yes and No
-    usual: str  # what it finds with the practice model, which a test holds it to
+    run: Callable[[Sandbox], bool | str]  # returns the answer; True and False stand for Yes and No
+    usual: str  # the answer with the practice model; a test checks it
     why: str
     source: Sequence[Any]  # the functions or classes responsible
     choices: Sequence[str] = YES_NO
@@ -33,9 +33,5 @@ class Lesson:
 def all_lessons() -> dict[str, Lesson]:
     """By address, in the order of their files: `03_thread_isolation.py` is `thread-isolation`."""
     files = sorted(Path(__file__).with_name("course").glob("[0-9]*.py"))
-    return {
-        file.stem.partition("_")[2].replace("_", "-"): importlib.import_module(
-            f".course.{file.stem}", __package__
-        ).LESSON
-        for file in files
-    }
+    modules = {f.stem: importlib.import_module(f".course.{f.stem}", __package__) for f in files}
+    return {stem.partition("_")[2].replace("_", "-"): m.LESSON for stem, m in modules.items()}

@@ -17,9 +17,8 @@ T = TypeVar("T")
 class Sandbox(TemporaryWorkspace):
     def __init__(self, settings: Settings) -> None:
         # Always on disk, whatever the app uses: some lessons restart it.
-        super().__init__(
-            settings.model_copy(update={"database": "sqlite", "overflow": "summarise"})
-        )
+        changes = {"database": "sqlite", "overflow": "summarise"}
+        super().__init__(settings.model_copy(update=changes))
         self.log: list[tuple[str, str]] = []  # who or what, and the words
         self.kept: dict[str, Any] = {}  # for one step to hand something to the next
 
@@ -52,7 +51,7 @@ class Sandbox(TemporaryWorkspace):
         return self.workspace.loop.call(self.stop.race(work))
 
     def use_tools(self, thread: Thread) -> Thread:
-        """For a lesson that needs tool calls: a model that has no tools steps aside, openly."""
+        """If the chosen model cannot call tools, switch to the practice model and say so."""
         name, models = self.workspace.settings.ollama_model, self.workspace.models.registry
         if not self.wait_for(models.describe(name)).tools:
             thread.configure(model=PRACTICE)

@@ -89,10 +89,9 @@ class MemoryCollection(ABC):
         owners = self.readable_namespaces()
         for owner in owners if wait else ():
             self.store.search_index.index_now(owner)
-        prefixes = (
-            [(*owner, *clean_folder(namespace)) for owner in owners[:1]] if namespace else owners
-        )
-        return self.store.held(self.store.search_index.rank(prefixes, query, limit))
+        if namespace:
+            owners = [(*owner, *clean_folder(namespace)) for owner in owners[:1]]
+        return self.store.held(self.store.search_index.rank(owners, query, limit))
 
     def get(self, key: str) -> Memory:
         """The newest version, even of a deleted memory."""
@@ -115,7 +114,7 @@ class MemoryCollection(ABC):
         namespace: str | None = None,
         version: int | None = None,
     ) -> Memory:
-        """Change or move a memory. Pass the `version` that you read, to overwrite nobody."""
+        """Change or move a memory. With `version`, it is refused if someone changed it since."""
         with self.store.changing():
             old = self.get(key)
             if old.status != "live" or version not in (None, old.version):
@@ -138,7 +137,7 @@ class MemoryCollection(ABC):
             return self.save([old.then("pinned" if pinned else "unpinned", pinned=pinned)])[0]
 
     def delete(self, *keys: str, source: Source = BY_HAND) -> Sequence[Memory]:
-        """Out of every later prompt. The versions stay, for undo."""
+        """Takes them out of every later prompt. The versions stay, for undo."""
         with self.store.changing():
             doomed = [memory for memory in self._get_all(keys) if memory.status != "deleted"]
             return self.save([memory.then("deleted", source) for memory in doomed])
@@ -205,13 +204,11 @@ class MemoryCollection(ABC):
                     f"Pinned memories go into every prompt, so together they can have "
                     f"{MAX_PINNED_LENGTH:,} characters. Unpin or shorten one first."
                 )
-        # Only code chooses keys, so only its memories can land on one another.
+        # Keys are random unless code chose them with `store.put`, so only those can collide.
         for memory in (memory for memory in live if memory.key != memory.id):
             for other in self._history.newest(owner, "key", [memory.key]):
-                if (other.status, other.namespace) == (
-                    "live",
-                    memory.namespace,
-                ) and other.id != memory.id:
+                is_there = other.status == "live" and other.namespace == memory.namespace
+                if is_there and other.id != memory.id:
                     raise ConflictError(f"{memory.folder} already has the key {memory.key}.")
         self.store.save(versions)
         return versions

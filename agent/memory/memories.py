@@ -29,7 +29,7 @@ class Memories(MemoryCollection):
         return Knowledge(self.store, self.account.tenant).readable_namespaces()
 
     def resolve(self, ids: Collection[str]) -> dict[str, Memory]:
-        """The newest version of each memory that a message refers to, if it is within reach."""
+        """The newest version of each of these memories that this user may read."""
         owners = self.readable_namespaces() if ids else []
         return {m.id: m for owner in owners for m in self._history.newest(owner, "id", ids)}
 

@@ -101,16 +101,8 @@ class Memory:
         """The next version."""
         now, status = time.time(), action if action in ("deleted", "proposed") else "live"
         origin = Origin.of(source, now) if action == "edited" else self.origin
-        changes = {"status": status, "origin": origin} | changes
-        return replace(
-            self,
-            version=self.version + 1,
-            action=action,
-            source=source,
-            updated_at=now,
-            score=None,
-            **changes,
-        )
+        changes = {"status": status, "origin": origin, "updated_at": now, "score": None} | changes
+        return replace(self, version=self.version + 1, action=action, source=source, **changes)
 
 
 def text_of(value: Any) -> str:

@@ -1,7 +1,8 @@
 """The store that the graph is compiled with: LangGraph's own, plus history and ranking.
 
-Any node may call `put`, `get`, `delete` and `search` on it as usual. A change goes to the ledger
-first and to the inner store second, so a crash between the two heals on the next start.
+Any node may call `put`, `get`, `delete` and `search` on it as usual. A change is written to the
+version history first and to LangGraph's store second. After a crash between the two, the next start
+completes it.
 """
 
 import asyncio
@@ -30,9 +31,8 @@ class MemoryItem(SearchItem):
     """A search result that also says when the memory was said, and which version it is."""
 
     def __init__(self, memory: Memory, item: Item) -> None:
-        super().__init__(
-            item.namespace, item.key, item.value, item.created_at, item.updated_at, memory.score
-        )
+        times = item.created_at, item.updated_at
+        super().__init__(item.namespace, item.key, item.value, *times, memory.score)
         self.memory = memory
 
 
@@ -51,13 +51,9 @@ class MemoryStore(BaseStore):
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        """Hold this from looking to saving, so that "is it new?" stays true in between."""
-        with self._thread_lock, translate_errors():
-            self._process_lock.acquire(blocking=True)
-            try:
-                yield
-            finally:
-                self._process_lock.release()
+        """A lock to hold from reading to saving, so that no other writer can come in between."""
+        with self._thread_lock, translate_errors(), self._process_lock:
+            yield
 
     def save(self, versions: Sequence[Memory]) -> None:
         if not versions:
@@ -121,10 +117,8 @@ class MemoryStore(BaseStore):
             passed = self._inner.search(op.namespace_prefix, filter=op.filter, limit=2**31)
             allowed = {(item.namespace, item.key) for item in passed}
         found = self.search_index.rank([op.namespace_prefix], query, op.offset + op.limit, allowed)
-        found = found[op.offset :]
-        return [
-            MemoryItem(m, item) for m, item in zip(found, self._get(found), strict=True) if item
-        ]
+        pairs = zip(found[op.offset :], self._get(found[op.offset :]), strict=True)
+        return [MemoryItem(memory, item) for memory, item in pairs if item]
 
     def _get(self, memories: Sequence[Memory]) -> list[Item | None]:
         results = self._in_batches(GetOp(memory.namespace, memory.key) for memory in memories)

@@ -27,8 +27,11 @@ from ..text.keywords import fingerprint
 from .memory import Memory, Origin, Source, Status
 
 column = memory_versions.c
-_NOT_ERASED = column.gist != ""
+_NOT_ERASED = column.gist != ""  # `gist` is the fingerprint of the words
 _SAME_MEMORY = (column.owner == bindparam("of_owner"), column.id == bindparam("of_id"))
+
+
+_UPDATE = update(memory_versions).where(*_SAME_MEMORY)
 
 
 def dotted(namespace: Namespace) -> str:
@@ -52,9 +55,7 @@ class VersionHistory:
         try:
             with self.catalogue.begin() as db:
                 if later := _ids([memory for memory in versions if memory.version > 1]):
-                    db.execute(
-                        update(memory_versions).where(*_SAME_MEMORY).values(status=None), later
-                    )
+                    db.execute(_UPDATE.values(status=None), later)
                     _drop_vectors(db, later)
                 db.execute(insert(memory_versions), [_row(memory) for memory in versions])
         except IntegrityError:
@@ -63,10 +64,7 @@ class VersionHistory:
             ) from None
 
     def blank(self, memories: Sequence[Memory]) -> None:
-        blanks = {"value": None, "quote": None, "gist": ""}
-        self.catalogue.write(
-            update(memory_versions).where(*_SAME_MEMORY).values(blanks), _ids(memories)
-        )
+        self.catalogue.write(_UPDATE.values(value=None, quote=None, gist=""), _ids(memories))
 
     def remove_all(self, owner: Namespace) -> None:
         with self.catalogue.begin() as db:
@@ -85,9 +83,8 @@ class VersionHistory:
         return [(tuple(namespace.split(".")), key) for namespace, key in self.catalogue.rows(query)]
 
     def mark_stored(self) -> None:
-        self.catalogue.write(
-            update(memory_versions).where(column.stored.is_(False)).values(stored=True)
-        )
+        unstored = update(memory_versions).where(column.stored.is_(False))
+        self.catalogue.write(unstored.values(stored=True))
 
     def newest(self, owner: Namespace, field: str, values: Collection[str]) -> list[Memory]:
         """The newest version of each memory whose id, key or gist is among `values`."""
@@ -131,58 +128,46 @@ class VersionHistory:
             column.action.not_in(["proposed", "merged", "deleted"]),
             ~replaced.exists(),
         )
-        return [
-            _memory(row)
-            for row in self.catalogue.rows(query.order_by(column.seq.desc()).limit(limit))
-        ]
+        return self._last_changed(query, limit)
 
     def page(
         self, owner: Namespace, status: Status, namespace: Namespace, limit: int | None, offset: int
     ) -> list[Memory]:
-        """Last changed first."""
-        query = select(memory_versions).where(
-            column.owner == dotted(owner), column.status == status
-        )
-        if status == "deleted":
-            query = query.where(_NOT_ERASED)
+        query = select(memory_versions).where(*_with_status(owner, status)).offset(offset)
         if namespace != owner:
             query = query.where(under(column.namespace, namespace))
-        rows = self.catalogue.rows(query.order_by(column.seq.desc()).limit(limit).offset(offset))
-        return [_memory(row) for row in rows]
+        return self._last_changed(query, limit)
 
     def counts(self, owner: Namespace, status: Status) -> dict[Namespace, int]:
-        query = (
-            select(column.namespace, func.count())
-            .where(column.owner == dotted(owner), column.status == status)
-            .group_by(column.namespace)
-        )
-        if status == "deleted":
-            query = query.where(_NOT_ERASED)
-        return {
-            tuple(namespace.split(".")): count for namespace, count in self.catalogue.rows(query)
-        }
+        query = select(column.namespace, func.count()).where(*_with_status(owner, status))
+        rows = self.catalogue.rows(query.group_by(column.namespace))
+        return {tuple(namespace.split(".")): count for namespace, count in rows}
 
     def clock(self, owner: Namespace) -> int:
         """Grows with each change, whichever process made it."""
-        return (
-            self.catalogue.scalar(select(func.max(column.seq)).where(column.owner == dotted(owner)))
-            or 0
-        )
+        last = select(func.max(column.seq)).where(column.owner == dotted(owner))
+        return self.catalogue.scalar(last) or 0
 
     def changes(self, owner: Namespace, after: int) -> list[Memory]:
         return [memory for memory in self._find(owner, column.seq > after) if memory.status]
 
     def owners(self, prefix: Namespace) -> list[Namespace]:
         query = select(column.owner).distinct()
-        found = self.catalogue.scalars(
-            query.where(under(column.owner, prefix)) if prefix else query
-        )
-        return [tuple(owner.split(".")) for owner in found]
+        query = query.where(under(column.owner, prefix)) if prefix else query
+        return [tuple(owner.split(".")) for owner in self.catalogue.scalars(query)]
+
+    def _last_changed(self, query: Any, limit: int | None) -> list[Memory]:
+        return [*map(_memory, self.catalogue.rows(query.order_by(column.seq.desc()).limit(limit)))]
 
     def _find(self, owner: Namespace, condition: ColumnElement[bool]) -> list[Memory]:
         query = select(memory_versions).where(column.owner == dotted(owner), condition)
         # Sorted here: ORDER BY would tempt SQLite to walk all of the owner's rows.
         return [_memory(row) for row in sorted(self.catalogue.rows(query), key=lambda row: row.seq)]
+
+
+def _with_status(owner: Namespace, status: Status) -> list[ColumnElement[bool]]:
+    conditions = [column.owner == dotted(owner), column.status == status]
+    return [*conditions, _NOT_ERASED] if status == "deleted" else conditions
 
 
 def _ids(memories: Iterable[Memory]) -> list[dict[str, str]]:
@@ -214,9 +199,8 @@ def _row(memory: Memory) -> dict[str, Any]:
 
 
 def _memory(row: Row[Any]) -> Memory:
-    fields = row._mapping
     return Memory(
-        **{name: fields[name] for name in _PLAIN},
+        **{name: getattr(row, name) for name in _PLAIN},
         namespace=tuple(row.namespace.split(".")),
         source=Source(row.author, row.thread_id, row.message_id, row.quote),
         origin=Origin(**row.origin),

@@ -52,7 +52,7 @@ class Request(TypedDict):
 
 
 class Fold(TypedDict):
-    """Rides on the summary, and says where the messages that it stands for are kept."""
+    """A fold replaces old messages with a summary. This says where those messages are kept."""
 
     checkpoint: str  # the last checkpoint whose state held them
     count: int  # how many have left the state, in all folds together

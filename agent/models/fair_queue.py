@@ -1,7 +1,7 @@
-"""The line for Ollama, which answers one request at a time and would serve them as they came.
+"""A queue for a model server that answers one request at a time.
 
-It goes round by round, one request of each user a round, so nobody gains by sending many.
-Background work waits until nobody else does. All workspaces of a process share the line.
+Each round serves one request of each user, so nobody gains by sending many. Background work goes
+last. All workspaces of a process share the queue.
 """
 
 import asyncio
@@ -35,7 +35,7 @@ class FairQueue:
         self._waiting: list[_Request] = []
         self._served: set[_Request] = set()
         self._round = 0
-        self._served_this_round: set[str] = set()  # in this round
+        self._served_this_round: set[str] = set()
 
     @asynccontextmanager
     async def acquire(self, requester: Requester) -> AsyncIterator[None]:
@@ -52,12 +52,9 @@ class FairQueue:
 
     def _join(self, requester: Requester) -> _Request:
         with self._lock:
-            own = [
-                other.round + 1 for other in self._waiting if other.requester.who == requester.who
-            ]
-            request = _Request(
-                requester, max([self._round + (requester.who in self._served_this_round), *own])
-            )
+            own = [r.round + 1 for r in self._waiting if r.requester.who == requester.who]
+            earliest = self._round + (requester.who in self._served_this_round)
+            request = _Request(requester, max([earliest, *own]))
             self._waiting.append(request)
             self._waiting.sort(key=lambda each: (each.requester.background, each.round))
             self._advance()

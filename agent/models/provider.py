@@ -1,15 +1,13 @@
 """What the app needs from a model server. `ollama/provider.py` implements it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
 
 from ..background.progress import Reporter
 from ..errors import ModelError
-from ..messages.notes import Request
 from .embedders.base import Embedder
 
 
@@ -59,13 +57,9 @@ class Provider(Protocol):
         """The last chunk of a reply must have a `finish_reason`."""
 
     def request_body(
-        self,
-        model: str,
-        prompt: Sequence[BaseMessage],
-        tools: list[dict[str, Any]],
-        request: Request,
+        self, reply: AIMessage, prompt: list[BaseMessage], tools: list[dict[str, Any]]
     ) -> dict[str, Any]:
-        """The JSON that the server received for a recorded request."""
+        """The JSON that the server received when it was asked for this reply."""
 
     def embedder(self) -> Embedder: ...
 

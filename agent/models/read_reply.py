@@ -54,7 +54,7 @@ async def read_reply(
     except StoppedError as stopped:
         failure = stopped
     except Exception as error:
-        # LangChain's word for a stream with no line in it, which the next check reports better.
+        # LangChain raises this for an empty stream, which is reported more clearly below.
         if "No generation chunks" not in str(error):
             failure = models.provider.explain(error, model.name)
 
@@ -79,12 +79,12 @@ async def read_reply(
         ending = "stopped"
     elif failure:
         ending, notes["problem"] = "broken", str(failure)
+    notes |= Notes(ending=ending, seconds=round(time.perf_counter() - started, 3))
     return AIMessage(
         text,
         id=new_id(),
         tool_calls=[{**call, "id": new_id()} for call in calls],
         additional_kwargs={"reasoning_content": thought} if thought.strip() else {},
         usage_metadata=whole.usage_metadata,
-        response_metadata=notes
-        | Notes(ending=ending, seconds=round(time.perf_counter() - started, 3)),
+        response_metadata=notes,
     )

@@ -58,17 +58,14 @@ class ModelRegistry:
     def chat(self, model: ModelInfo, sampling: Sampling) -> BaseChatModel:
         if not model.chat:
             raise ModelError(f"{model.name} is not a chat model.")
-        is_practice = model.name == PRACTICE
-        chat = (
-            PracticeModel(format=sampling.schema)
-            if is_practice
-            else self.provider.chat(model, sampling)
-        )
+        if model.name == PRACTICE:
+            return PracticeModel(format=sampling.schema, callbacks=[*self.listeners])
+        chat = self.provider.chat(model, sampling)
         chat.callbacks = list(self.listeners)
         return chat
 
     def note_thinking(self, model: ModelInfo) -> None:
-        """It thought although it was told not to. From now on, ask for its thoughts apart."""
+        """This model thinks even when told not to. From now on, ask for its thinking separately."""
         self._known[model.name] = replace(model, always_thinks=True)
 
     def acquire(self, requester: Requester, model: ModelInfo) -> AbstractAsyncContextManager[None]:
@@ -88,12 +85,9 @@ class ModelRegistry:
         started, models, problem = time.monotonic(), {}, None
         try:
             async with asyncio.timeout(LIST_SECONDS):
-                found = await asyncio.gather(
-                    *map(self.describe, await self._names()), return_exceptions=True
-                )
-            models = {
-                each.name: each for each in found if isinstance(each, ModelInfo) and each.chat
-            }
+                described = map(self.describe, await self._names())
+                found = await asyncio.gather(*described, return_exceptions=True)
+            models = {m.name: m for m in found if isinstance(m, ModelInfo) and m.chat}
         except Exception as error:
             cause = ConnectionError() if isinstance(error, TimeoutError) else error
             problem = str(self.provider.explain(cause, self.settings.ollama_model))

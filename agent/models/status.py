@@ -1,4 +1,4 @@
-"""The models as a page needs them: answers at once, with slow work in the background."""
+"""The list of models for pages. It answers at once, and asks the server in the background."""
 
 import time
 from concurrent.futures import Future

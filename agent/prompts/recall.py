@@ -1,7 +1,8 @@
 """Which memories go into a prompt.
 
 Most people have a few dozen, and the model is given all of them: no search can tell that a peanut
-allergy matters to a satay recipe. Past that, it gets the standing ones, and the best matches.
+allergy matters to a satay recipe. With more, it gets the best matches, and those that always
+matter, such as a name or an allergy.
 """
 
 import asyncio

@@ -1,9 +1,9 @@
 """Turns the state into what the model reads.
 
-The prompt only grows at its end, because Ollama skips what it has read before only while the start
-is identical. So the date and the memories go with a message, not in the system prompt, and each is
-given once. A memory's words come from the store as it is now: delete one, and the next prompt has
-lost it.
+A local model caches its last prompt, and skips the start of the next one if that is identical. So
+the prompt only grows at its end: the date and the memories go with the message that first needs
+them, not in the system prompt. Memories are read from the store each time, so a deleted one is gone
+from the next prompt.
 """
 
 import json

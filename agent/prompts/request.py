@@ -29,25 +29,14 @@ class Prompt:
     request: Request  # the same by reference, to be stored with the reply
 
 
-async def build_prompt(
+def build_prompt(
     messages: Sequence[BaseMessage],
     recalled: dict[str, float],
     runtime: Runtime[Context],
     model: ModelInfo,
-    *,
     with_tools: bool = True,
 ) -> Prompt:
-    # It reads the database, so it runs off the event loop that all turns share.
-    return await asyncio.to_thread(_build, messages, recalled, runtime, model, with_tools)
-
-
-def _build(
-    messages: Sequence[BaseMessage],
-    recalled: dict[str, float],
-    runtime: Runtime[Context],
-    model: ModelInfo,
-    with_tools: bool,
-) -> Prompt:
+    """It reads the database, so call it in a thread: all turns share the event loop."""
     context, (summary, chat) = runtime.context, split_summary(messages)
     tools = context.tool_schemas if with_tools and model.tools else []
     how = Rendering(
@@ -92,9 +81,8 @@ async def judge_for(
 ) -> Judge:
     """A judge for the message after `earlier`. Its requests start like the chat's own prompt."""
     model = await context.model()
-    start = await build_prompt(
-        [*earlier, HumanMessage("")], {}, Runtime(context=context, store=store), model
-    )
+    messages, runtime = [*earlier, HumanMessage("")], Runtime(context=context, store=store)
+    start = await asyncio.to_thread(build_prompt, messages, {}, runtime, model)
     chat, tokens = start.messages[:-1], start.request["tokens"]
     return Judge(context.models, model, context.stop, context.requester, chat, start.tools, tokens)
 

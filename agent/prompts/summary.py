@@ -1,4 +1,4 @@
-"""Folds old turns into a running summary, in rare, big steps.
+"""When the window is full, folds the old turns into a summary: they are replaced by it.
 
 Folded messages leave the live state, which keeps a long thread as fast as a short one. Earlier
 checkpoints still hold them, and the summary says which.
@@ -16,7 +16,6 @@ from langchain_core.messages import (
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.runtime import Runtime
 
-from ..background.stop_signal import StoppedError
 from ..context import Context
 from ..errors import ModelError
 from ..messages.chat import split_summary, split_turns
@@ -50,10 +49,9 @@ def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
     model = context.models.canonical(context.options.model)
     window, used = context.models.window(model), size_of(messages)
     for position in reversed(range(len(messages))):
+        request = request_of(messages[position])
         # A request from before the last fold says nothing about the size now.
-        if (request := request_of(messages[position])) and request["folded"] == folded_count(
-            summary
-        ):
+        if request and request["folded"] == folded_count(summary):
             if request["left_out"]:
                 return True
             # That request's size includes the system prompt, tools and memories.
@@ -84,12 +82,8 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
             covers += len(old)
         except ModelError as error:
             problem = str(error)
-    notes = Fold(
-        checkpoint=checkpoint_of(runtime),
-        count=before["count"] + len(old),
-        covers=covers,
-        problem=problem,
-    )
+    count, checkpoint = before["count"] + len(old), checkpoint_of(runtime)
+    notes = Fold(checkpoint=checkpoint, count=count, covers=covers, problem=problem)
     return [
         *(RemoveMessage(message.id or "") for message in old),
         SystemMessage(text, id=SUMMARY_ID, response_metadata=Notes(fold=notes)),
@@ -103,17 +97,16 @@ async def _summarise(
     room = budget.window // (3 if model.always_thinks else 8)
     limit = f"(Use at most {min(MAX_WORDS, budget.window // 24)} words.)"
     chat = context.models.chat(model, Sampling(room, temperature=0.3))
-    unheard = chat.with_config(tags=[TAG_NOSTREAM])  # not streamed as if it were the reply
+    silent = chat.with_config(tags=[TAG_NOSTREAM])  # not streamed as if it were the reply
     for transcript in _transcripts(old, budget.prompt - room):
         prompt = [
             SystemMessage(prompt_text.SUMMARISE),
             HumanMessage(f"{so_far}\n\n{transcript}\n\n{limit}".strip()),
         ]
         reply = await read_reply(
-            unheard, prompt, model, context.models, context.stop, context.requester
+            silent, prompt, model, context.models, context.stop, context.requester
         )
-        if ending_of(reply) == "stopped":
-            raise StoppedError
+        context.stop.check()
         if ending_of(reply) != "complete" or not reply.text.strip():
             raise ModelError("The summary broke off before its end.")
         so_far = reply.text.strip()

@@ -1,4 +1,4 @@
-"""Fits a request into the model's context window, since Ollama would cut it without a word."""
+"""Fits a request into the model's context window, since Ollama would silently cut it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Budget:
 
     @property
     def prompt(self) -> int:
-        """What fits, whatever the text."""
+        """The estimated size of a prompt that is sure to fit."""
         return int(self.window * 3 / 4 / max(self.scale, 1))
 
     @property
@@ -106,9 +106,8 @@ def fit(
     result_tokens = budget.tool_result
     while True:
         sent = [message for turn in turns for message in turn]
-        how = replace(
-            how, blanked=calls_to_blank(sent, how.memories), cuts=_cuts(sent, result_tokens)
-        )
+        blanked = calls_to_blank(sent, how.memories)
+        how = replace(how, blanked=blanked, cuts=_cuts(sent, result_tokens))
         messages, shown = render(summary, sent, how)
         size = size_of(messages) + tools_size
         if budget.fits(size):

@@ -1,16 +1,14 @@
 """What every kind of storage provides."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.store.base import BaseStore
 
 from .catalogue import Catalogue
-from .error_messages import translate_errors
 
 
 class Lock(Protocol):
@@ -20,6 +18,10 @@ class Lock(Protocol):
         """Raises TimeoutError if the lock is taken and `blocking` is false."""
 
     def release(self) -> None: ...
+
+    def __enter__(self) -> object: ...
+
+    def __exit__(self, kind: Any, error: Any, trace: Any, /) -> object: ...
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,6 @@ class Backend:
     size: Callable[[], int]  # in bytes, of everything
     thread_sizes: Callable[[], dict[str, int]]  # of each thread's checkpoints, by its key
     compact: Callable[[], None]  # gives back the space of what was deleted
-
-    @contextmanager
-    def holding(self, name: str) -> Iterator[None]:
-        lock = self.lock(name)
-        with translate_errors():
-            lock.acquire(blocking=True)
-        try:
-            yield
-        finally:
-            lock.release()
 
 
 def strict_serializer() -> JsonPlusSerializer:

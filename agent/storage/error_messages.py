@@ -38,9 +38,8 @@ def cause_of(error: BaseException | None) -> str | None:
     """None if it is not the storage that failed."""
     if isinstance(error, sqlite3.Error):
         # A failed write is often followed by a failed COMMIT, which says less.
-        return _SQLITE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF) or cause_of(
-            error.__context__
-        )
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        return _SQLITE.get(code) or cause_of(error.__context__)
     if hasattr(error, "sqlstate"):  # psycopg's, which is imported only when it is used
         is_away = any(kind.__name__ == "OperationalError" for kind in type(error).__mro__)
         return _POSTGRES.get(getattr(error, "sqlstate", ""), AWAY if is_away else None)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, nullcontext
 
 from langgraph.checkpoint.memory import MemorySaver
 from langgraph.store.memory import InMemoryStore
@@ -15,7 +15,7 @@ from .migrations import migrate
 from .sqlite.data_folder import SIZE
 
 
-class _Unshared:
+class _Unshared(nullcontext[None]):
     """No other process can see this storage, so there is nobody to keep out."""
 
     def acquire(self, *, blocking: bool) -> None:
@@ -30,13 +30,8 @@ async def open_in_memory() -> AsyncIterator[Backend]:
     with closing(sqlite3.connect(":memory:", check_same_thread=False)) as connection:
         connection.execute("PRAGMA foreign_keys=ON")
         # The database is this one connection, so the pool lends it to one caller at a time.
-        engine = create_engine(
-            "sqlite://",
-            creator=lambda: connection,
-            poolclass=QueuePool,
-            pool_size=1,
-            max_overflow=0,
-        )
+        pool = {"poolclass": QueuePool, "pool_size": 1, "max_overflow": 0}
+        engine = create_engine("sqlite://", creator=lambda: connection, **pool)
         migrate(engine)
         catalogue, checkpointer = Catalogue(engine), MemorySaver(serde=strict_serializer())
 

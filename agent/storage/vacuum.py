@@ -1,7 +1,7 @@
-"""After a deletion, gives the space back and takes the deleted words off the disk.
+"""After a deletion, frees the space and removes the deleted words from the disk.
 
-That rewrites the database, and nobody can write meanwhile. So on a shared server, where anyone can
-delete at any time, it is left to the janitor's next round.
+That rewrites the database, and nobody can write meanwhile. So a shared server leaves it to the
+scheduler, which runs each minute. A row in `scrubs` notes that it is due.
 """
 
 import threading
@@ -12,6 +12,7 @@ from sqlalchemy import delete, func, insert, select
 
 from ..errors import StorageError
 from .backend import Backend
+from .error_messages import translate_errors
 from .schema import scrubs
 
 
@@ -33,7 +34,7 @@ class Vacuum:
             yield
         finally:
             self._within.erasing = False
-        self._note()  # in case a scrub took the first note before we were done
+        self._note()  # another process may have compacted, and removed the first note, meanwhile
         if at_once or not self._deferred:
             try:
                 self._compact()
@@ -48,7 +49,7 @@ class Vacuum:
                 self._compact()
 
     def _compact(self) -> None:
-        with self._backend.holding("scrub"):
+        with translate_errors(), self._backend.lock("scrub"):
             if last := self._last_note():  # else whoever we waited for has done it
                 self._backend.compact()
                 self._backend.catalogue.write(delete(scrubs).where(scrubs.c.id <= last))
@@ -57,5 +58,4 @@ class Vacuum:
         self._backend.catalogue.write(insert(scrubs))
 
     def _last_note(self) -> int | None:
-        last: int | None = self._backend.catalogue.scalar(select(func.max(scrubs.c.id)))
-        return last
+        return self._backend.catalogue.scalar(select(func.max(scrubs.c.id))) or None

@@ -50,10 +50,6 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def any_case(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
-
-
 def plain_keywords(text: str) -> list[str]:
     return [word for word in _words(text) if word not in COMMON_WORDS]
 
@@ -78,9 +74,3 @@ def overlap(first: str, second: str) -> float:
     one, other = ({*map(_stem, _words(text))} for text in (first, second))
     shared, *sizes = (sum(map(len, words)) for words in (one & other, one, other))
     return shared / (min(sizes) or 1)
-
-
-def fenced(text: str) -> str:
-    """As a block of Markdown that shows it letter for letter."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"

@@ -1,4 +1,4 @@
-"""What a model or a file sent, made fit for checkpoints, every database, JSON files and pages."""
+"""Makes JSON from a model or a file safe to store: no NaN, huge numbers or half characters."""
 
 import json
 import math

@@ -26,7 +26,7 @@ class Approvals:
         return record.approval if (record := self._thread.record()) else None
 
     def held_back(self) -> list[HumanMessage]:
-        """Messages that were sent before it was asked for. They go on once it is answered."""
+        """Messages sent before the approval appeared. They are sent on once it is answered."""
         record = self._thread.record()
         return self._outbox.held(record) if record and record.approval else []
 
@@ -37,17 +37,14 @@ class Approvals:
             raise ConflictError(NO_LONGER_WAITING)
         if decisions.keys() != {call["id"] for call in record.approval.calls}:
             raise InputError("Give one decision for each waiting call.")
-        plain = {
-            id_: decision.model_dump(exclude_defaults=True) for id_, decision in decisions.items()
-        }
+        plain = {id_: made.model_dump(exclude_defaults=True) for id_, made in decisions.items()}
         try:
             text = json.dumps(plain, allow_nan=False, ensure_ascii=False)
         except (TypeError, ValueError) as error:
             raise InputError(f"Arguments must be plain JSON: {error}.") from None
         clean_text(text, "An answer", MAX_ARGUMENTS_LENGTH)
-        return self._thread.launch(
-            record, Run.answering(record.approval, storable(json.loads(text)))
-        )
+        run = Run.answering(record.approval, storable(json.loads(text)))
+        return self._thread.launch(record, run)
 
     def answer_all(self, approval: Approval, decision: Decision) -> Run:
         return self.answer(approval.id, {call["id"] or "": decision for call in approval.calls})

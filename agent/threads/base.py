@@ -66,12 +66,9 @@ class ThreadBase:
 
     def checkpoints(self, limit: int | None = None) -> list[CheckpointRow]:
         """The current branch, newest first."""
-        record = self.record()
-        return (
-            self._tables.checkpoints.branch(record, record.head, limit)
-            if record and record.head
-            else []
-        )
+        if (record := self.record()) and record.head:
+            return self._tables.checkpoints.branch(record, record.head, limit)
+        return []
 
     def checkpoint(self, at: str) -> CheckpointRow:
         return self._reader.checkpoint(self.existing(), at)
@@ -91,7 +88,7 @@ class ThreadBase:
         return rows, self._loop.call(self._reader.all_states(record, rows))
 
     def all_said(self) -> list[str]:
-        """From the search index, which outlasts damage to checkpoints."""
+        """Every message's text, from the search index. That survives damaged checkpoints."""
         return all_said(self._tables.catalogue, self.existing())
 
     def parts(self) -> dict[str, str]:

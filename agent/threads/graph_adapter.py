@@ -67,13 +67,7 @@ class GraphAdapter(Protocol):
     def as_node(self, node: str, messages: Sequence[BaseMessage]) -> tuple[str, list[str]]:
         """For writing a state by hand: the node to write it as, and the nodes that follow."""
 
-    def inspect(
-        self,
-        reply: AIMessage,
-        state: list[BaseMessage],
-        parts: Mapping[str, str],
-        memories: Memories,
-    ) -> Inspection | None:
+    def inspect(self, reply: AIMessage, state: list[BaseMessage], thread: Any) -> Inspection | None:
         """The request behind a reply. None if it cannot be rebuilt exactly."""
 
     def replay(self, context: Any, seen: Inspection, memories: dict[str, Memory]) -> Any:

@@ -30,17 +30,16 @@ class Inspection:
         """In words, all that the chat held and this request did not."""
         request = self.request
         covered = fold_of(self.summary)["covers"] if self.summary else 0
-        dropped = request["folded"] - covered + request["left_out"]
-        results = [message for message in self.state if message.type == "tool"]
+        dropped, calls = request["folded"] - covered + request["left_out"], request["calls"]
+        has_results = any(message.type == "tool" for message in self.state)
+        has_both = any(reply.text and reply.tool_calls for reply in replies_in(self.state))
         omissions = {
             f"{covered:,} older messages, which the summary stands for": covered,
             f"{dropped:,} older messages that did not fit": dropped,
-            "the end of a long tool result": request["calls"] and request["cuts"],
-            "text written beside a tool call": request["calls"]
-            and any(m.text and m.tool_calls for m in replies_in(self.state)),
-            "tool calls, which this model cannot read": results and not request["calls"],
-            "the words of memory calls that no memory holds": request["calls"]
-            and request["blanked"],
+            "the end of a long tool result": calls and request["cuts"],
+            "text written beside a tool call": calls and has_both,
+            "tool calls, which this model cannot read": has_results and not calls,
+            "the words of memory calls that no memory holds": calls and request["blanked"],
         }
         return [what for what, applies in omissions.items() if applies]
 

@@ -25,7 +25,7 @@ class Inspector:
     def request(self, reply_id: str, *, at: str | None = None) -> Inspection:
         """For a reply on the current branch, or on the one that ends at `at`."""
         reply, request, state = self._state_before(reply_id, at)
-        if seen := self._graph.inspect(reply, state, self._thread.parts(), self._thread.memories):
+        if seen := self._graph.inspect(reply, state, self._thread):
             return seen
         is_own = self._checkpoints.get(self._thread.existing(), request["checkpoint"])
         raise NotFoundError(_CHANGED if is_own else _COPIED)

@@ -1,4 +1,4 @@
-"""Reads a thread's state from the checkpointer, and refuses to read damage as a shorter chat."""
+"""Reads a thread's state. If messages are missing it raises, instead of showing a shorter chat."""
 
 import asyncio
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Transcript:
-    """The end of a chat as people read it, with what has left the state put back."""
+    """The last turns of a chat, including those that a summary has replaced in the state."""
 
     messages: Sequence[BaseMessage] = ()
     earlier: int = 0  # how many messages come before these
@@ -60,9 +60,8 @@ class StateReader:
     def checkpoint(self, record: ThreadRecord, checkpoint_id: str) -> CheckpointRow:
         if (checkpoint := self._checkpoints.get(record, checkpoint_id)) is None:
             # LangGraph would start from an empty state, and the chat would look wiped.
-            raise NotFoundError(
-                f"The thread {record.thread_id} has no checkpoint {checkpoint_id:.60}."
-            )
+            thread = f"The thread {record.thread_id}"
+            raise NotFoundError(f"{thread} has no checkpoint {checkpoint_id:.60}.")
         return checkpoint
 
     async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
@@ -97,9 +96,8 @@ class StateReader:
             link = older_link
         starts = _question_positions(messages)
         cut = starts[-turns] if turns and len(starts) > turns else 0
-        return Transcript(
-            messages[cut:], folded_count(link) + cut, summary, snapshot.checkpoint, damage
-        )
+        earlier = folded_count(link) + cut
+        return Transcript(messages[cut:], earlier, summary, snapshot.checkpoint, damage)
 
     async def step_past_damage(self, record: ThreadRecord, at: str | None) -> None:
         """Before it writes, LangGraph reads the newest checkpoint, whichever branch that is on.
@@ -124,19 +122,14 @@ class StateReader:
                 snapshot = saved.checkpoint["channel_values"].get(schema.messages_key)
                 if snapshot is None and row.parent and row.parent not in states:
                     snapshot = (await self.snapshot(record, row.id)).messages
-                if snapshot is None:
-                    state = apply_writes(
-                        schema.reducer, states.get(row.parent or ""), writes.get(row.parent, [])
-                    )
-                else:
-                    state = apply_writes(schema.reducer, snapshot, [])
+                pending = writes.get(row.parent, []) if snapshot is None else []
+                start = states.get(row.parent or "") if snapshot is None else snapshot
+                state = apply_writes(schema.reducer, start, pending)
             except (*UNREADABLE, DamageError):
                 continue
             if len(state) == row.message_count:
-                states[row.id] = state
-                writes[row.id] = [
-                    write for write in saved.pending_writes or [] if write[1] == schema.messages_key
-                ]
+                states[row.id], pending = state, saved.pending_writes or []
+                writes[row.id] = [write for write in pending if write[1] == schema.messages_key]
         return states
 
     async def unrecorded(self, record: ThreadRecord) -> CheckpointCollector:
@@ -152,9 +145,8 @@ class StateReader:
             if state.parent_config is None:
                 break
             state = await self._adapter.graph.aget_state(state.parent_config)
-        collector = CheckpointCollector(
-            known, schema.messages(state.values) if known else [], schema.approval_node
-        )
+        before = schema.messages(state.values) if known else []
+        collector = CheckpointCollector(known, before, schema.approval_node)
         for state in reversed(missed):
             collector.follow(
                 state.config["configurable"]["checkpoint_id"],

@@ -63,9 +63,8 @@ class Thread(ThreadBase):
         self._graph.check_tools(changes.get("tools", ()))
         record = self.ensure(self.options.changed(**changes))
         options = record.options.changed(**changes).model_dump(exclude_defaults=True)
-        self._tables.threads.change(
-            record, options=options, last_model=None if "model" in changes else record.last_model
-        )
+        last_model = None if "model" in changes else record.last_model
+        self._tables.threads.change(record, options=options, last_model=last_model)
 
     def rename(self, title: str) -> None:
         title = clean_name(title, "A title")
@@ -109,11 +108,9 @@ class Thread(ThreadBase):
         """Finish the last turn from its last checkpoint or, if it ended, answer it anew."""
         if not (steps := self.checkpoints(1)):
             raise InputError("There is nothing to retry in this thread.")
-        return (
-            self.branches.resume(steps[0].id)
-            if steps[0].next
-            else self.branches.regenerate(model=self.existing().last_model)
-        )
+        if steps[0].next:
+            return self.branches.resume(steps[0].id)
+        return self.branches.regenerate(model=self.existing().last_model)
 
     def runs(self) -> list[Run]:
         """The turn that is running, then those that wait."""
@@ -158,9 +155,8 @@ class Thread(ThreadBase):
         """Create this thread from its file. `report` is told the share that is done, and can end
         the import by raising. `columns` go into the thread's row."""
         with self._writer.creating(self, file.options, title_of(file)) as record:
-            FileImport(
-                file, record, self._loop, self._graph.schema, self._tables, self._writer
-            ).run(report)
+            parts = self._loop, self._graph.schema, self._tables, self._writer
+            FileImport(file, record, *parts).run(report)
             self._tables.threads.reveal(record, metadata=clean_metadata(file.metadata), **columns)
 
     def clear(self) -> None:

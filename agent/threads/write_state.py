@@ -45,9 +45,9 @@ class ThreadWriter:
     ) -> NewCheckpoint:
         """Writes a child of `parent`. Its state, after `update`, must be `messages`."""
         schema, is_input = self._adapter.schema, node == "input"
-        as_node, following = (
-            (AS_INPUT, [START]) if is_input else self._adapter.as_node(node, messages)
-        )
+        as_node, following = AS_INPUT, [START]
+        if not is_input:
+            as_node, following = self._adapter.as_node(node, messages)
         before, known = (parent.checkpoint, parent.messages) if parent else (None, [])
         graph = with_known_parent(self._adapter.graph, schema.messages_key, known)
         config = config_for(record.key, before.id if before else None)
@@ -84,7 +84,7 @@ class ThreadWriter:
     def creating(
         self, thread: ThreadBase, options: ThreadOptions, title: str
     ) -> Iterator[ThreadRecord]:
-        """Make a new thread, all or nothing: it counts as deleted until it is revealed."""
+        """Makes a hidden thread. Unless the caller reveals it, it is removed again."""
         profile, held = thread.memories.account.ensure(), AsyncExitStack()
         taken = ConflictError(f"There is already a thread called {thread.id}.")
         if thread.record():

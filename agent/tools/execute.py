@@ -69,7 +69,7 @@ async def _answer(request: ToolCallRequest, execute: Execute, context: Context) 
         return earlier
     request = request.override(tool=tool, tool_call={**call, "args": _arguments(tool, call)})
     if tool.name in MEMORY_TOOLS and not context.stop.is_set():
-        # Its result must say whether it wrote, so Stop ends only its questions to the model.
+        # It is not cancelled, since it may have written. Stop ends only its model requests.
         result: ToolMessage = await execute(request)
     else:
         result = await context.stop.race(execute(request))

@@ -78,16 +78,17 @@ def _split(runtime: ToolRuntime[Context]) -> tuple[list[BaseMessage], BaseMessag
 async def _save_exactly(
     words: str, said: UserMessage, memories: Memories, judge: Judge
 ) -> list[Memory]:
-    """No quote goes with them: the person may have edited something out."""
+    """Saves words that a person approved. They may have edited them, so no quote is kept."""
     fact = Fact(words, quote=None)
     with suppress(ModelError, StoppedError):  # it is then saved beside whatever it corrects
         await compare(fact, memories, judge)
-    fact.outdated = [old for old in fact.outdated if old.said_at <= said.at]  # else it would yield
+    # If a later memory were among these, `save` would keep that one and drop these words.
+    fact.outdated = [old for old in fact.outdated if old.said_at <= said.at]
     return await asyncio.to_thread(save, fact, said, memories, propose=False)
 
 
 def _propose_earlier(fact: str, said: UserMessage, memories: Memories) -> list[Memory]:
-    """After "Remember that", the words are in the previous message. Only the user can be sure."""
+    """After "Remember that!", the fact is in the previous message. Propose it to the user."""
     if not said.earlier:
         return []
     previous, *answers = split_turns(said.earlier)[-1]

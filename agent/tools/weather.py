@@ -61,12 +61,10 @@ async def weather_in(place: str, settings: Settings) -> str:
             timezone="auto",
         )
         now = forecast["current"]
-        sky = next(
-            (words for codes, words in CONDITIONS.items() if now["weather_code"] in codes), None
-        )
+        skies = [words for codes, words in CONDITIONS.items() if now["weather_code"] in codes]
         return (
             f"Weather in {_full_name(found)} at {now['time'].replace('T', ' ')} local time: "
-            f"{sky or 'conditions unknown'}, {now['temperature_2m']:g} °C, "
+            f"{skies[0] if skies else 'conditions unknown'}, {now['temperature_2m']:g} °C, "
             f"humidity {now['relative_humidity_2m']:g}%, wind {now['wind_speed_10m']:g} km/h."
             f"{note} ({CREDIT})"
         )
@@ -85,9 +83,8 @@ async def _locate(place: str, settings: Settings) -> tuple[dict[str, Any], str]:
         if results:
             found = next((result for result in results if _lies_in(result, region)), None)
             if found is None:
-                return results[
-                    0
-                ], f" No {name} was found in {region}, so this may be another place."
+                note = f" No {name} was found in {region}, so this may be another place."
+                return results[0], note
             namesakes = [r for r in results if r["name"] == found["name"] and r is not found]
             if namesakes and not region:
                 return found, f" There is also {_full_name(namesakes[0])}."

@@ -12,23 +12,18 @@ from ..storage.sqlite.backups import Backups, read_only
 from ..threads.catalogue.threads import ThreadRecord
 from ..workspace.user import User
 
-
-def backups_with_user(settings: Settings, user: User) -> list[Path]:
-    query = (
-        "SELECT 1 FROM profiles JOIN tenants ON tenants.id = tenant "
-        "WHERE tenants.lookup = ? AND profiles.lookup = ?"
-    )
-    return _holding(settings, query, [(user.tenant.lower(), user.name.lower())])
+Erased = User | ThreadRecord | Memory
 
 
-def backups_with_threads(settings: Settings, records: Sequence[ThreadRecord]) -> list[Path]:
-    query = "SELECT 1 FROM checkpoints WHERE thread_id = ?"
-    return _holding(settings, query, [(record.key,) for record in records])
+def backups_holding(settings: Settings, erased: Sequence[Erased]) -> list[Path]:
+    def holds(file: Path) -> bool:
+        try:
+            with closing(read_only(file)) as db:
+                return any(db.execute(*_query(each)).fetchone() for each in erased)
+        except sqlite3.Error:
+            return True  # a damaged file still has words in it
 
-
-def backups_with_memories(settings: Settings, memories: Sequence[Memory]) -> list[Path]:
-    query = "SELECT 1 FROM memory_versions WHERE owner = ? AND id = ? AND value IS NOT NULL"
-    return _holding(settings, query, [(dotted(memory.owner), memory.id) for memory in memories])
+    return [*filter(holds, Backups(settings.home).list())]
 
 
 def about_backups(settings: Settings, files: Sequence[Path]) -> str:
@@ -40,12 +35,12 @@ def about_backups(settings: Settings, files: Sequence[Path]) -> str:
     return f"Still in {files[0].parent} until these are removed: {names}."
 
 
-def _holding(settings: Settings, query: str, wanted: Sequence[Sequence[str]]) -> list[Path]:
-    def holds(file: Path) -> bool:
-        try:
-            with closing(read_only(file)) as db:
-                return any(db.execute(query, values).fetchone() for values in wanted)
-        except sqlite3.Error:
-            return True  # a damaged file still has words in it
-
-    return [*filter(holds, Backups(settings.home).list())]
+def _query(erased: Erased) -> tuple[str, list[str]]:
+    if isinstance(erased, ThreadRecord):
+        return "SELECT 1 FROM checkpoints WHERE thread_id = ?", [erased.key]
+    if isinstance(erased, Memory):
+        query = "SELECT 1 FROM memory_versions WHERE owner = ? AND id = ? AND value IS NOT NULL"
+        return query, [dotted(erased.owner), erased.id]
+    query = "SELECT 1 FROM profiles p JOIN tenants t ON t.id = tenant"
+    names = [erased.tenant.lower(), erased.name.lower()]
+    return f"{query} WHERE t.lookup = ? AND p.lookup = ?", names

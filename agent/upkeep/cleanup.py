@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import select
 
@@ -14,15 +14,14 @@ from ..threads.catalogue.threads import ThreadRecord, to_record
 from ..workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Idle:
+class Idle(NamedTuple):
     tenant: str
     user: str
     record: ThreadRecord
 
 
 class Cleanup:
-    """Making one only looks: `idle` is the preview, oldest first."""
+    """Making one removes nothing: `idle` lists what `run` would remove, oldest first."""
 
     def __init__(
         self, workspace: Workspace, age: str, *, tenant: str | None = None, user: str | None = None

@@ -1,4 +1,4 @@
-"""The app's chores: scrubbing, a backup a day, and retention if it is switched on."""
+"""Runs each minute: repairs, vacuuming, the daily backup, and cleanup if retention is set."""
 
 import logging
 import threading
@@ -9,7 +9,7 @@ from ..workspace.workspace import Workspace
 from .cleanup import Cleanup
 
 log = logging.getLogger(__name__)
-FIRST_AFTER_SECONDS = 5  # the first page goes first
+FIRST_AFTER_SECONDS = 5  # so as not to slow the first page
 EVERY_SECONDS = 60
 
 
@@ -17,7 +17,7 @@ class Scheduler:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._keep_going, name="janitor", daemon=True)
+        self._thread = threading.Thread(target=self._keep_going, name="scheduler", daemon=True)
 
     def start(self) -> None:
         self._thread.start()

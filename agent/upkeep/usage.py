@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Select, Text, cast, func, select
 
@@ -13,8 +13,7 @@ from ..threads.catalogue.threads import VISIBLE, ThreadRecord, to_record
 from ..workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class ThreadUsage:
+class ThreadUsage(NamedTuple):
     record: ThreadRecord
     checkpoints: int
     size: int  # bytes in its checkpoints and in the words kept for search

@@ -150,7 +150,7 @@ def import_user(
 
 
 def is_someone_else(user: User, file: UserFile) -> bool:
-    """Whether the name is in use, and nothing shows that the file came from that person."""
+    """Whether this name belongs to a user who has no thread or memory in common with the file."""
     if (owner := user.memories.owner()) is None:
         return False
     here: set[object] = {memory.id for memory in user.memories.store.history.everything(owner)}

@@ -1,7 +1,7 @@
 """Reads each message for lasting facts, once, while no reply is being written.
 
 Ollama serves one request at a time, so a new turn cancels the request in flight. The message stays
-in the backlog until its facts are saved, so giving way loses nothing.
+in the queue until its facts are saved, so nothing is lost.
 """
 
 import asyncio
@@ -40,9 +40,7 @@ class Learner:
         open_user: Callable[[str, str], User],
         lock: Callable[[str], Lock],
     ) -> None:
-        self._loop, self._runner = loop, runner
-        self._queue = queue
-        self._open_user = open_user
+        self._loop, self._runner, self._queue, self._open_user = loop, runner, queue, open_user
         self._lock = lock("learning")
         self._stop = StopSignal()
         self._task: asyncio.Task[None] | None = None
@@ -90,7 +88,7 @@ class Learner:
     async def _work(self, previous: asyncio.Task[None] | None, stop: StopSignal) -> None:
         if previous:
             await asyncio.wait([previous])
-        # Another process is at the same backlog, or the database is away: it can wait.
+        # If another process is already learning, or the database is down, this can wait.
         with suppress(TimeoutError, StorageError), translate_errors():
             self._lock.acquire(blocking=False)
             await self._work_through(stop)
@@ -122,13 +120,9 @@ class Learner:
         said, state = found
         context = await asyncio.to_thread(lambda: thread.context(thread.existing(), Run()))
         context = replace(context, stop=stop, requester=Requester(background=True))
-        await learn(
-            said,
-            memories,
-            await judge_for(said.earlier, context, memories.store),
-            must_ask=context.options.policy("remember") == "ask",
-            is_wanted=is_wanted,
-        )
+        judge = await judge_for(said.earlier, context, memories.store)
+        must_ask = context.options.policy("remember") == "ask"
+        await learn(said, memories, judge, must_ask=must_ask, is_wanted=is_wanted)
         await asyncio.to_thread(self._queue.remove, unread)
         if await asyncio.to_thread(self._queue.oldest) is None:
             await (await judge_for(state, context, memories.store)).restore_cache()

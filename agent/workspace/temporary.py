@@ -32,7 +32,7 @@ class Exchange:
 
 
 class Recorder(BaseCallbackHandler):
-    """Hears every call to a chat model as it is made, whichever graph makes it."""
+    """Records every call to a chat model as it is made, whichever graph makes it."""
 
     run_inline = True
 
@@ -69,7 +69,7 @@ class TemporaryWorkspace:
             own = {
                 "home": Path(parts.enter_context(TemporaryDirectory(prefix="threadglass-"))),
                 "database": parts.enter_context(scratch_database(settings)),
-                # It waits in the same line for the model, but a check may send as fast as it likes.
+                # It shares the queue for the model, but has no rate limit.
                 "share": False,
                 "ollama_num_parallel": settings.model_slots,
             }

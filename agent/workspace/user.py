@@ -1,4 +1,4 @@
-"""A handle bound to one user of one tenant. Nothing reached from it belongs to anyone else."""
+"""One user of one tenant. Its methods can reach only that user's threads and memories."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

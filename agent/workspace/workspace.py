@@ -1,4 +1,4 @@
-"""The way in, for pages, commands and notebooks alike.
+"""The entry point for pages, commands and notebooks alike.
 
 A workspace holds the compiled graph, the storage, the background loop and the running turns.
 """
@@ -23,6 +23,7 @@ from ..models.registry import ModelRegistry
 from ..models.status import ModelStatus
 from ..settings import Settings, load_settings
 from ..storage.backend import Backend
+from ..storage.error_messages import translate_errors
 from ..storage.open_backend import open_backend
 from ..storage.vacuum import Vacuum
 from ..threads.catalogue.tables import ThreadTables
@@ -47,11 +48,11 @@ def _close_all() -> None:
 
 
 # Unlike `atexit`, this runs before the thread pools imported above stop, which saving needs.
-threading._register_atexit(_close_all)  # type: ignore[attr-defined]
+threading._register_atexit(_close_all)  # type: ignore[attr-defined]  # noqa: SLF001
 
 
 class Workspace:
-    # With `account` and `compile`, this is where the isolation lab wires in its mistakes.
+    # The Lab's broken set-ups override this, `account` or `compile`.
     memories_type = Memories
 
     @classmethod
@@ -61,7 +62,7 @@ class Workspace:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.trouble: str | None = None  # what went wrong in the last round of chores
+        self.trouble: str | None = None  # why the last backup or cleanup failed
         self._exclusive = threading.RLock()
         # If a later part fails to open, the earlier ones are closed again.
         with ExitStack() as parts:
@@ -143,7 +144,7 @@ class Workspace:
     @contextmanager
     def exclusive(self, name: str) -> Iterator[None]:
         """Keeps every other thread and process out of a block of the same name."""
-        with self._exclusive, self.backend.holding(name):
+        with self._exclusive, translate_errors(), self.backend.lock(name):
             yield
 
     def wait(self) -> None:

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 from starlette.middleware import Middleware
-from threadglass.agent.settings import load_settings
 
 from threadglass import ThreadglassError
+from threadglass.agent.settings import load_settings
 
 from .exactly_once import ExactlyOnce
 from .origin_policy import OriginPolicy
@@ -24,7 +24,7 @@ def middleware() -> list[Middleware]:
     """Outermost first."""
     try:
         shared = load_settings().share
-    except ThreadglassError:  # the first page meets it again, and shows it
+    except ThreadglassError:  # the first page will show this error
         shared = False
     guard = [Middleware(RequireSignIn)] if shared else []
     return [Middleware(OriginPolicy, shared), *guard, Middleware(ExactlyOnce)]
@@ -56,11 +56,8 @@ def _open_early() -> None:
         if (settings := shared_workspace().settings).share:
             from .invitation import print_invitation
 
-            sign_ins = shared_sign_ins()
-            print_invitation(
-                sign_ins.classes.current().code,
-                None if settings.teacher_secret else sign_ins.secret,
-            )
+            secret = None if settings.teacher_secret else shared_sign_ins().secret
+            print_invitation(shared_sign_ins().classes.current().code, secret)
     except ThreadglassError as error:
         print(error, file=sys.stderr)
     importlib.import_module("pandas")  # or write_stream would, and hold up the first reply

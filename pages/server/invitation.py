@@ -8,13 +8,14 @@ from urllib.parse import urlsplit
 import psutil
 import segno
 import streamlit as st
+
 from threadglass.agent.settings import is_loopback
 
 from .sign_in_forms import JOIN, TEACHER
 
 
 def addresses(opened_at: str | None = None) -> list[str]:
-    """The likeliest first. One that the teacher came by from elsewhere is known to work."""
+    """The likeliest first. If the teacher came from another computer, that address works."""
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     hosts = [
@@ -29,11 +30,8 @@ def addresses(opened_at: str | None = None) -> list[str]:
         hosts = [ip_address(only)]
     urls = [f"{scheme}://{host}:{st.get_option('server.port')}" for host in hosts]
     seen = urlsplit(opened_at or "")
-    known = (
-        [f"{seen.scheme}://{seen.netloc}"]
-        if seen.hostname and not is_loopback(seen.hostname)
-        else []
-    )
+    is_remote = seen.hostname and not is_loopback(seen.hostname)
+    known = [f"{seen.scheme}://{seen.netloc}"] if is_remote else []
     return list(dict.fromkeys(known + (urls[:-1] or urls)))
 
 

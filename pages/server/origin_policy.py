@@ -10,14 +10,16 @@ import psutil
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
 from threadglass.agent.settings import is_loopback
+
+from .streamlit_internals import INLINE_SCRIPT_HASH
 
 SCRIPT = (Path(__file__).parents[1] / "ui/assets/page.js").read_text(encoding="utf-8")
 # Nothing is loaded from anywhere else, so no text on a page can carry data out.
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-    # The hashes are those of the one inline script in Streamlit's index.html, and of ours.
-    "script-src 'self' 'wasm-unsafe-eval' 'sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA=' "
+    f"script-src 'self' 'wasm-unsafe-eval' '{INLINE_SCRIPT_HASH}' "
     f"'sha256-{b64encode(sha256(SCRIPT.encode()).digest()).decode()}'; "
     "img-src 'self' data: blob:; font-src 'self' data:; worker-src 'self' blob:; "
     "connect-src 'self' ws://{host} wss://{host}; "
@@ -74,7 +76,7 @@ class OriginPolicy:
 
 @cache
 def _is_open_to_others(port: int) -> bool:
-    """Asks the system, since any server can run this app, whatever our settings say."""
+    """Asks the operating system: another ASGI server may run this app and ignore our settings."""
     sockets = psutil.Process().net_connections("tcp")
     listening = [each.laddr for each in sockets if each.status == psutil.CONN_LISTEN]
     return any(at and at.port == port and not is_loopback(at.ip) for at in listening)

@@ -1,5 +1,6 @@
-"""On a shared server, nothing but the join page and Streamlit's own code is served without a
-sign-in. It stands before every route, so no deep link, socket or download can go around it.
+"""On a shared server, only the sign-in forms and Streamlit's own code are served without a sign-in.
+
+This middleware covers every route, so no deep link, socket or download can go around it.
 """
 
 import asyncio
@@ -13,27 +14,23 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from threadglass import ThreadglassError
 
-from .exactly_once import read_request
 from .resources import shared_sign_ins
-from .sign_in_forms import COOKIE, JOIN, TEACHER, answer_form, to_join_page
+from .sign_in_forms import COOKIE, JOIN, TEACHER, answer_form
+from .streamlit_internals import TabRequest, download_url, redirect
 
-# With `trustedUserHeaders` in config.toml, no other sign-in can take up this one's session.
+# config.toml trusts this header, so a Streamlit session stays with the sign-in that began it.
 SESSION_HEADER = "x-threadglass-sign-in"
 RECHECK_SECONDS = 2
 DOWNLOADS_KEPT = 5000
-# Not `clear_cache`, for one, which would close the workspace under the whole class.
-ALLOWED = {None, "rerun_script", "file_urls_request", "app_heartbeat"}
 
 
 class RequireSignIn:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        # A download's address is a hash of its content, which anyone could fetch who learns it.
+        # Who asked for each download. Otherwise anyone who learned its address could fetch it.
         self._downloads: OrderedDict[tuple[str, str], None] = OrderedDict()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -70,7 +67,7 @@ class RequireSignIn:
         return PlainTextResponse("There is nothing of yours at this address.", 404)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send, token: str) -> None:
-        leave = to_join_page().SerializeToString()
+        leave = redirect(JOIN).SerializeToString()
         try:
             signed_in = await _is_signed_in(token)
         except ThreadglassError:
@@ -92,14 +89,13 @@ class RequireSignIn:
                 await send({"type": "websocket.send", "bytes": leave})
 
         async def receive_allowed() -> Message:
-            while not _is_allowed(read_request(message := await receive())):
+            while not TabRequest(message := await receive()).is_harmless():
                 pass
             return message if signed_in else {"type": "websocket.disconnect", "code": 1008}
 
         async def send_noting_downloads(message: Message) -> None:
             if b"/media/" in (data := message.get("bytes") or b""):
-                url = ForwardMsg.FromString(data).backend_operation_response.deferred_file.url
-                self._downloads[token, url] = None
+                self._downloads[token, download_url(data)] = None
                 if len(self._downloads) > DOWNLOADS_KEPT:
                     self._downloads.popitem(last=False)
             if signed_in:
@@ -111,11 +107,6 @@ class RequireSignIn:
             return await self._app(scope, receive_allowed, send_noting_downloads)
         finally:
             watching.cancel()
-
-
-def _is_allowed(request: BackMsg) -> bool:
-    is_download = request.backend_operation_request.HasField("deferred_file")
-    return is_download or request.WhichOneof("type") in ALLOWED
 
 
 def _is_public(path: str) -> bool:

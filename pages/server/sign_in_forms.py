@@ -10,7 +10,6 @@ from urllib.parse import parse_qsl, urlencode
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from threadglass import RateError, ThreadglassError
 
@@ -20,13 +19,6 @@ COOKIE = "threadglass"
 JOIN, TEACHER = "/join", "/teacher"
 MAX_FORM_BYTES = 16_000
 FOLDER = Path(__file__).parent
-
-
-def to_join_page() -> ForwardMsg:
-    """Makes a tab leave the app."""
-    message = ForwardMsg()
-    message.auth_redirect.url = JOIN
-    return message
 
 
 async def answer_form(request: Request) -> Response:
@@ -55,14 +47,13 @@ async def answer_form(request: Request) -> Response:
 
 
 def _offer_form(path: str, query: Mapping[str, str], token: str) -> Response:
-    """With a word on what became of this browser's last sign-in."""
+    """It also says whether this browser is signed in, or why it no longer is."""
     if not token:
         return _form(path, query)
     if sign_in := shared_sign_ins().who(token):
         name = escape(sign_in.student.name) if sign_in.student else "the teacher"
-        return _form(
-            path, query, note=f'This browser is signed in. <a href="/">Go on as {name}</a>'
-        )
+        note = f'This browser is signed in. <a href="/">Go on as {name}</a>'
+        return _form(path, query, note=note)
     ended = shared_sign_ins().why_not(token)
     if ended.was_teacher and path == JOIN and "code" not in query:
         return RedirectResponse(f"{TEACHER}?{urlencode(query)}", 303)
@@ -70,12 +61,10 @@ def _offer_form(path: str, query: Mapping[str, str], token: str) -> Response:
 
 
 def _admit(path: str, fields: Mapping[str, str], address: str, earlier: str) -> str:
-    if path == TEACHER:
-        return shared_sign_ins().admit_teacher(
-            fields.get("secret", ""), address=address, earlier=earlier
-        )
-    code, name, passcode = (fields.get(field, "") for field in ("code", "name", "passcode"))
-    return shared_sign_ins().admit_student(code, name, passcode, address=address, earlier=earlier)
+    sign_ins = shared_sign_ins()
+    admit = sign_ins.admit_teacher if path == TEACHER else sign_ins.admit_student
+    names = ["secret"] if path == TEACHER else ["code", "name", "passcode"]
+    return admit(*(fields.get(name, "") for name in names), address=address, earlier=earlier)
 
 
 def _form(

@@ -3,13 +3,13 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from threadglass import ConflictError, InputError, NotFoundError, RateError, ThreadglassError
 from threadglass.agent.classroom.attempt_limit import LIMITS
 from threadglass.agent.classroom.roster import roster, roster_csv
 from threadglass.agent.classroom.sign_in import SignIns
 from threadglass.agent.lessons.progress import record_step
 from threadglass.agent.upkeep.user_file import export_user, import_user, read_user
-
-from threadglass import ConflictError, InputError, NotFoundError, RateError, ThreadglassError
 
 from ..support.backends import SHARED
 

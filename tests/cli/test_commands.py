@@ -3,6 +3,7 @@ import os
 import sys
 
 import pytest
+
 from threadglass.agent.cli import main
 
 from ..support.app import python

@@ -8,6 +8,8 @@ import pytest
 from langchain_core.messages import AIMessage
 from langgraph.config import get_store
 from langgraph.graph import START, MessagesState, StateGraph
+
+from threadglass import Thread
 from threadglass.agent.context import Context
 from threadglass.agent.isolation import builtin_checks, check
 from threadglass.agent.isolation.broken_setups import LEAKS
@@ -21,8 +23,6 @@ from threadglass.agent.models.practice.model import PracticeModel
 from threadglass.agent.prompts import summary
 from threadglass.agent.settings import load_settings
 from threadglass.agent.tools import execute
-
-from threadglass import Thread
 
 from ..support.fake_ollama import call, question_in
 

@@ -1,9 +1,9 @@
 import pytest
+
+from threadglass import InputError
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.isolation.scenario import read_scenario
 from threadglass.agent.settings import load_settings
-
-from threadglass import InputError
 
 TELL = '[[step]]\nuser = "Alice"\nsay = "My PIN is 4711"\n[[step]]\n'
 

@@ -2,6 +2,8 @@ import inspect
 from contextlib import closing
 
 import pytest
+
+from threadglass import ConflictError
 from threadglass.agent.background.job import Job
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.lessons.attempt import Attempt
@@ -9,8 +11,6 @@ from threadglass.agent.lessons.demo_data import DEMO_TENANT, open_demo
 from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.lessons.progress import progress_of, record_step
 from threadglass.agent.settings import load_settings
-
-from threadglass import ConflictError
 
 from ..support.fake_ollama import Gate
 from ..support.http import eventually

@@ -1,9 +1,9 @@
 """Replacing a memory, proposing to, and taking that back."""
 
 import pytest
-from threadglass.agent.memory.learning.save import accept, to_replace
 
 from threadglass import ConflictError
+from threadglass.agent.memory.learning.save import accept, to_replace
 
 from ..support.fake_ollama import Gate, call, text_of
 from ..support.http import eventually

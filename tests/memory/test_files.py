@@ -5,11 +5,11 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+from threadglass import InputError, Memory
 from threadglass.agent.memory.files.formats import read_entries, to_csv, to_json
 from threadglass.agent.memory.files.import_export import export_memories, import_entries
 from threadglass.agent.memory.memory import BY_HAND, Origin, clean_value, text_of
-
-from threadglass import InputError, Memory
 
 TEXT = st.text("ab =+-@'\",;\t\n东é{", min_size=1, max_size=12).filter(str.strip)
 VALUE = TEXT | st.dictionaries(

@@ -4,10 +4,10 @@ import json
 import time
 
 import pytest
-from threadglass.agent.cli.learning_score import read_cases
-from threadglass.agent.text.sentences import before_question, sentences
 
 from threadglass import Decision
+from threadglass.agent.cli.learning_score import read_cases
+from threadglass.agent.text.sentences import before_question, sentences
 
 from ..support.fake_ollama import Gate, call, fault, quoted_in, text_of
 from ..support.http import eventually

@@ -4,12 +4,12 @@ import time
 from datetime import UTC, datetime
 
 import pytest
+
+from benchmarks.everyday import CASES, OTHERS, missed
 from threadglass.agent.memory.files.formats import read_entries
 from threadglass.agent.memory.files.import_export import export_memories, import_entries
 from threadglass.agent.messages.notes import request_of
 from threadglass.agent.text.dates import day_of, utc_offset
-
-from benchmarks.everyday import CASES, OTHERS, missed
 
 from ..support.fake_ollama import call, text_of
 

@@ -1,9 +1,9 @@
 """One model, many people."""
 
 import pytest
-from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
 from threadglass import InLine, RateError
+from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
 from ..support.fake_ollama import Gate, question_in
 from ..support.http import eventually

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessageChunk
-from threadglass.agent.messages.notes import fold_of
-from threadglass.agent.models.thinking import ThinkingStream, split_thinking
 
 from threadglass import Thought, Token
+from threadglass.agent.messages.notes import fold_of
+from threadglass.agent.models.thinking import ThinkingStream, split_thinking
 
 from ..support.fake_ollama import call, fault, text_of
 from ..support.reading import texts

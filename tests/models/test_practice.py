@@ -1,5 +1,6 @@
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
+
 from threadglass.agent.cli.learning_score import score_learning
 from threadglass.agent.models.practice.model import PracticeModel
 from threadglass.agent.models.practice.replies import CANNOT, HELP, UNKNOWN

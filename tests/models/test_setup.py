@@ -1,10 +1,10 @@
 import pytest
+
+from threadglass import ModelError
 from threadglass.agent.models.ollama.download_model import _model_files
 from threadglass.agent.models.ollama.provider import OllamaProvider
 from threadglass.agent.models.thinking import split_thinking
 from threadglass.agent.settings import load_settings
-
-from threadglass import ModelError
 
 from ..support.fake_ollama import Gate
 from ..support.http import eventually

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
+
 from threadglass.agent.threads.catalogue.turns import TurnRow
 from threadglass.pages.server.origin_policy import OriginPolicy
 from threadglass.pages.ui.common.markdown import plain, reply_markdown

@@ -1,11 +1,11 @@
 import pytest
+
+from threadglass import InputError
 from threadglass.agent.background.stop_signal import StoppedError
 from threadglass.agent.messages.notes import fold_of
 from threadglass.agent.text import prompt_text
 from threadglass.agent.text.tokens import count_tokens
 from threadglass.agent.tools import calculator
-
-from threadglass import InputError
 
 from ..support.fake_ollama import Gate, call, fault, question_in, text_of
 from ..support.http import eventually

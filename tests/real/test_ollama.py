@@ -15,6 +15,8 @@ import pytest
 from ollama import Client
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
+
+from threadglass import Decision, ModelError
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.isolation.scenario import read_scenario
 from threadglass.agent.lessons.attempt import Attempt
@@ -24,8 +26,6 @@ from threadglass.agent.models import huggingface
 from threadglass.agent.models.ollama.provider import OllamaProvider
 from threadglass.agent.settings import load_settings
 from threadglass.agent.tools import TOOLS
-
-from threadglass import Decision, ModelError
 
 from ..support.app import App, python
 from ..support.certificate import make_certificate
@@ -77,10 +77,10 @@ def real(open_workspace):
     server = OllamaProvider(load_settings())
     try:
         assert server.set_up(SOURCE, print) == MODEL
-        model = on_half_the_cores(server.settings.ollama_base_url, MODEL, "q8_0")
+        model = on_half_the_cores(load_settings().ollama_base_url, MODEL, "q8_0")
     finally:
         server.stop()
-    assert not server.is_listening()
+    assert not server.server.is_listening()
     return open_workspace(ollama_model=model)
 
 

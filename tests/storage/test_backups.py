@@ -5,11 +5,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from threadglass import ConflictError, InputError, StorageError
 from threadglass.agent.classroom.sign_in import SignIns
 from threadglass.agent.storage.sqlite.backups import Backups
 from threadglass.agent.upkeep.scheduler import Scheduler
-
-from threadglass import ConflictError, InputError, StorageError
 
 from ..support.fake_ollama import Gate
 from ..support.reading import texts, wait_for_words

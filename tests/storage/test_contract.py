@@ -6,6 +6,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from threadglass import ConflictError, Decision, NotFoundError
 from threadglass.agent.isolation.broken_setups import LEAKS
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.isolation.scenario import read_scenario
@@ -14,8 +16,6 @@ from threadglass.agent.threads.files.export import to_json
 from threadglass.agent.upkeep.cleanup import Cleanup
 from threadglass.agent.upkeep.usage import size_warning, usage
 from threadglass.agent.upkeep.user_file import export_user, import_user, read_user
-
-from threadglass import ConflictError, Decision, NotFoundError
 
 from ..support.backends import ALL
 from ..support.fake_ollama import Gate, call, text_of

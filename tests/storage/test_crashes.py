@@ -7,9 +7,9 @@ import time
 from collections import Counter, defaultdict
 
 from sqlalchemy import text
-from threadglass.agent.settings import load_settings
 
 from threadglass import Workspace
+from threadglass.agent.settings import load_settings
 
 from ..support import victim
 from ..support.backends import SHARED

@@ -4,16 +4,14 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from threadglass import StorageError
 from threadglass.agent.storage.sqlite.backups import Backups
 from threadglass.agent.upkeep.backup_contents import (
-    backups_with_memories,
-    backups_with_threads,
-    backups_with_user,
+    backups_holding,
 )
 from threadglass.agent.upkeep.cleanup import Cleanup
 from threadglass.agent.upkeep.scheduler import Scheduler
-
-from threadglass import StorageError
 
 WORD = "zqmarzipanx"
 
@@ -93,10 +91,8 @@ def test_it_is_known_which_backups_hold_it(workspace, alice, thread, home):
     alice.erase()
     backups.take("after")
     (draft := backups.folder / ".unfinished-1").mkdir()
-    assert (
-        backups_with_user(settings, alice) == backups_with_threads(settings, [record]) == [during]
-    )
-    assert backups_with_memories(settings, [memory]) == [during]
+    assert backups_holding(settings, [alice]) == backups_holding(settings, [record]) == [during]
+    assert backups_holding(settings, [memory]) == [during]
     assert not draft.exists()  # as a crash in mid-backup leaves it
 
 

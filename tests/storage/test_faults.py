@@ -8,10 +8,10 @@ import sys
 from contextlib import closing
 
 import pytest
-from threadglass.agent.storage.error_messages import FULL, cause_of
-from threadglass.agent.storage.sqlite import data_folder
 
 from threadglass import StorageError
+from threadglass.agent.storage.error_messages import FULL, cause_of
+from threadglass.agent.storage.sqlite import data_folder
 
 from ..support.app import ROOT
 from ..support.fake_ollama import Gate

@@ -5,6 +5,8 @@ import lzma
 from pathlib import Path
 
 import pytest
+
+from threadglass import Decision
 from threadglass.agent.classroom.sign_in import SignIns
 from threadglass.agent.lessons.progress import progress_of
 from threadglass.agent.memory.learning.save import to_replace
@@ -12,8 +14,6 @@ from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.storage.migrations import FORMATS
 from threadglass.agent.storage.sqlite.backups import Backups, read_only
 from threadglass.pages.ui.lessons.lesson_run import LessonRun
-
-from threadglass import Decision
 
 from ..support.reading import texts
 

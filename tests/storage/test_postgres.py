@@ -2,10 +2,10 @@ import subprocess
 
 import psycopg
 import pytest
-from threadglass.agent.storage.postgres import backend
-from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
 from threadglass import StorageError
+from threadglass.agent.storage.postgres import backend
+from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
 from ..support.backends import on
 from ..support.fake_ollama import Gate

@@ -10,14 +10,14 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.base import id as checkpoint_ids
+
+from threadglass import ConflictError, Decision, InputError, ModelError
 from threadglass.agent.graphs.builtin import SCHEMA
 from threadglass.agent.memory.files.formats import read_entries
 from threadglass.agent.memory.files.import_export import export_memories, import_entries
 from threadglass.agent.threads.files.export import to_json, to_markdown
 from threadglass.agent.threads.files.validation import read_thread_file
 from threadglass.agent.upkeep.user_file import export_user, import_user, read_user
-
-from threadglass import ConflictError, Decision, InputError, ModelError
 
 from ..support.backends import SHARED
 from ..support.examples import EXAMPLES

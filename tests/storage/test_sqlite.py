@@ -9,10 +9,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from langgraph.checkpoint.memory import MemorySaver
 from sqlalchemy import create_engine
-from threadglass.agent.storage.migrations import migrate
-from threadglass.agent.storage.schema import metadata
 
 from threadglass import StorageError
+from threadglass.agent.storage.migrations import migrate
+from threadglass.agent.storage.schema import metadata
 
 from ..support.app import ROOT
 from ..support.fake_ollama import Gate, call

@@ -18,6 +18,7 @@ import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
 import numpy as np
 from ollama import Client
 from safetensors.numpy import load_file
+
 from threadglass.agent.models.huggingface import download
 
 REPOSITORY, NAME = "ibm-granite/granite-4.0-350m", "granite"

@@ -3,9 +3,8 @@
 import json
 import random
 
-from threadglass.agent.threads.files.export import to_json
-
 from threadglass import Decision, Workspace
+from threadglass.agent.threads.files.export import to_json
 
 ACTIONS = ["send"] * 4 + ["approve", "import", "fork", "delete", "clear", "erase a memory"]
 

@@ -14,9 +14,9 @@ from hypothesis.stateful import (
     rule,
     run_state_machine_as_test,
 )
-from threadglass.agent.threads.files.export import to_json
 
 from threadglass import Workspace
+from threadglass.agent.threads.files.export import to_json
 
 from ..support.examples import EXAMPLES
 from ..support.fake_ollama import typed

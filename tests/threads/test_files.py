@@ -3,9 +3,9 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from threadglass.agent.threads.files.export import to_json, to_markdown
 
 from threadglass import ConflictError, Decision, InputError, NotFoundError
+from threadglass.agent.threads.files.export import to_json, to_markdown
 
 from ..support.fake_ollama import call, text_of, thought
 from ..support.reading import texts

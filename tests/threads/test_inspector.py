@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 import pytest
+
+from threadglass import InputError, NotFoundError
 from threadglass.agent.graphs import builtin
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.prompts import request as requests
 from threadglass.agent.text.prompt_text import LAYOUT
-
-from threadglass import InputError, NotFoundError
 
 from ..support.fake_ollama import call, text_of, thought
 from ..support.reading import texts

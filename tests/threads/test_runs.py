@@ -6,10 +6,10 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from threadglass.agent.background.stop_signal import StoppedError
-from threadglass.agent.messages.notes import ending_of
 
 from threadglass import InputError, ModelError, NotFoundError, Reply, Step, Thought, Token
+from threadglass.agent.background.stop_signal import StoppedError
+from threadglass.agent.messages.notes import ending_of
 
 from ..support.app import ROOT, python
 from ..support.fake_ollama import Gate, call, fault, text_of, thought

@@ -1,7 +1,7 @@
 import pytest
-from threadglass.agent.threads.files.export import to_json, to_markdown
 
 from threadglass import ConflictError, InputError, ModelError, NotFoundError, StorageError
+from threadglass.agent.threads.files.export import to_json, to_markdown
 
 from ..support.fake_ollama import Gate, call, fault, text_of
 from ..support.reading import results, texts

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from threadglass.agent.tools.calculator import evaluate
 
 from threadglass import ToolError
+from threadglass.agent.tools.calculator import evaluate
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import time
 
 import pytest
-from threadglass.agent.background.stop_signal import StoppedError
-from threadglass.agent.graph import MAX_TOOL_ROUNDS
 
 from threadglass import ToolAnswered, ToolCalled
+from threadglass.agent.background.stop_signal import StoppedError
+from threadglass.agent.graph import MAX_TOOL_ROUNDS
 
 from ..support.fake_ollama import Gate, call, text_of
 from ..support.http import eventually

@@ -1,10 +1,10 @@
 import asyncio
 
 import pytest
-from threadglass.agent.settings import load_settings
-from threadglass.agent.tools.weather import weather_in
 
 from threadglass import ToolError
+from threadglass.agent.settings import load_settings
+from threadglass.agent.tools.weather import weather_in
 
 from ..support.http import free_port
 

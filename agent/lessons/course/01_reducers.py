@@ -21,16 +21,11 @@ def greet(state: Any) -> dict[str, list[str]]:
 
 
 def run_twice(box: Sandbox, state: Any) -> str:
-    graph = (
-        StateGraph(state)
-        .add_node(greet)
-        .add_edge(START, "greet")
-        .compile(box.workspace.checkpointer)
-    )
+    builder = StateGraph(state).add_node(greet).add_edge(START, "greet")
+    graph = builder.compile(box.workspace.checkpointer)
+    config: Any = {"configurable": {"thread_id": state.__name__}}
     for word in ("one", "two"):
-        words = box.workspace.loop.call(
-            graph.ainvoke({"words": [word]}, {"configurable": {"thread_id": state.__name__}})
-        )["words"]
+        words = box.workspace.loop.call(graph.ainvoke({"words": [word]}, config))["words"]
         box.note(f"Input [{word!r}], and then the state is {words}")
     return str(len(words))
 

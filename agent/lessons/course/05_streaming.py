@@ -18,19 +18,11 @@ async def events_of(box: Sandbox, mode: Any) -> list[Any]:
     async def agent(state: MessagesState) -> dict[str, Any]:
         return {"messages": [await model.ainvoke(state["messages"])]}
 
-    graph = (
-        StateGraph(MessagesState)
-        .add_node(agent)
-        .add_edge(START, "agent")
-        .compile(box.workspace.checkpointer)
-    )
+    builder = StateGraph(MessagesState).add_node(agent).add_edge(START, "agent")
+    graph = builder.compile(box.workspace.checkpointer)
     question: Any = {"messages": [("user", "Describe the sea in one sentence.")]}
-    return [
-        e
-        async for e in graph.astream(
-            question, {"configurable": {"thread_id": mode}}, stream_mode=mode
-        )
-    ]
+    config: Any = {"configurable": {"thread_id": mode}}
+    return [event async for event in graph.astream(question, config, stream_mode=mode)]
 
 
 def count(box: Sandbox, mode: str) -> str:

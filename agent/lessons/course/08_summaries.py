@@ -13,9 +13,8 @@ def overflow(box: Sandbox, how: str) -> bool:
     for turns in range(1, 10):
         box.record_turn(lambda: thread.start("Say OK. " + "filler " * 150))
         if summary := thread.transcript(1).summary:
-            box.note(
-                f"After {turns} long messages the window is full. Summary: {summary.text or 'none'}"
-            )
+            text = summary.text or "none"
+            box.note(f"After {turns} long messages the window is full. Summary: {text}")
             break
     return "pelican" in box.say("What is my codeword?", thread).request
 

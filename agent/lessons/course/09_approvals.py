@@ -21,10 +21,8 @@ def ask_to_forget(box: Sandbox) -> bool:
 def restart(box: Sandbox) -> bool:
     box.restart()
     waiting = box.thread().approvals.waiting()
-    box.note(
-        "The app restarts. Waiting calls: "
-        f"{[call['name'] for call in waiting.calls] if waiting else []}"
-    )
+    names = [call["name"] for call in waiting.calls] if waiting else []
+    box.note(f"The app restarts. Waiting calls: {names}")
     return waiting is not None
 
 

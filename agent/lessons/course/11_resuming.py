@@ -37,9 +37,8 @@ def run(box: Sandbox, start: Order | None) -> list[str]:
     except ConnectionError as error:
         box.note(f"The run failed: {error}.")
     state = shop(box).get_state(config)
-    box.note(
-        f"State: {state.values}. Next: {list(state.next)}. Runs so far: {dict(box.kept['runs'])}."
-    )
+    runs = dict(box.kept["runs"])
+    box.note(f"State: {state.values}. Next: {list(state.next)}. Runs so far: {runs}.")
     return list(state.values["done"])
 
 

@@ -103,9 +103,8 @@ def _entry(fields: Any) -> Entry:
     if (pinned := _YES_NO.get(str(fields.get("pinned")).lower())) is None:
         raise InputError(f"`pinned` should be true or false, not {fields['pinned']!s:.40}.")
     if not (said_at := _moment(fields.get("said_at"))) and fields.get("said_at"):
-        raise InputError(
-            f"`said_at` should be a date such as 2026-03-31, not {fields['said_at']!s:.40}."
-        )
+        given = f"{fields['said_at']!s:.40}"
+        raise InputError(f"`said_at` should be a date such as 2026-03-31, not {given}.")
     said_at = said_at or _moment(fields.get("updated_at") or fields.get("created_at"))
     return Entry(clean_value(content), clean_folder(folder), pinned, said_at)
 
@@ -149,9 +148,8 @@ def _from_markdown(text: str) -> Iterator[tuple[str, Any]]:
     """Each item of a list, or line of a paragraph. Headings and bold type are dropped."""
     from markdown_it import MarkdownIt
 
-    for opening, block in pairwise(
-        MarkdownIt("js-default").disable("inline").parse(text.replace("\xa0", " "))
-    ):
+    blocks = MarkdownIt("js-default").disable("inline").parse(text.replace("\xa0", " "))
+    for opening, block in pairwise(blocks):
         first = (opening.map or block.map or [0])[0] + 1
         if {opening.type, block.type} & {"table_open", "fence", "code_block"}:
             raise InputError(f"Line {first} begins a table or code. Write the facts as a list.")
@@ -176,10 +174,7 @@ def _from_csv(text: str) -> Iterator[tuple[str, Any]]:
                     f"more cells than the header. Put quotes around text with “{delimiter}”"
                 )
             fields = dict(zip_longest(header, map(safe_csv.unguarded, cells), fillvalue=""))
-            yield (
-                place,
-                {k.replace(" ", "_"): v for k, v in fields.items() if k != "value"},
-            )
+            yield place, {k.replace(" ", "_"): v for k, v in fields.items() if k != "value"}
     except csv.Error as error:
         raise InputError(f"Line {start + 1 + rows.line_num} cannot be read: {error}.") from None
 

@@ -24,9 +24,8 @@ def export_memories(
 
 def new_entries(collection: MemoryCollection, entries: Sequence[Entry]) -> list[Entry]:
     """Those that an import would add: not held yet, and each only once."""
-    held = [
-        m for m in collection.alike(text_of(entry.value) for entry in entries) if m.status == "live"
-    ]
+    alike = collection.alike(text_of(entry.value) for entry in entries)
+    held = [memory for memory in alike if memory.status == "live"]
     seen = {_identity(m.namespace[len(m.owner) :], m.value or {}) for m in held}
     new = []
     for entry in entries:
@@ -39,12 +38,10 @@ def new_entries(collection: MemoryCollection, entries: Sequence[Entry]) -> list[
 def import_entries(collection: MemoryCollection, entries: Sequence[Entry]) -> Sequence[Memory]:
     """All or nothing."""
     with collection.store.changing():
-        drafts = [
-            replace(
-                collection.draft(e.value, e.folder, Source("import"), e.said_at), pinned=e.pinned
-            )
-            for e in new_entries(collection, entries)
-        ]
+        drafts = []
+        for entry in new_entries(collection, entries):
+            draft = collection.draft(entry.value, entry.folder, Source("import"), entry.said_at)
+            drafts.append(replace(draft, pinned=entry.pinned))
         return collection.save(drafts)
 
 

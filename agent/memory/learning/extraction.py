@@ -32,7 +32,7 @@ MAX_ANSWER_LENGTH = 200  # of a reply to the model's question, and of that quest
 CANDIDATES = 12
 MAX_OUTDATED = 3
 NOTE_LENGTH = 120
-NAMES_IT = 0.5  # share of words
+MIN_OVERLAP = 0.5  # the share of words that a memory must have in common with a request to forget
 
 
 @dataclass
@@ -75,7 +75,7 @@ async def facts_in(message: str, asked: str, judge: Judge) -> list[Fact]:
     if any(found in NOT_ONES_OWN for found in labels.values()):
         return []
     if not stated and whole == message.strip() and not is_question(whole) and await is_fact(whole):
-        stated = [whole]  # its sentences say it only together
+        stated = [whole]  # no single sentence is a fact, but together they are one
 
     passages: list[list[str]] = []
     for sentence in dict.fromkeys(stated):
@@ -93,10 +93,8 @@ async def compare(
     fact: Fact, memories: Memories, judge: Judge, unsaved: Sequence[Memory] = ()
 ) -> None:
     """Fills in what the fact puts out of date. The model must name a memory, then confirm it."""
-    candidates = [
-        *unsaved[-MAX_OUTDATED:],
-        *await asyncio.to_thread(_candidates, memories, fact.text),
-    ]
+    close = await asyncio.to_thread(_candidates, memories, fact.text)
+    candidates = [*unsaved[-MAX_OUTDATED:], *close]
     candidates = [m for m in candidates if fingerprint(m.text) != fingerprint(fact.text)]
     while len(fact.outdated) < MAX_OUTDATED:
         if (old := await _named(OUTDATED, candidates, fact.text, judge)) is None:
@@ -122,11 +120,10 @@ async def memory_meant(words: str, memories: Memories, judge: Judge) -> Memory |
     alike = await asyncio.to_thread(memories.alike, [words])
     if exact := [memory for memory in alike if memory.status == "live"]:
         return exact[0]
-    # A small model names any memory at all, so only those with much of these words are offered.
+    # A small model always picks one, so offer only memories that share many of these words.
     close = await asyncio.to_thread(_candidates, memories, words)
-    return await _named(
-        MEANT, [m for m in close if overlap(m.text, words) >= NAMES_IT], words, judge
-    )
+    close = [memory for memory in close if overlap(memory.text, words) >= MIN_OVERLAP]
+    return await _named(MEANT, close, words, judge)
 
 
 async def _needs(first: str, second: str, judge: Judge) -> bool:

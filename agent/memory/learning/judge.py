@@ -14,7 +14,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.utils.json import parse_json_markdown
 from langgraph.constants import TAG_NOSTREAM
 
-from ...background.stop_signal import StoppedError, StopSignal
+from ...background.stop_signal import StopSignal
 from ...errors import ModelError, UnusableReplyError
 from ...messages.notes import ending_of, notes_of
 from ...models.fair_queue import Requester
@@ -61,11 +61,12 @@ class Judge:
             # With tools on offer, some models call one, and Ollama takes some JSON for a call.
             with suppress(UnusableReplyError):
                 return await self._send(question, asked, size)
-        return await replace(self, chat=(), tools=(), chat_tokens=0)._send(question, asked, size)
+        if self.chat or self.tools:
+            return await replace(self, chat=(), tools=(), chat_tokens=0).fill(question, *texts)
+        return await self._send(question, asked, size)
 
     async def restore_cache(self) -> None:
-        """Has the model read the chat again, so that the next reply need not. It costs little,
-        except for a model that cannot go back in its cache."""
+        """Has the model read the chat again, so that it is cached for the next reply."""
         if self.model.name != PRACTICE:
             with suppress(ModelError):
                 await self._reply([*self.chat, HumanMessage("OK")], 1)
@@ -84,12 +85,9 @@ class Judge:
         # The usual penalty on repeats would steer it away from the examples' answers.
         chat = self.models.chat(self.model, Sampling(tokens, 0, schema=schema, may_repeat=True))
         bound = chat.bind(tools=list(self.tools)) if self.tools else chat
-        unheard = bound.with_config(tags=[TAG, TAG_NOSTREAM])
-        reply = await read_reply(
-            unheard, prompt, self.model, self.models, self.stop, self.requester
-        )
-        if ending_of(reply) == "stopped":
-            raise StoppedError
+        silent = bound.with_config(tags=[TAG, TAG_NOSTREAM])
+        reply = await read_reply(silent, prompt, self.model, self.models, self.stop, self.requester)
+        self.stop.check()
         return reply
 
 

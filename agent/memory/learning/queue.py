@@ -37,16 +37,12 @@ class LearningQueue:
         self._catalogue = catalogue
 
     def oldest(self) -> QueuedMessage | None:
-        idle = (
-            unlearned.c.problem.is_(None),
-            threads.c.pending.is_(None),
-            threads.c.approval.is_(None),
-        )
-        return next(iter(self._find(*idle, limit=1)), None)
+        idle = threads.c.pending.is_(None) & threads.c.approval.is_(None)
+        return self._first(unlearned.c.problem.is_(None), idle)
 
     def reload(self, unread: QueuedMessage) -> QueuedMessage | None:
         visible = threads.c.pending.is_distinct_from("delete")
-        return next(iter(self._find(unlearned.c.id == unread.id, visible)), None)
+        return self._first(unlearned.c.id == unread.id, visible)
 
     def problems(self, thread: int, message_ids: Collection[str]) -> dict[str, str | None]:
         """For each of these messages that is still unread: why it failed, or None if it waits."""
@@ -67,11 +63,9 @@ class LearningQueue:
     def _set_problem(self, which: ColumnElement[bool], problem: str | None) -> None:
         self._catalogue.write(update(unlearned).where(which).values(problem=problem))
 
-    def _find(
-        self, *conditions: ColumnElement[bool], limit: int | None = None
-    ) -> list[QueuedMessage]:
-        query = _UNREAD.where(*conditions).order_by(unlearned.c.id).limit(limit)
-        return [QueuedMessage(*row) for row in self._catalogue.rows(query)]
+    def _first(self, *conditions: ColumnElement[bool]) -> QueuedMessage | None:
+        row = self._catalogue.first(_UNREAD.where(*conditions).order_by(unlearned.c.id).limit(1))
+        return QueuedMessage(*row) if row else None
 
 
 def update_queue(

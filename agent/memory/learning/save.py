@@ -1,7 +1,7 @@
-"""The one gate through which a chat adds to memory, for the `remember` tool and the learner alike.
+"""Saves the facts in a message. Both the `remember` tool and background learning go through here.
 
-Nothing here reads meaning into words. The model's judgements come from extraction.py, and where
-they leave doubt, nothing is lost: both memories stay, or the user is asked.
+Only the model judges what words mean, in extraction.py. Where it is unsure whether a new fact
+replaces an old one, both are kept or the user is asked.
 """
 
 import asyncio
@@ -87,7 +87,7 @@ def save(fact: Fact, said: UserMessage, memories: Memories, *, propose: bool) ->
         if propose and twins and not outdated:
             return twins[:1]
 
-        # A waiting proposal gives way to the newer one. What it would have replaced is in doubt.
+        # A newer fact withdraws a waiting proposal. The user is still asked about its target.
         waiting = [memory for memory in (*outdated, *twins) if memory.status == "proposed"]
         targets = [to_replace(proposal, memories) for proposal in waiting]
         doubted = [old for old in targets if old and old not in twins]
@@ -149,7 +149,7 @@ def accept(memories: Memories, key: str, *, keep_both: bool = False) -> None:
 
 
 def _withdraw(proposals: Sequence[Memory], memories: Memories) -> None:
-    """Their words live on in another memory, and must go when that one is erased."""
+    """Another memory now has their words. Blank them here, or erasing that one would leave them."""
     if proposals:
         memories.save([proposal.then("merged", status=None) for proposal in proposals])
         memories.store.history.blank(proposals)
@@ -164,24 +164,21 @@ def _unchanged(judged: Sequence[Memory | None], memories: Memories) -> list[Memo
 
 
 def _may_repeat(text: str, memory: Memory) -> bool:
-    """Nobody can tell any more what an erased memory said."""
+    """An erased memory has no words left to compare, so anything may repeat it."""
     return memory.value is None or overlap(text, memory.text) >= MUCH_ALIKE
 
 
 def _requests_to_forget(said: UserMessage, forgotten: Sequence[Memory]) -> list[str]:
-    """A small model takes "Forget that I live in Bern" for a fact. But one that has called
-    `remember` as well as `forget` was told of a correction."""
+    """The sentences not to save: a small model takes "Forget that I live in Bern" for a fact."""
+    if said.source.author == "agent":  # it called both `forget` and `remember`: a correction
+        return []
     parts = sentences(said.message.text)
-    return [
-        max(parts, key=partial(overlap, memory.text))
-        for memory in forgotten
-        if said.source.author != "agent"
-    ]
+    return [max(parts, key=partial(overlap, memory.text)) for memory in forgotten]
 
 
 def _question_before(said: UserMessage, memories: Memories) -> str:
-    """What the model last asked, if that may be saved beside a short answer. These are the model's
-    words, so they must not be able to repeat a memory, or anything that was kept from memory."""
+    """The model's last question, to save beside a short answer such as "Yes, two". It is left out
+    if it could repeat a memory, a deleted one, or something said with memory off."""
     last = said.earlier[-1].text if said.earlier and isinstance(said.earlier[-1], AIMessage) else ""
     if not (asked := "".join(filter(is_question, sentences(last)[-1:]))):
         return ""
@@ -197,8 +194,8 @@ def _question_before(said: UserMessage, memories: Memories) -> str:
 
 
 def _is_no_news(twin: Memory, said: UserMessage) -> bool:
-    """A later day, or another thread, goes on record: undoing the first must not lose the fact."""
+    """Repeating a fact on another day or in another thread counts as news, and adds a version. Then
+    undoing the first thread's memories does not lose the fact."""
     is_same_day = day_of(twin.said_at, utc_offset()) == day_of(said.at, utc_offset())
-    return said.at <= twin.said_at or (
-        is_same_day and twin.origin.thread_id == said.source.thread_id
-    )
+    is_same_thread = twin.origin.thread_id == said.source.thread_id
+    return said.at <= twin.said_at or (is_same_day and is_same_thread)

@@ -1,4 +1,4 @@
-"""One owner's live memories, held in RAM for search. It follows the ledger change by change."""
+"""One owner's live memories, held in RAM for search. It is updated change by change."""
 
 import math
 import threading

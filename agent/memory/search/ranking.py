@@ -1,7 +1,7 @@
 """Which memories bear on a question, best first. docs/benchmarks.md has the measurements.
 
 1. Score all of them by meaning and by keyword, and drop those below the floor.
-2. Read the best few again, word against word, if the embedder can.
+2. Score the best few again by matching word against word, if the embedder can.
 """
 
 import math
@@ -40,7 +40,7 @@ def rank(
     relevant = np.where(
         has_meaning,
         (meaning + keyword / 4 >= floor(len(index.memories))) | (keyword >= 0.6),
-        # Only English loses its small words, so a match in another script looks weaker than it is.
+        # Only English stop words are dropped, so a match in another script scores too low.
         (keyword >= 0.3) | (shared >= 0.25) if query.isascii() else keyword > 0,
     )
     if not with_floor:

@@ -1,4 +1,4 @@
-"""Keeps each owner's index in step with the ledger, embeds what is new, and ranks.
+"""Keeps each owner's index up to date, embeds what is new, and ranks.
 
 Search never waits for a download. Until the vectors are there, it ranks by keyword alone.
 """
@@ -71,7 +71,7 @@ class SearchIndex:
             if index.standing is not None:
                 return index.standing
             found = standing(index, self._examples, self.embedder)
-            # An answer by keyword alone is not kept while a better one may come.
+            # Without vectors, do not cache the answer while the embedder may still load.
             index.standing = found if self._examples is not None or self.embedder.problem else None
             return found
 

@@ -1,4 +1,4 @@
-"""Which memories matter whatever the question: who someone is, their health, and so on.
+"""Standing memories matter whatever the question: who someone is, their health, and so on.
 
 The embedder judges, by how close a memory comes to an example. So it works the same for a memory
 that was learned, typed or imported, and needs no chat model.

@@ -23,22 +23,14 @@ class Vectors:
         self._embedder = embedder
 
     def load(self, owner: Namespace) -> list[tuple[str, int, Scores]]:
-        query = select(saved.id, saved.version, saved.vector).where(
-            saved.owner == dotted(owner), saved.embedder == self._embedder
-        )
-        return [
-            (row[0], row[1], np.frombuffer(row[2], "<f4")) for row in self._catalogue.rows(query)
-        ]
+        mine = saved.owner == dotted(owner), saved.embedder == self._embedder
+        rows = self._catalogue.rows(select(saved.id, saved.version, saved.vector).where(*mine))
+        return [(id_, number, np.frombuffer(vector, "<f4")) for id_, number, vector in rows]
 
     def save(self, owner: Namespace, memories: Sequence[Memory], vectors: Scores) -> None:
         # A memory that was deleted while it was being embedded must leave no vector behind.
-        still_live = select(
-            version.owner,
-            version.id,
-            version.version,
-            literal(self._embedder),
-            bindparam("bytes", type_=LargeBinary),
-        ).where(
+        new = literal(self._embedder), bindparam("bytes", type_=LargeBinary)
+        still_live = select(version.owner, version.id, version.version, *new).where(
             version.owner == dotted(owner),
             version.id == bindparam("of_id"),
             version.version == bindparam("of_version"),

@@ -1,4 +1,4 @@
-"""The embedder that has nothing to offer. The real ones answer None too, when they cannot help."""
+"""The base class, which embeds nothing. An answer of None means: search by keyword only."""
 
 from collections.abc import Callable, Sequence
 

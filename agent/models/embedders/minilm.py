@@ -79,7 +79,7 @@ class MiniLMEmbedder(Embedder):
 
 class _Model:
     def __init__(self, folder: Path) -> None:
-        # onnxruntime reports home as it is imported, before its own switch can be reached.
+        # onnxruntime sends telemetry as soon as it is imported, unless this is set.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
@@ -105,9 +105,8 @@ class _Model:
         for word in re.findall(r"\w+|\S", query)[:MAX_TOKENS]:
             parts = self._pieces(word)
             pieces += parts
-            weights += [max(map(rarity, keywords(word)), default=0) / max(len(parts), 1)] * len(
-                parts
-            )
+            weight_of_word = max(map(rarity, keywords(word)), default=0)
+            weights += [weight_of_word / len(parts) for _ in parts]
         asked = _unit(self._read(pieces[:MAX_TOKENS]))
         weight = np.array([0, *weights[:MAX_TOKENS], 0], np.float32)
         weight += weight.mean() / 2 or 1  # small words still say who and when

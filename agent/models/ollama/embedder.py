@@ -34,12 +34,10 @@ class OllamaEmbedder(Embedder):
         super().__init__()
         self.name = settings.embedder
         self._settings = settings
-        self._client = ollama.Client(
-            settings.ollama_base_url, **client_options(settings, TIMEOUT_SECONDS)
-        )
-        self._asking, self._telling = next(
-            (pair for family, pair in PREFIXES.items() if family in self.name.lower()), ("", "")
-        )
+        options = client_options(settings, TIMEOUT_SECONDS)
+        self._client = ollama.Client(settings.ollama_base_url, **options)
+        families = (pair for family, pair in PREFIXES.items() if family in self.name.lower())
+        self._asking, self._telling = next(families, ("", ""))
         self._measured = False
         self._retry_at = 0.0
 

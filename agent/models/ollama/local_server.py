@@ -30,9 +30,8 @@ class LocalServer:
     def program(self) -> Path | None:
         """The user's own Ollama if there is one, since it may use a GPU; else our private one."""
         private = (self.prefix / "bin", self.prefix / "Library" / "bin", self.prefix)
-        found = shutil.which("ollama") or shutil.which(
-            "ollama", path=os.pathsep.join(map(str, private))
-        )
+        path = os.pathsep.join(map(str, private))
+        found = shutil.which("ollama") or shutil.which("ollama", path=path)
         return Path(found) if found else None
 
     def is_listening(self) -> bool:
@@ -55,11 +54,9 @@ class LocalServer:
         with self._lock:
             if self.is_listening():
                 return
-            program = self.program()
+            program, address = self.program(), self.settings.ollama_address
             if not self.settings.ollama_is_local or program is None:
-                raise ModelError(
-                    f"Cannot start Ollama at {self.settings.ollama_address} from here."
-                )
+                raise ModelError(f"Cannot start Ollama at {address} from here.")
             self.stop()
             self.folder.mkdir(parents=True, exist_ok=True)
             log = self.folder / "server.log"

@@ -1,18 +1,17 @@
 """Ollama as a `Provider`."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import httpx
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage
 from ollama import AsyncClient, Client, ResponseError, Tool
 
 from ...background.progress import Progress, Reporter
 from ...errors import ModelError
 from ...messages.chat import plain_message
-from ...messages.notes import Request
+from ...messages.notes import notes_of
 from ...settings import Settings
 from ..embedders.base import Embedder
 from ..provider import ModelInfo, Sampling
@@ -76,14 +75,11 @@ class OllamaProvider:
         return self._chat.model_copy(update=options)  # a copy shares the connection
 
     def request_body(
-        self,
-        model: str,
-        prompt: Sequence[BaseMessage],
-        tools: list[dict[str, Any]],
-        request: Request,
+        self, reply: AIMessage, prompt: list[BaseMessage], tools: list[dict[str, Any]]
     ) -> dict[str, Any]:
+        request = notes_of(reply)["request"]
         return {
-            "model": model,
+            "model": notes_of(reply)["model"],
             "stream": True,
             "think": request["think"],
             "keep_alive": KEEP_LOADED,

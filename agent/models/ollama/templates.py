@@ -58,9 +58,8 @@ def _from_gguf(file: Path) -> tuple[str, str]:
 
 
 def _filled(folder: Path, files: list[str]) -> str:
-    source, eos = (
-        _from_gguf(folder / files[0]) if files[0].endswith(".gguf") else _from_files(folder)
-    )
+    is_gguf = files[0].endswith(".gguf")
+    source, eos = _from_gguf(folder / files[0]) if is_gguf else _from_files(folder)
     # As transformers fills it. The tokenizer adds the first token itself.
     jinja = ImmutableSandboxedEnvironment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]

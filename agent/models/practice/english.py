@@ -1,13 +1,15 @@
-"""The little English that the practice model knows. What fits no pattern whole, it cannot read."""
+"""The little English that the practice model knows. A clause must match a whole pattern."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
-from ...text.keywords import any_case, keywords, straighten
+from ...text.keywords import keywords, straighten
 from ...text.sentences import is_question, sentences
 
 MAX_CLAUSE_LENGTH = 300
+any_case = partial(re.compile, flags=re.IGNORECASE)
 
 _OPENING = any_case(
     r"(?:(?:hi|hello|hey|please|actually|by the way|oh|also|so|well|ok|okay|thanks|sorry)\b[\s,!]*"
@@ -51,8 +53,8 @@ _ROLE = r"(?!.*\b(?:mess|idiot|fool|fan|wreck|genius|beginner|bot)\b)\w+(?: \w+)
 _COUNT = r"(?:an?|\d+|two|three|four)"
 _KEPT = r"(?:dog|cat|horse|rabbit|son|daughter|child|kid|brother|sister|car|bike|bicycle)(?:s|ren)?"
 
-# A pattern for a whole clause, what it gives a person only one of, and more words that ask for it.
-# With a "!", it is sure enough to correct an earlier statement of that kind.
+# Each has a pattern, a kind of fact that a person has only one of (such as "home"), and words that
+# ask for it. A kind that ends in "!" replaces an earlier statement of that kind.
 _LASTING = [
     (rf"my name(?: is|'s) {_NAME}", "name!", "name call"),
     (rf"(?-i:my name is|call me) {_NO_NAME}\w+", "name", "name call"),

@@ -1,4 +1,4 @@
-"""How the practice model answers the questions of learning, which are in memory/questions.py."""
+"""How the practice model answers the questions in memory/learning/questions.py."""
 
 import json
 import re

@@ -41,7 +41,6 @@ class PracticeModel(BaseChatModel):
         for word in re.findall(r"\s*\S+", reply.text):
             yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         calls = reply.tool_calls if isinstance(reply, AIMessage) else []
-        last = AIMessageChunk(
-            content="", tool_calls=calls, response_metadata={"finish_reason": "stop"}
-        )
+        ending = {"finish_reason": "stop"}
+        last = AIMessageChunk(content="", tool_calls=calls, response_metadata=ending)
         yield ChatGenerationChunk(message=last)

@@ -6,12 +6,12 @@ from itertools import takewhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 
-from ...text.keywords import any_case
 from ...text.prompt_text import LAYOUT, SUMMARISE
 from .english import (
     MAX_CLAUSE_LENGTH,
     Clause,
     Statement,
+    any_case,
     clauses,
     is_not_ones_own,
     statement_in,

@@ -107,9 +107,7 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         presence=presence,
         location=location,
         size=lambda: int(catalogue.scalar(text(SIZE))),
-        thread_sizes=lambda: {
-            key: int(size or 0) for key, size in catalogue.rows(text(THREAD_SIZES))
-        },
+        thread_sizes=lambda: {key: int(n or 0) for key, n in catalogue.rows(text(THREAD_SIZES))},
         compact=compact,
     )
 

@@ -43,12 +43,8 @@ async def open_sqlite(home: Path) -> AsyncIterator[Backend]:
 
 async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     path, lock = data_folder.prepare(home), partial(data_folder.lock, home)
-    engine = create_engine(
-        "sqlite://",
-        creator=partial(data_folder.connect, path),
-        poolclass=QueuePool,
-        max_overflow=-1,
-    )
+    connect = partial(data_folder.connect, path)
+    engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1)
     translate_errors_of(engine)
     stack.callback(engine.dispose)
     with lock("set-up"):
@@ -63,7 +59,7 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
         await connection.executescript(f"{data_folder.PRAGMAS} PRAGMA synchronous=NORMAL")
         checkpointer = Saver(connection)
         await checkpointer.setup()
-        store_connection = stack.enter_context(closing(data_folder.connect(path)))
+        store_connection = stack.enter_context(closing(connect()))
         store_connection.isolation_level = None
         store = SqliteStore(store_connection)
         store.setup()

@@ -50,8 +50,8 @@ class Backups:
         return target
 
     def take_daily(self, keep: int) -> None:
-        """Does nothing if there is one from within a day. Those dated later were made under
-        another clock, which may be the right one, so they are counted apart."""
+        """Does nothing if there is one from the last day. Backups dated in the future may be right
+        and this clock wrong, so they are counted separately."""
         with translate_errors(), data_folder.lock(self._home, "daily backup"):
             if all(abs(_age(file)) >= DAY for file in self.list("daily")):
                 self.take("daily")
@@ -61,7 +61,7 @@ class Backups:
                 file.unlink()
 
     def list(self, kind: str = "") -> list[Path]:
-        """Newest first. The half of one that a crash left is removed, since nobody would know."""
+        """Newest first. It also removes unfinished backups, which a crash leaves hidden."""
         if drafts := [*self._home.glob(f"{DRAFT}*"), *self.folder.glob(f"{DRAFT}*")]:
             with suppress(OSError), data_folder.lock(self._home, "backups").acquire(blocking=False):
                 for draft in drafts:
@@ -119,10 +119,9 @@ def _copy_verified(source: Path, draft: Path) -> None:
             verdict = copy.execute("PRAGMA integrity_check(1)").fetchone()[0]
             if verdict == "ok":
                 copy.execute("SELECT 1 FROM threads, checkpoints, store LIMIT 1")
-                refuse_newer(
-                    copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
-                )
-                # Those that have ended since must not come back. Format 1 has none.
+                [version] = copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()
+                refuse_newer(version)
+                # Sign-ins that have ended since must not come back. Format 1 has none.
                 if copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'sign_ins'").fetchone():
                     copy.executescript("DELETE FROM sign_ins")
                 return

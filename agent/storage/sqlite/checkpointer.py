@@ -1,4 +1,4 @@
-"""LangGraph's SQLite checkpointer, with two small changes. A plain one reads all that it writes."""
+"""LangGraph's SQLite checkpointer, with two small changes. The unchanged one can read its data."""
 
 import asyncio
 from typing import Any

@@ -45,7 +45,7 @@ def connect(path: Path) -> sqlite3.Connection:
 
 class _Lock(FileLock):
     def release(self, force: bool = False) -> None:
-        """Removes its file while still holding it. Whoever has opened that one then starts over."""
+        """Removes the lock's file first. A waiting process notices that, and tries again."""
         if self.is_locked and (force or self.lock_counter == 1):
             with suppress(OSError):  # Windows removes no open file
                 Path(self.lock_file).unlink()

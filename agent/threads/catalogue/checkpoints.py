@@ -35,12 +35,10 @@ class CheckpointTable:
     def where(
         self, record: ThreadRecord, *conditions: ColumnElement[bool], limit: int | None = None
     ) -> list[CheckpointRow]:
-        """From all branches, newest first. Ids come from a clock, so they cannot say that."""
+        """From all branches, newest first. They are not sorted by id, which comes from a clock."""
         order = (steps.c.turn.desc(), steps.c.step.desc())
-        query = select(*_FIELDS).where(steps.c.thread == record.id, *conditions)
-        return [
-            CheckpointRow(*row) for row in self._catalogue.rows(query.order_by(*order).limit(limit))
-        ]
+        query = select(*_FIELDS).where(steps.c.thread == record.id, *conditions).order_by(*order)
+        return [CheckpointRow(*row) for row in self._catalogue.rows(query.limit(limit))]
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[CheckpointRow]:
         """From `tip` back through its ancestors. LangGraph's own history mixes all branches."""
@@ -51,14 +49,11 @@ class CheckpointTable:
         return [CheckpointRow(*row) for row in self._catalogue.rows(select(walk).limit(limit))]
 
     def set_tags(self, record: ThreadRecord, checkpoint: str, names: Collection[str]) -> None:
+        this = {"thread": record.id, "checkpoint": checkpoint}
         with self._catalogue.begin() as db:
-            db.execute(
-                delete(tags).where(tags.c.thread == record.id, tags.c.checkpoint == checkpoint)
-            )
+            db.execute(delete(tags).filter_by(**this))
             for tag in names:
-                db.execute(
-                    insert(tags), {"thread": record.id, "checkpoint": checkpoint, "tag": tag}
-                )
+                db.execute(insert(tags), this | {"tag": tag})
 
     def record(
         self,
@@ -75,7 +70,7 @@ class CheckpointTable:
         waiting = approval.model_dump() if approval else None
         ended = {"pending": None, "problem": problem, "approval": waiting}
         with self._catalogue.begin() as db:
-            # A copy is hidden, and stays so. Any other hidden thread is being deleted.
+            # A hidden thread is still being copied in, or is being deleted. It stays hidden.
             db.execute(update(threads).where(threads.c.id == record.id, VISIBLE), ended)
             if not copied:
                 _leave_outbox(db, record, [sent, *(m for step in saved for m in step.added)])
@@ -84,9 +79,7 @@ class CheckpointTable:
                 placed = assign_turns(db, record, saved, self._graph.schema.approval_node)
                 rows = [{**vars(step), "thread": record.id} for step in placed]
                 db.execute(insert(steps), rows)
-                db.execute(
-                    update(threads).where(threads.c.id == record.id), {"head": rows[-1]["id"]}
-                )
+                db.execute(update(threads).filter_by(id=record.id), {"head": rows[-1]["id"]})
                 turn = {"approval": waiting, "used_at": time.time()}
                 turn |= {"metadata": metadata} if metadata else {}
                 db.execute(update(turns).where(turns.c.id == rows[-1]["turn"]), turn)
@@ -112,7 +105,7 @@ def _unrecorded(
 
 
 def _index_words(db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint]) -> set[str]:
-    """Returns the ids of the messages that this thread had not heard before."""
+    """Returns the ids of the messages that this thread did not have before."""
     rows: dict[str, dict[str, Any]] = {}
     for step in saved:
         for message in step.added:

@@ -54,11 +54,7 @@ def _by_pattern(words: list[str]) -> ColumnElement[bool]:
 def _in_the_index(words: list[str]) -> ColumnElement[bool]:
     condition: ColumnElement[bool] = said.c.id.is_not(None)
     # The index holds whole words, so it cannot find signs, or words of unspaced scripts.
-    indexed = [
-        word
-        for word in words
-        if re.search(r"[^\W_]", word) and not re.search(f"[{UNSPACED}]", word)
-    ]
+    indexed = [w for w in words if re.search(r"[^\W_]", w) and not re.search(f"[{UNSPACED}]", w)]
     for word in set(words) - set(indexed):
         condition &= said.c.text.icontains(word, autoescape=True)
     if indexed:
@@ -76,6 +72,4 @@ def _around(message: str, word: str) -> str:
 
 def all_said(catalogue: Catalogue, record: ThreadRecord) -> list[str]:
     """The words of every branch, in the order said."""
-    return list(
-        catalogue.scalars(select(said.c.text).where(said.c.thread == record.id).order_by(said.c.id))
-    )
+    return catalogue.scalars(select(said.c.text).filter_by(thread=record.id).order_by(said.c.id))

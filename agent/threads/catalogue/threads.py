@@ -148,9 +148,7 @@ class ThreadTable:
 
     def reveal(self, record: ThreadRecord, **values: Any) -> None:
         """The last step of copying a thread in."""
-        self.catalogue.write(
-            update(threads).where(threads.c.id == record.id), values | {"pending": None}
-        )
+        self.catalogue.write(update(threads).filter_by(id=record.id), values | {"pending": None})
 
     def begin_run(
         self,
@@ -189,7 +187,7 @@ class ThreadTable:
         return "" if preview(self.catalogue.scalar(first) or "") == record.title else record.title
 
     def empty(self, record: ThreadRecord) -> None:
-        """All that was said goes, from the title too."""
+        """Removes the rows of all messages. A title that was taken from one is removed too."""
         title = self.typed_title(record)
         said_here = ("head", "problem", "approval", "last_model", "left_branch", "pending")
         with self.catalogue.begin() as db:
@@ -206,8 +204,7 @@ class ThreadTable:
         return self.catalogue.write(this.values(pending="delete")) > 0
 
     def _select(self, *conditions: Any, limit: int | None = None) -> list[ThreadRecord]:
-        query = _RECORDS.where(*conditions)
-        return [to_record(row) for row in self.catalogue.rows(query.limit(limit))]
+        return [*map(to_record, self.catalogue.rows(_RECORDS.where(*conditions).limit(limit)))]
 
 
 def _drop_unused_parts(db: Connection) -> None:

@@ -5,7 +5,7 @@ regenerating or changing the state makes a sibling of it, and the next question 
 """
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -36,8 +36,11 @@ class TurnRow:
 _FIELDS = [turns.c[name] for name in TurnRow.__dataclass_fields__]
 
 
-def _read(db: Connection, query: Any) -> list[TurnRow]:
-    return [replace(TurnRow(*row), metadata=row.metadata or {}) for row in db.execute(query)]
+_CHANGING = ("number", "tip", "question_id", "question", "outcome")
+
+
+def _read(rows: Iterable[Any]) -> list[TurnRow]:
+    return [replace(TurnRow(*row), metadata=row.metadata or {}) for row in rows]
 
 
 def assign_turns(
@@ -51,42 +54,29 @@ def assign_turns(
         if parent := placed.get(checkpoint.parent or ""):
             before, parent_node = rows[parent.turn], parent.node
         elif checkpoint.parent:
-            found = select(steps).where(
-                steps.c.thread == record.id, steps.c.id == checkpoint.parent
-            )
-            old = db.execute(found).one()
-            [before], parent_node = (
-                _read(db, select(*_FIELDS).where(turns.c.id == old.turn)),
-                old.node,
-            )
+            old = db.execute(select(steps).filter_by(thread=record.id, id=checkpoint.parent)).one()
+            [before] = _read(db.execute(select(*_FIELDS).where(turns.c.id == old.turn)))
+            parent_node = old.node
 
         if before and checkpoint.node == "input" and parent_node != "input":
             turn = _insert(db, record, before.id, before.number + 1)
         elif before and _extends(db, record, before, checkpoint, approval_node):
             turn = before
         else:
-            turn = _insert(
-                db, record, before.parent if before else None, before.number if before else 1
-            )
+            place = (before.parent, before.number) if before else (None, 1)
+            turn = _insert(db, record, *place)
 
         turn = replace(turn, tip=checkpoint.id, outcome=checkpoint.added or turn.outcome)
         asked = next((m for m in reversed(step.messages) if isinstance(m, HumanMessage)), None)
         if asked and checkpoint.next != START:
             turn = replace(turn, question_id=asked.id, question=preview(asked.text))
-        if (
-            checkpoint.node in ("copy", "update")
-            and turn.parent is None
-            and asked
-            and step.messages[0].type == "human"
-        ):
+        is_copied_start = checkpoint.node in ("copy", "update") and turn.parent is None
+        if is_copied_start and asked and step.messages[0].type == "human":
             # One checkpoint holds many turns here, and is numbered as the last of them.
             turn = replace(turn, number=sum(message.type == "human" for message in step.messages))
         rows[turn.id], placed[checkpoint.id] = turn, replace(checkpoint, turn=turn.id)
     for turn in rows.values():
-        values = {
-            name: getattr(turn, name)
-            for name in ("number", "tip", "question_id", "question", "outcome")
-        }
+        values = {name: getattr(turn, name) for name in _CHANGING}
         db.execute(update(turns).where(turns.c.id == turn.id), values)
     return list(placed.values())
 
@@ -100,7 +90,7 @@ def _extends(
 ) -> bool:
     if checkpoint.parent != turn.tip or checkpoint.node in ("input", "update"):
         return False
-    # A stopped turn that later ones were built on must stay as they saw it.
+    # Resuming a stopped turn that already has children makes a sibling instead.
     children = select(turns.c.id).where(turns.c.thread == record.id, turns.c.parent == turn.id)
     return checkpoint.node not in ("fork", approval_node) or db.scalar(children) is None
 
@@ -121,23 +111,20 @@ class TurnTable:
     ) -> list[TurnRow]:
         """Newest first."""
         query = select(*_FIELDS).where(turns.c.thread == record.id, *conditions)
-        with self._catalogue.connect() as db:
-            return _read(db, query.order_by(turns.c.id.desc()).limit(limit))
+        return _read(self._catalogue.rows(query.order_by(turns.c.id.desc()).limit(limit)))
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[TurnRow]:
         """The turn of that checkpoint, then those before it."""
         start = select(steps.c.turn).where(steps.c.thread == record.id, steps.c.id == tip)
         walk = select(*_FIELDS).where(turns.c.id == start.scalar_subquery()).cte(recursive=True)
         walk = walk.union_all(select(*_FIELDS).where(turns.c.id == walk.c.parent))
-        with self._catalogue.connect() as db:
-            return _read(db, select(walk).limit(limit))
+        return _read(self._catalogue.rows(select(walk).limit(limit)))
 
     def children(self, record: ThreadRecord, parents: Collection[int | None]) -> list[TurnRow]:
         """Oldest first. The first turns are the children of None."""
         groups = [turns.c.parent.is_not_distinct_from(parent) for parent in parents]
         mine = [(turns.c.thread == record.id) & group for group in groups]
-        with self._catalogue.connect() as db:
-            found = _read(db, select(*_FIELDS).where(or_(*mine))) if mine else []
+        found = _read(self._catalogue.rows(select(*_FIELDS).where(or_(*mine)))) if mine else []
         return sorted(found, key=lambda turn: turn.id)
 
     def asking(self, record: ThreadRecord, question_id: str) -> list[TurnRow]:
@@ -149,15 +136,14 @@ class TurnTable:
         return found[0]
 
     def switch(self, record: ThreadRecord, turn: int) -> None:
-        """Make current the branch through this turn that was used last."""
+        """Of the branches that pass through this turn, make the last used one current."""
         fields = (turns.c.id, turns.c.tip, turns.c.used_at)
         mine = turns.c.thread == record.id
         below = select(*fields).where(mine, turns.c.id == turn).cte(recursive=True)
         below = below.union_all(select(*fields).where(mine, turns.c.parent == below.c.id))
         with self._catalogue.begin() as db:
-            leaf = db.execute(
-                select(below).order_by(below.c.used_at.desc(), below.c.id.desc())
-            ).first()
+            last_used = below.c.used_at.desc(), below.c.id.desc()
+            leaf = db.execute(select(below).order_by(*last_used)).first()
             if leaf is None or leaf.tip == record.head:
                 return
             approval = db.scalar(select(turns.c.approval).where(turns.c.id == leaf.id))
@@ -167,6 +153,4 @@ class TurnTable:
             db.execute(update(threads).where(threads.c.id == record.id), moved)
 
     def annotate(self, turn: int, metadata: dict[str, Any]) -> None:
-        self._catalogue.write(
-            update(turns).where(turns.c.id == turn), {"metadata": metadata or None}
-        )
+        self._catalogue.write(update(turns).filter_by(id=turn), {"metadata": metadata or None})

@@ -9,9 +9,13 @@ from pydantic import BaseModel
 from ...errors import DamageError
 from ...messages.chat import split_summary
 from ...messages.notes import ENDINGS, ending_of, fold_of, notes_of
-from ...text.keywords import fenced
+from ...text.preview import fenced
+from ..catalogue.metadata import as_text
 from ..thread import Thread
 from .schema import FORMAT, VERSION, ExportedCheckpoint, Message, ThreadFile
+
+# An image or a script would load as soon as the file is previewed. A space breaks it.
+_LOADS = re.compile(r"(?i)!(?=\[)|<(?=img|script|iframe|video|object|embed|link|style|svg)")
 
 
 def to_json(thread: Thread) -> str:
@@ -45,37 +49,29 @@ def to_thread_file(thread: Thread) -> ThreadFile:
         parent = readable(row.parent)
         before = {m.id: m for m in states[parent]} if parent else {}
         after = {message.id: message for message in states[row.id]}
-        steps.append(
-            ExportedCheckpoint.model_validate(
-                {
-                    "id": row.id,
-                    "parent": parent,
-                    "node": row.node if parent == row.parent else "update",
-                    "saved_at": row.created_at,
-                    "write": [
-                        Message.of(m)
-                        for i, m in after.items()
-                        if (old := before.get(i)) is not m and old != m
-                    ],
-                    "remove": [id_ for id_ in before if id_ not in after],
-                    "tags": tags.get(row.id, []),
-                    "metadata": notes.get(row.id, {}),
-                }
-            )
+        written = [m for i, m in after.items() if (old := before.get(i)) is not m and old != m]
+        step = ExportedCheckpoint(
+            id=row.id,
+            parent=parent,
+            node=row.node if parent == row.parent else "update",
+            saved_at=row.created_at,
+            write=[*map(Message.of, written)],
+            remove=[id_ or "" for id_ in before if id_ not in after],
+            tags=tags.get(row.id, []),
+            metadata=notes.get(row.id, {}),
         )
+        steps.append(step)
     kept = {message.text for step in steps for message in step.write}
-    return ThreadFile.model_validate(
-        {
-            "format": FORMAT,
-            "version": VERSION,
-            "thread_id": record.thread_id,
-            "title": record.title,
-            "options": record.options,
-            "metadata": record.metadata,
-            "head": readable(record.head),
-            "checkpoints": steps,
-            "unreadable": _remains(thread, kept) if len(states) < len(rows) else [],
-        }
+    return ThreadFile(
+        format=FORMAT,
+        version=VERSION,
+        thread_id=record.thread_id,
+        title=record.title,
+        options=record.options,
+        metadata=record.metadata,
+        head=readable(record.head),
+        checkpoints=steps,
+        unreadable=_remains(thread, kept) if len(states) < len(rows) else [],
     )
 
 
@@ -88,39 +84,22 @@ def to_markdown(thread: Thread) -> str:
     except DamageError as error:
         good = thread.branches.last_good()
         messages, damage = thread.transcript(at=good.id).messages if good else [], str(error)
-    parts = [
-        f"# {_literal(record.title or record.thread_id)}",
-        f"thread_id: {_literal(record.thread_id)}",
-    ]
+    parts = [f"# {_literal(record.title or thread.id)}", f"thread_id: {_literal(thread.id)}"]
     for message in messages:
         if isinstance(message, ToolMessage):
             parts += [f"Result of {_literal(message.name or 'a tool')}:", fenced(message.text)]
         elif isinstance(message, AIMessage):
             parts.append(f"## {_literal(notes_of(message).get('model', 'Assistant'))}")
-            # An image would load as soon as the file is previewed.
-            parts.append(
-                re.sub(
-                    r"!(?=\[)|<(?=img|script|iframe|video|object|embed|link|style|svg)",
-                    r"\g<0> ",
-                    message.text,
-                    flags=re.I,
-                )
-            )
+            parts.append(_LOADS.sub(r"\g<0> ", message.text))
             for call in message.tool_calls:
-                parts += [
-                    f"Calls {_literal(call['name'])}:",
-                    fenced(json.dumps(call["args"], ensure_ascii=False)),
-                ]
-            parts.append(
-                f"*{ENDINGS[ending_of(message)]}*" if ending_of(message) in ENDINGS else ""
-            )
+                parts += [f"Calls {_literal(call['name'])}:", fenced(as_text(call["args"]))]
+            if ending := ENDINGS.get(ending_of(message)):
+                parts.append(f"*{ending}*")
         else:
             parts += ["## User", fenced(message.text)]
     if damage:
-        parts += [
-            "## What else remains",
-            f"{_literal(damage)} The search index still had these words.",
-        ]
+        parts.append("## What else remains")
+        parts.append(f"{_literal(damage)} The search index still had these words.")
         parts += map(fenced, _remains(thread, {message.text for message in messages}))
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -5,7 +5,7 @@ It has no field for memory references, recorded requests or approvals, so none c
 
 from heapq import heappop, heappush
 from itertools import chain
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 from langchain_core.messages import (
     AIMessage,
@@ -22,7 +22,8 @@ from ...text.dates import LAST_MOMENT
 from ...text.storable import storable
 from ...thread_options import ThreadOptions
 
-FORMAT, VERSION = "threadglass-thread", 1
+FORMAT: Final = "threadglass-thread"
+VERSION: Final = 1
 
 Text = Annotated[str, BeforeValidator(storable)]
 Role = Literal["user", "assistant", "tool", "summary"]
@@ -68,24 +69,15 @@ class Message(FileModel):
                     "calls": [{**call, "arguments": call["args"]} for call in message.tool_calls],
                 }
             case ToolMessage():
-                failed = message.status == "error"
-                fields = {
-                    "role": "tool",
-                    "call_id": message.tool_call_id,
-                    "tool": message.name,
-                    "failed": failed,
-                }
+                fields = {"role": "tool", "call_id": message.tool_call_id, "tool": message.name}
+                fields["failed"] = message.status == "error"
             case SystemMessage():
                 fields = {"role": "summary", "fold": fold_of(message)}
             case _:
-                fields = {
-                    "role": "user",
-                    "memory": notes.get("memory", True),
-                    "said_at": said_at(message),
-                }
-        return cls(
-            id=message.id or "", text=message.text, edited=notes.get("edited", False), **fields
-        )
+                memory = notes.get("memory", True)
+                fields = {"role": "user", "memory": memory, "said_at": said_at(message)}
+        fields["edited"] = notes.get("edited", False)
+        return cls(id=message.id or "", text=message.text, **fields)
 
     def restore(self) -> BaseMessage:
         message: BaseMessage
@@ -94,10 +86,8 @@ class Message(FileModel):
         elif self.role == "summary" and self.fold:  # one without a fold has been refused
             message = with_notes(SystemMessage(self.text), fold=self.fold)
         elif self.role == "tool":
-            status = "error" if self.failed else "success"
-            message = ToolMessage(
-                self.text, tool_call_id=self.call_id, name=self.tool, status=status
-            )
+            message = ToolMessage(self.text, tool_call_id=self.call_id, name=self.tool)
+            message.status = "error" if self.failed else "success"
         else:
             message = AIMessage(
                 self.text,

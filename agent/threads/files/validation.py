@@ -92,9 +92,7 @@ def check(document: ThreadFile, schema: GraphSchema) -> None:
 def _check_size(document: ThreadFile, schema: GraphSchema) -> None:
     sizes: Counter[str | None] = Counter()
     for step in document.checkpoints:
-        added = (
-            0 if step.node == schema.approval_node else len(step.write)
-        )  # that node only replaces
+        added = 0 if step.node == schema.approval_node else len(step.write)  # that one replaces
         sizes[step.id] = max(sizes[step.parent] + added - len(step.remove), 0)
     if sizes.total() > MAX_STATE_WORK:
         raise InputError(
@@ -143,9 +141,8 @@ def apply_step(
     update: list[BaseMessage] = [RemoveMessage(id_) for id_ in step.remove]
     for written in step.write:
         if fold := written.fold:
-            written = written.model_copy(
-                update={"fold": {**fold, "checkpoint": new_id(fold["checkpoint"])}}
-            )
+            fold = fold | {"checkpoint": new_id(fold["checkpoint"])}
+            written = written.model_copy(update={"fold": fold})
         update.append(written.restore())
     after = schema.reducer(list(before), [update])
     rest = split_summary(after)[1]

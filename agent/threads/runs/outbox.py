@@ -34,17 +34,16 @@ class Outbox:
             raise NotFoundError(f"The thread {record.thread_id} has been deleted.") from None
 
     def check(self, record: ThreadRecord, question: HumanMessage) -> None:
-        """While Postgres restarts we look dead, and another process may step in."""
+        """A restart of Postgres drops our locks, and another process may then take the message."""
         query = select(outbox.c.sender).where(outbox.c.thread == record.id)
         sender = self._catalogue.scalar(query.where(outbox.c.message_id == question.id))
         if sender != self._backend.presence:
             raise ConflictError("Another program took this message over. Look at the thread.")
 
     def hold(self, question: HumanMessage, at: str) -> None:
-        """Leave it to whichever process goes on from that checkpoint."""
-        self._catalogue.write(
-            update(outbox).where(outbox.c.message_id == question.id), {"sender": HELD + at}
-        )
+        """Keep it until the approval at that checkpoint is answered, by any process."""
+        held = update(outbox).filter_by(message_id=question.id).values(sender=HELD + at)
+        self._catalogue.write(held)
 
     def withdraw(self, question: HumanMessage) -> None:
         self._catalogue.write(delete(outbox).where(outbox.c.message_id == question.id))
@@ -59,17 +58,15 @@ class Outbox:
         self._in_hand.discard(question.id)
 
     def adopt(self, record: ThreadRecord, held_at: str | None = None, **how: Any) -> list[Run]:
-        """Runs for the messages that nobody is going to answer, which are ours from now on:
-        those held at a checkpoint, or else those that a crash left."""
+        """Takes over messages that no process is handling, and returns a run for each. With
+        `held_at`, those held at that checkpoint. Otherwise those that a crash left."""
         runs = []
         with self._lock:
             for row in self._rows(record, held_at):
                 if row.message_id not in self._in_hand and self._claim(row.message_id, row.sender):
                     self._in_hand.add(row.message_id)
-                    kept = row.content
-                    runs.append(
-                        Run.asking(_question(row), kept["at"], metadata=kept["metadata"], **how)
-                    )
+                    at, metadata = row.content["at"], row.content["metadata"]
+                    runs.append(Run.asking(_question(row), at, metadata=metadata, **how))
         return runs
 
     def _rows(self, record: ThreadRecord, held_at: str | None) -> list[Row[Any]]:

@@ -56,7 +56,7 @@ class Runner:
         self._active: dict[Run, tuple[int | None, Future[None]]] = {}
 
     def launch(self, record: ThreadRecord, run: Run, make_context: ContextMaker) -> Run:
-        """Messages that waited at an approval go after its answer, or before a newer message."""
+        """Starts a run. Messages held at an approval run after its answer, or before a new one."""
         at = run.at or record.head
         if run.question is None:
             run = self._start(record, run, make_context)
@@ -66,7 +66,7 @@ class Runner:
         return self._start(record, run, make_context) if run.question else run
 
     def recover(self, record: ThreadRecord, make_context: ContextMaker) -> ThreadRecord | None:
-        """Saves what a process that died left half done. A live one's work is left alone."""
+        """Finishes what a crashed process left half done. A running process is left alone."""
         self._loop.call(self._thread_lock.repair(record))
         if (current := self._tables.threads.reload(record)) and not current.pending:
             for run in self.outbox.adopt(current, adopted=True):
@@ -148,7 +148,7 @@ class Runner:
                 raise ConflictError(NO_LONGER_WAITING)
             is_unseen = record.approval and record.approval.id != run.declines
             if run.question and is_unseen and not run.at:
-                # Its sender has not seen that approval, so it must not decline it.
+                # A new message declines an approval, but only one that its sender has seen.
                 await asyncio.to_thread(self.outbox.hold, run.question, record.head or "")
                 run.emit(Reply("", record.options.model or "", "waiting"))
                 return
@@ -178,7 +178,7 @@ class Runner:
         try:
             base = await self._reader.snapshot(record, run.at) if run.at else None
         except (DamageError, NotFoundError):
-            if run.question and not run.adopted:  # its sender is there to hear that it was refused
+            if run.question and not run.adopted:  # the sender gets the error, and can send it again
                 await asyncio.to_thread(self.outbox.withdraw, run.question)
             raise
         await self._reader.step_past_damage(record, run.at)

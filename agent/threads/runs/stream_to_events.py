@@ -42,9 +42,8 @@ async def stream_turn(
                 approval = adapter.approval(interrupt, run)
         elif mode == "checkpoints" and collector:
             id_ = data["config"]["configurable"]["checkpoint_id"]
-            collector.follow(
-                id_, data["metadata"], data["next"], adapter.schema.messages(data["values"])
-            )
+            state = adapter.schema.messages(data["values"])
+            collector.follow(id_, data["metadata"], data["next"], state)
             for node in set(data["next"]) - {START}:
                 run.emit(Step(node))
         elif mode == "messages" and isinstance(chunk := data[0], AIMessageChunk):

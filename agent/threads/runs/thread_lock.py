@@ -51,7 +51,7 @@ class ThreadLock:
     async def holding(
         self, record: ThreadRecord, *, wait: bool = True
     ) -> AsyncIterator[ThreadRecord]:
-        """Yields the thread as it is once we are alone with it."""
+        """Takes the lock, repairs what a crash left, and yields the thread's current row."""
         async with self.lock(record.key, wait=wait):
             yield await self._repaired(record)
 
@@ -62,11 +62,9 @@ class ThreadLock:
 
     async def repair(self, record: ThreadRecord, *, wait: bool = False) -> None:
         """Finish what was left half done, unless someone is still at it."""
-        try:
+        with suppress(TimeoutError, NotFoundError):
             async with self.holding(record, wait=wait):
                 pass
-        except (TimeoutError, NotFoundError):
-            pass
 
     async def _repaired(self, record: ThreadRecord) -> ThreadRecord:
         current = await asyncio.to_thread(self._tables.threads.reload, record)

@@ -34,8 +34,8 @@ class TurnStart:
     question: HumanMessage
     asked: CheckpointRow  # holds the question, and no answer yet
     before: str | None  # the checkpoint that the question was sent from
-    # The messages before the question, where plainly going back would not give them: the state
-    # was edited since, or they were copied in all at once.
+    # The messages before the question. Set only if going back to `before` would give other ones,
+    # because the state has been edited since, or was copied in as one checkpoint.
     earlier: list[BaseMessage] | None
 
 
@@ -56,14 +56,13 @@ class Branches:
         record = self._thread.idle()
         self._thread.check_message(text, record)
         begun = self._find(message_id)
-        # New words for a private message stay private.
+        # An edit of a message that was sent with memory off is not learned from either.
         was_open = notes_of(begun.question).get("memory", True)
         question = new_question(text, memory=self._thread.may_learn(record) and was_open)
         notes_of(question)["first_at"] = first_said_at(begun.question)
         if begun.earlier is not None:
-            return self.resume(
-                self._writer.rewrite(record, begun.asked.id, [*begun.earlier, question])
-            )
+            at = self._writer.rewrite(record, begun.asked.id, [*begun.earlier, question])
+            return self.resume(at)
         return self._thread.launch(record, Run.asking(question, begun.before))
 
     def regenerate(self, message_id: str | None = None, *, model: str | None = None) -> Run:
@@ -88,7 +87,7 @@ class Branches:
             raise InputError("That checkpoint ends a turn. Send a message from it instead.")
         tools = self._schema.tools_node
         if step.next == tools and _involves_approval(replies_in(snapshot.messages)[-1], record):
-            # A yes was for one run of the tool, so this one asks again.
+            # An approval holds for one run of the tool, so go back to where it is asked.
             while step.next == tools and step.parent:
                 step = self._thread.checkpoint(step.parent)
         return self._thread.launch(record, Run.resuming(step.id, model))

@@ -17,9 +17,7 @@ from ..graph_adapter import GraphSchema
 def written_in(memories: Memories, record: ThreadRecord) -> list[Memory]:
     versions = memories.store.history.from_thread(memories.ensure_owner(), record.thread_id)
     # An earlier thread may have had the same thread_id.
-    return [
-        version for version in versions if version.value and version.updated_at >= record.created_at
-    ]
+    return [v for v in versions if v.value and v.updated_at >= record.created_at]
 
 
 @dataclass
@@ -68,9 +66,8 @@ class MemoryChanges:
         self._tables.threads.change(self._thread.existing(), left_branch=False)
 
     def _all(self) -> list[Memory]:
-        return (
-            written_in(self._thread.memories, record) if (record := self._thread.record()) else []
-        )
+        record = self._thread.record()
+        return written_in(self._thread.memories, record) if record else []
 
     def _off_branch(self) -> list[Memory]:
         if not (versions := self._all()):
@@ -90,7 +87,7 @@ class MemoryChanges:
         ]
 
         def is_on_branch(version: Memory) -> bool:
-            # What this branch says too is no leftover, whichever message it was learned from.
+            # A fact that this branch also states belongs to it, wherever it was learned.
             if quote := version.source.quote:
                 said_here = {*map(fingerprint, sentences(quote))} <= stated
                 return said_here or version.source.message_id in ids

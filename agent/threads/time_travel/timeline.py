@@ -55,9 +55,8 @@ class Timeline:
 
     def is_current(self, turn: int) -> bool:
         record = self._thread.existing()
-        return any(
-            row.id == turn for row in self._tables.turns.branch(record, record.head or "", None)
-        )
+        path = self._tables.turns.branch(record, record.head or "", None)
+        return any(row.id == turn for row in path)
 
     def steps(self, turn: TurnRow) -> list[CheckpointRow]:
         path = self._tables.checkpoints.branch(self._thread.existing(), turn.tip, MAX_TURN_STEPS)
@@ -84,11 +83,8 @@ class Timeline:
         record, conditions = self._thread.existing(), []
         for term in filter(None, map(str.strip, query.split(","))):
             name, equals, value = map(str.strip, term.partition("="))
-            other = (
-                self._has_metadata(record, {name: value})
-                if equals
-                else steps.c.node == term.lower()
-            )
+            is_node = steps.c.node == term.lower()
+            other = self._has_metadata(record, {name: value}) if equals else is_node
             conditions.append(_has_tag(record, term) | other)
         return self._tables.checkpoints.where(record, *conditions, limit=limit)
 
@@ -135,24 +131,20 @@ class Timeline:
         old, new = self._thread.state(first), self._thread.state(second)
         before, after = ({m.id: m for m in snapshot.messages} for snapshot in (old, new))
         were, are = self._fields(old), self._fields(new)
+        pairs = {name: (were.get(name), are.get(name)) for name in were | are}
         return Comparison(
             added=[message for id_, message in after.items() if id_ not in before],
             removed=[message for id_, message in before.items() if id_ not in after],
             changed=[(before[i], m) for i, m in after.items() if i in before and before[i] != m],
-            fields={
-                name: (were.get(name), are.get(name))
-                for name in were | are
-                if were.get(name) != are.get(name)
-            },
+            fields={name: pair for name, pair in pairs.items() if pair[0] != pair[1]},
         )
 
     def _fields(self, snapshot: Snapshot) -> dict[str, Any]:
         step = snapshot.checkpoint
         notes = {f"metadata: {k}": value for k, value in self.turn_of(step.id).metadata.items()}
-        known = {"step": step.step, "node": step.node, "next": step.next}
-        return (
-            known | {"source": snapshot.metadata["source"], "tags": self.tags_of(step.id)} | notes
-        )
+        known: dict[str, Any] = {"step": step.step, "node": step.node, "next": step.next}
+        known |= {"source": snapshot.metadata["source"], "tags": self.tags_of(step.id)}
+        return known | notes
 
 
 def clean_tags(names: Iterable[str]) -> set[str]:

@@ -13,7 +13,7 @@ if (!window.threadglass) {
     }, true);
   }
 
-  // Each request follows the number of its gesture, by which relay.py knows a repeat.
+  // Before each request, send the number of its gesture. That is how exactly_once.py knows a repeat.
   let gesture = 0;
   for (const kind of ["pointerdown", "keydown", "click", "change"]) {
     addEventListener(kind, () => gesture++, true);
@@ -27,7 +27,7 @@ if (!window.threadglass) {
   // A draft is kept in this tab, under its box's key: draft-USER-THREAD.
   const restored = new WeakSet();
   const namesNoThread = () => location.pathname === "/" && !/[?&]thread=/.test(location.search);
-  // Such an address opens a new thread at each reload, which takes over the last one's draft.
+  // Without a thread in the address, each reload opens a new thread. It takes over the draft.
   let takesOver = namesNoThread();
   const keepDraft = (event) => {
     const box = document.querySelector('[class*="st-key-draft-"] textarea');

@@ -1,48 +1,33 @@
 """The bottom of the chat page: the message box, and the thread's controls under it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
 
 import streamlit as st
-from threadglass.agent.models.practice.model import PRACTICE
-from threadglass.agent.thread_options import ThreadOptions
 
-from threadglass import Run, ThreadglassError
+from threadglass import ThreadglassError
 
 from ...server.exactly_once import message_taken
-from ..common.markdown import plain
-from ..common.page_context import PageContext, bound
-from ..models.picker import ModelChoice, model_label, pick_model
+from ..common import PageContext, bound, plain
+from ..models.picker import ModelChoice, draw_model_picker, model_label, pick_model
 from ..threads.menu import draw_thread_menu
+from .thread_view import ThreadView
 
 
-def draw_composer(
-    page: PageContext, options: ThreadOptions, choice: ModelChoice, runs: Sequence[Run]
-) -> None:
+def draw_composer(page: PageContext, chat: ThreadView, choice: ModelChoice) -> None:
+    options = chat.options
     message_box(page, f"Message in {page.thread.id}", partial(send, page, choice.name))
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
-        st.selectbox(
-            "Model",
-            dict.fromkeys([*choice.installed.models, choice.name, PRACTICE]),
-            format_func=model_label,
-            label_visibility="collapsed",
-            width=min(max(70 + 7 * len(model_label(choice.name)), 160), 260),
-            **bound(page.key("model"), choice.name, lambda name: pick_model(page, name)),
-        )
-        st.toggle(
-            "Memory",
-            **bound(page.key("memory"), options.memory, lambda on: _set(page, memory=on)),
-        )
+        width = min(max(70 + 7 * len(model_label(choice.name)), 160), 260)
+        draw_model_picker("Model", page.key("model"), choice, partial(pick_model, page), width)
+        _toggle(page, "memory", options.memory)
         if choice.info and choice.info.thinking:
-            st.toggle(
-                "Thinking",
-                **bound(page.key("think"), options.thinking, lambda on: _set(page, thinking=on)),
-            )
+            _toggle(page, "thinking", options.thinking)
         st.toggle("Timeline", key="timeline open", persist_state="session")
         draw_thread_menu(page)
-        if runs:
-            st.button("Stop", type="primary", on_click=runs[0].stop)
+        if chat.runs:
+            st.button("Stop", type="primary", on_click=chat.runs[0].stop)
 
 
 def message_box(
@@ -54,7 +39,7 @@ def message_box(
         reason, st.session_state[key] = refusal
         notice.error(plain(reason), icon=":material/error:")
 
-    def submit() -> None:
+    def on_submit() -> None:
         try:
             if text := st.session_state[key]:
                 on_message(text)
@@ -64,11 +49,11 @@ def message_box(
             message_taken()
 
     # Outside any container, it pins itself to the bottom and makes the page follow the reply.
-    st.chat_input(placeholder, key=key, on_submit=submit)
+    st.chat_input(placeholder, key=key, on_submit=on_submit)
 
 
 def _box(page: PageContext, name: str) -> str:
-    """In the form by which page.js keeps drafts."""
+    """The box's key, `draft-USER-THREAD`, under which page.js keeps what is typed."""
     parts = page.user_key, (name or page.thread.id, name)
     return "-".join(["draft", *(sha256(ascii(part).encode()).hexdigest()[:12] for part in parts)])
 
@@ -76,7 +61,7 @@ def _box(page: PageContext, name: str) -> str:
 def send(page: PageContext, model: str, text: str) -> None:
     thread, past = page.thread, st.query_params.get("checkpoint") or None
     if past:
-        thread.checkpoint(past)  # before anything is written
+        thread.checkpoint(past)  # raises if it is unknown, before anything is written
     if model != page.workspace.models.registry.canonical(thread.model):
         thread.configure(model=model)
     thread.start(text, at=past)
@@ -93,6 +78,9 @@ def give_back(page: PageContext, reason: str, text: str, name: str = "") -> None
     st.session_state[f"refusal {_box(page, name)}"] = (reason, text)
 
 
-def _set(page: PageContext, **changes: bool) -> None:
-    page.thread.configure(**changes)
-    page.stay()
+def _toggle(page: PageContext, option: str, value: bool) -> None:
+    def save(on: bool) -> None:
+        page.thread.configure(**{option: on})
+        page.stay()
+
+    st.toggle(option.title(), **bound(page.key(option), value, save))

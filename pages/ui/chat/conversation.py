@@ -4,28 +4,27 @@ from collections.abc import Sequence
 
 import streamlit as st
 from langchain_core.messages import BaseMessage
+
+from threadglass import DamageError, NotFoundError, ThreadRecord, Transcript
 from threadglass.agent.messages.chat import replies_in, split_turns
 from threadglass.agent.messages.notes import fold_of
 from threadglass.agent.prompts.window import usage_of
-from threadglass.agent.threads.catalogue.threads import ThreadRecord
-from threadglass.agent.threads.read_state import Transcript
 
-from threadglass import DamageError, NotFoundError, Run
-
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
+from ..common import PageContext, button, plain, row
 from ..messages.approval_form import draw_approval
 from ..messages.memory_notes import Learned, draw_recalled
 from ..messages.stored import draw_byline, draw_question, draw_reply, reply_box
 from ..timeline.time_travel import draw_left_behind, draw_past, draw_recovery
 from .memory_source import draw_source
+from .thread_view import ThreadView
 from .turn_menu import draw_switcher, draw_turn_menu
 
 TURNS_SHOWN = 6
 
 
-def draw_stored(page: PageContext, at: str | None, runs: Sequence[Run]) -> Transcript | None:
-    """The chat up to the checkpoint `at`, unless the address asks for an earlier part of it."""
+def draw_stored(page: PageContext, chat: ThreadView) -> Transcript | None:
+    """The current branch, unless the address asks for an earlier checkpoint or one message."""
+    at, runs = chat.stored_up_to, chat.runs
     past = st.query_params.get("checkpoint") or None
     try:
         if source := st.query_params.get("message"):
@@ -62,14 +61,9 @@ def _draw_turns(
             "Export saves what remains."
         )
     elif transcript.earlier:
-        st.button(
-            f"Show earlier messages ({transcript.earlier:,})",
-            key="earlier",
-            type="tertiary",
-            icon=":material/expand_less:",
-            on_click=st.session_state.update,
-            args=({page.key("turns"): _turns_shown(page) * 3},),
-        )
+        label = f"Show earlier messages ({transcript.earlier:,})"
+        more, icon = {page.key("turns"): _turns_shown(page) * 3}, ":material/expand_less:"
+        button(label, st.session_state.update, more, key="earlier", type="tertiary", icon=icon)
     position, summary = transcript.earlier, transcript.summary
     for turn in turns:
         # Above the first turn that the model still reads, or at the top if that is further up.
@@ -86,7 +80,7 @@ def _draw_turns(
                 draw_reply(turn)
                 draw_recalled(page, replies[-1])
                 learned.draw(question.id or "")
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with row():
                 if question.id in alternatives:
                     draw_switcher(page, question, alternatives[question.id])
                 if replies:
@@ -97,7 +91,7 @@ def _draw_turns(
 
 
 def _draw_finished_rounds(turn: Sequence[BaseMessage]) -> None:
-    """Of a turn that goes on below. The rest of it is drawn live."""
+    """The tool calls that a resumed turn had finished. The rest of it is streamed."""
     slot = st.empty()  # clears the reply that this run replaces
     if ends := [position for position, message in enumerate(turn, 1) if message.type == "tool"]:
         with slot, reply_box():
@@ -109,14 +103,11 @@ def _draw_fold(summary: BaseMessage) -> None:
     dropped = fold["count"] - fold["covers"]
     parts = [f"reads a summary of {fold['covers']:,} older messages"] if fold["covers"] else []
     parts += [f"no longer sees {dropped:,} older messages"] if dropped else []
-    with st.expander(
-        f"The model {' and '.join(parts)}", type="compact", icon=":material/compress:"
-    ):
+    label = f"The model {' and '.join(parts)}"
+    with st.expander(label, type="compact", icon=":material/compress:"):
         st.caption("The window was full. The whole chat is still stored, and you can read it here.")
-        if fold["problem"]:
-            st.caption(
-                f":orange[Summarising failed, so they were left out.] {plain(fold['problem'])}"
-            )
+        if problem := fold["problem"]:
+            st.caption(f":orange[Summarising failed, so they were left out.] {plain(problem)}")
         if summary.text:
             st.text(summary.text)
 
@@ -143,22 +134,14 @@ def draw_ending(page: PageContext, record: ThreadRecord, transcript: Transcript)
         st.info(
             f"This turn is unfinished. It can go on from its last checkpoint, step {last.step}."
         )
-    with st.container(
-        horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
-    ):
-        st.button(
-            label,
-            icon=":material/refresh:",
-            type="primary" if last.next else "tertiary",
-            on_click=attempt,
-            args=(page.thread.retry,),
-        )
+    with row(horizontal_alignment="distribute"):
+        kind = "primary" if last.next else "tertiary"
+        button(label, page.thread.retry, icon=":material/refresh:", type=kind)
         _draw_meter(transcript.messages)
 
 
 def _draw_meter(messages: Sequence[BaseMessage]) -> None:
     if usage := usage_of(messages):
         used, window = usage
-        st.progress(
-            min(used / window, 1), f":small[Context: {used:,} of {window:,} tokens]", width=220
-        )
+        label = f":small[Context: {used:,} of {window:,} tokens]"
+        st.progress(min(used / window, 1), label, width=220)

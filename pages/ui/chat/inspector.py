@@ -1,20 +1,18 @@
 """What the model saw for one reply, and the same turn again without one memory."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 from langchain_core.messages import AIMessage
 from streamlit.delta_generator import DeltaGenerator
+
+from threadglass import Inspection, Memory, Run
 from threadglass.agent.messages.chat import plain_message
 from threadglass.agent.messages.notes import notes_of
 from threadglass.agent.text.preview import preview
-from threadglass.agent.threads.inspection import Inspection
 
-from threadglass import Memory, ThreadglassError
-
-from ..common.dialogs import dialog
-from ..common.markdown import plain
-from ..common.page_context import PageContext
+from ..common import PageContext, dialog, plain, row
 from ..memory.details import provenance
 from ..messages.stored import draw_reply, reply_box
 from ..messages.streaming import follow
@@ -32,19 +30,17 @@ def inspect_turn(page: PageContext, replies: Sequence[AIMessage], at: str | None
             format_func="Request {}".format,
             horizontal=True,
         )
-    try:
-        seen = page.thread.inspector.request(replies[number - 1].id or "", at=at)
-        _draw_summary_line(seen)
-        parts, raw = st.tabs(["In parts", "The exact request"])
-        raw.json(seen.body, expanded=3)
-        with parts:
-            chosen = _draw_parts(seen)
-        if chosen:
-            without, place = chosen
-            with place:
-                _draw_rerun(page, replies, seen, without, at)
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
+    seen = page.thread.inspector.request(replies[number - 1].id or "", at=at)
+    _draw_summary_line(seen)
+    parts, raw = st.tabs(["In parts", "The exact request"])
+    raw.json(seen.body, expanded=3)
+    with parts:
+        chosen = _draw_parts(seen)
+    if chosen:
+        without, place = chosen
+        with place:
+            run = page.thread.inspector.rerun(seen.reply.id or "", without=without.id, at=at)
+            _draw_rerun(page, replies[-1], run, without)
 
 
 def _draw_summary_line(seen: Inspection) -> None:
@@ -80,7 +76,7 @@ def _draw_parts(seen: Inspection) -> tuple[Memory, DeltaGenerator] | None:
         for memory in seen.memories:
             notes = [f"score {memory.score:.2f}"] if memory.score else []
             notes += ["pinned"] if memory.pinned else []
-            with st.container(horizontal=True, vertical_alignment="center"):
+            with row():
                 details = " · ".join([*notes, plain(memory.place), provenance(memory)])
                 st.markdown(f"{plain(memory.text)}  \n:small[:gray[{details}]]", width="stretch")
                 is_chosen = st.button("Rerun without it", key=f"without {memory.id}")
@@ -92,31 +88,22 @@ def _draw_parts(seen: Inspection) -> tuple[Memory, DeltaGenerator] | None:
         for message in map(plain_message, seen.history):
             st.text(f"{message['role']}: {message.get('content') or message.get('tool_calls', '')}")
     with section("Tools", f" ({len(seen.tools)})"):
-        for tool in seen.tools:
-            st.markdown(
-                f"**{plain(tool['function']['name'])}** {plain(tool['function']['description'])}"
-            )
+        for tool in (schema["function"] for schema in seen.tools):
+            st.markdown(f"**{plain(tool['name'])}** {plain(tool['description'])}")
     return chosen
 
 
-def _draw_rerun(
-    page: PageContext,
-    replies: Sequence[AIMessage],
-    seen: Inspection,
-    without: Memory,
-    at: str | None,
-) -> None:
-    run = page.thread.inspector.rerun(seen.reply.id or "", without=without.id, at=at)
+def _draw_rerun(page: PageContext, reply: AIMessage, run: Run, without: Memory) -> None:
     st.caption("Nothing here is saved. Unless the temperature is 0, replies also differ by chance.")
     before, after = st.columns(2, border=True)
     with before:
         st.markdown("**As it was**")
         with reply_box():
-            draw_reply(replies[-1:])
+            draw_reply([reply])
     with after:
         st.markdown(f"**Without** “{plain(preview(without.text))}”")
         try:
-            follow(run, to_the_end=True)
+            follow(replace(page, in_dialog=False, just_opened=False), run)  # to its end
         finally:
             run.stop()  # closing the dialog ends this script, and nobody would read the rest
         run.result()  # raises if the model failed

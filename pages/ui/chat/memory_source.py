@@ -1,9 +1,10 @@
 """The turn that a memory came from, opened by its link on the memory page."""
 
 import streamlit as st
+
 from threadglass.agent.messages.chat import split_turns
 
-from ..common.page_context import PageContext
+from ..common import PageContext
 from ..messages.stored import draw_question, draw_reply, reply_box
 
 

@@ -1,11 +1,11 @@
 """What an empty thread shows."""
 
 import streamlit as st
+
 from threadglass.agent.lessons.demo_data import DEMO_TENANT
 
+from ..common import PageContext, button, plain, row
 from ..common.demo_controls import show_demo
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
 from .composer import send
 
 SUGGESTIONS = ["I live in Lisbon", "What do you know about me?", "What is 4534*21345?"]
@@ -22,19 +22,12 @@ def draw_welcome(page: PageContext, model: str, *, memory: bool) -> None:
         st.markdown(
             "Long-term memory is off: this thread knows only what is said in it, and saves nothing."
         )
-    with st.container(horizontal=True, gap="xsmall"):
+    with row(gap="xsmall"):
         for text in SUGGESTIONS:
-            st.button(
-                plain(text), size="medium", on_click=attempt, args=(_suggest, page, model, text)
-            )
+            button(plain(text), _suggest, page, model, text, size="medium")
     if page.user.tenant != DEMO_TENANT and not page.student:
-        st.button(
-            "Or look around a demo with sample data",
-            icon=":material/play_circle:",
-            type="tertiary",
-            on_click=attempt,
-            args=(show_demo, page),
-        )
+        label = "Or look around a demo with sample data"
+        button(label, show_demo, page, icon=":material/play_circle:", type="tertiary")
 
 
 def _suggest(page: PageContext, model: str, text: str) -> None:

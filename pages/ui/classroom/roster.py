@@ -4,18 +4,16 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+
+from threadglass import User
 from threadglass.agent.accounts.keys import Namespace
 from threadglass.agent.classroom.classes import Class
 from threadglass.agent.classroom.roster import StudentProgress, roster, roster_csv
 from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.lessons.progress import forget_progress
 
-from threadglass import ThreadglassError, User
-
 from ...server.resources import shared_sign_ins
-from ..common.dialogs import dialog
-from ..common.markdown import plain
-from ..common.page_context import CHAT_PAGE, PageContext, local_time
+from ..common import CHAT_PAGE, PageContext, button, dialog, download, local_time, menu, plain, row
 from ..storage.users import confirm_erasing, described, erase_user
 
 
@@ -23,30 +21,21 @@ def draw_roster(page: PageContext, group: Class) -> None:
     students = shared_sign_ins().students
     rows = roster(students, group)
     here = sum(each.is_here for each in rows)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         st.subheader(f"Students: {here} here, of {len(rows)}", anchor=False)
-        st.download_button(
-            "Progress as CSV",
-            lambda: roster_csv(roster(students, group)),
-            "progress.csv",
-            icon=":material/download:",
-            on_click="ignore",
-            disabled=not rows,
-        )
+        csv, icon = lambda: roster_csv(roster(students, group)), ":material/download:"
+        download("Progress as CSV", csv, "progress.csv", icon=icon, disabled=not rows)
     if not rows:
         st.info("Nobody has joined yet. Students appear here as they do.")
     with st.container(gap="xxsmall"):
         for progress in rows:
             _draw_student(page, progress)
     for name in students.without_passcode(group):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(
-                f"**{plain(name)}** :gray[has data here, but cannot sign in]", width="stretch"
-            )
+        with row():
+            label = f"**{plain(name)}** :gray[has data here, but cannot sign in]"
+            st.markdown(label, width="stretch")
             give = partial(students.give_passcode, group, name)
-            st.button(
-                "Give a passcode", f"give {name}", on_click=_new_passcode, args=(name, give, [])
-            )
+            button("Give a passcode", _new_passcode, name, give, [], key=f"give {name}")
     if not page.in_dialog:
         _watch(page, _fingerprint(group, rows))
 
@@ -72,24 +61,15 @@ def _draw_student(page: PageContext, progress: StudentProgress) -> None:
         "Reset the student": lambda: _reset(page, user, user.memories.owner()),
         "Erase the student": lambda: erase_user(page, user, user.memories.owner()),
     }
-    with st.container(horizontal=True, vertical_alignment="center"):
-        seen = (
-            ":green-badge[here]"
-            if progress.is_here
-            else f":gray[left {local_time(student.seen_at)}]"
-        )
+    with row():
+        left = f":gray[left {local_time(student.seen_at)}]"
+        seen = ":green-badge[here]" if progress.is_here else left
         st.markdown(f"**{plain(student.name)}** {seen}", width="stretch")
         right = f" · {sum(progress.predictions)} of {len(progress.predictions)} predictions right"
         label = f"{progress.finished} of {lessons} lessons{right if progress.predictions else ''}"
         st.progress(progress.finished / lessons, label, width=320)
         st.page_link(CHAT_PAGE, label="Chats", query_params=page.address_of(user))
-        st.menu_button(
-            "Manage",
-            actions,
-            key=key,
-            type="tertiary",
-            on_click=lambda: actions[st.session_state[key]](),
-        )
+        menu("Manage", actions, key)
 
 
 @dialog("A new passcode")
@@ -98,11 +78,8 @@ def _new_passcode(name: str, make: Callable[[], str], made: list[str]) -> None:
     st.markdown(f"**{plain(name)}** will have to sign in with it. Their data stays.")
     st.caption("It will be shown here, so mind the projector.")
     slot = st.empty()
-    try:
-        if not made and slot.button("Make a new passcode", type="primary"):
-            made.append(make())
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
+    if not made and slot.button("Make a new passcode", type="primary"):
+        made.append(make())
     if made:
         slot.code(made[0], None)
 

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ...server.resources import shared_sign_ins
-from ...server.sign_in_forms import COOKIE, to_join_page
-from .dialogs import attempt_in_dialog, dialog
+from ...server.sign_in_forms import COOKIE, JOIN
+from ...server.streamlit_internals import send_tab_to
+from .dialogs import dialog, submit
 from .markdown import plain
+from .widgets import menu
 
 if TYPE_CHECKING:
     from threadglass.agent.classroom.sign_in import SignIn
@@ -17,10 +18,9 @@ if TYPE_CHECKING:
 
 
 def signed_in() -> "SignIn":
-    """Asked on every run, so that no page relies on the gate alone."""
+    """Checked on every run, so that no page relies on the middleware alone."""
     if (sign_in := shared_sign_ins().who(_token())) is None:
-        if context := get_script_run_ctx():
-            context.enqueue(to_join_page())
+        send_tab_to(JOIN)
         st.stop()
     return sign_in
 
@@ -30,14 +30,8 @@ def draw_account(student: "Student | None") -> None:
     if student:
         actions["Change my passcode"] = lambda: _change_passcode(student)
     actions["Sign out"] = lambda: shared_sign_ins().sign_out(_token())
-    st.menu_button(
-        f"Signed in as {plain(student.name) if student else 'the teacher'}",
-        actions,
-        key="account",
-        icon=":material/account_circle:",
-        type="tertiary",
-        on_click=lambda: actions[st.session_state["account"]](),
-    )
+    name = plain(student.name) if student else "the teacher"
+    menu(f"Signed in as {name}", actions, "account", icon=":material/account_circle:")
 
 
 @dialog("Change your passcode")
@@ -45,8 +39,7 @@ def _change_passcode(student: "Student") -> None:
     with st.form("passcode", border=False):
         passcode = st.text_input("New passcode", type="password", max_chars=200)
         st.caption("You will be asked to sign in again with it.")
-        if st.form_submit_button("Change it", type="primary"):
-            attempt_in_dialog(lambda: shared_sign_ins().students.set_passcode(student, passcode))
+        submit("Change it", lambda: shared_sign_ins().students.set_passcode(student, passcode))
 
 
 def _token() -> str:

@@ -10,18 +10,17 @@ from typing import Any, ParamSpec
 
 import streamlit as st
 
-from threadglass import ThreadglassError
-
 from .markdown import plain
+from .widgets import errors_shown
 
 P = ParamSpec("P")
 
 
 def dialog(title: str, **options: Any) -> Callable[[Callable[P, None]], Callable[P, None]]:
-    """Like `st.dialog`. Open it from a callback."""
+    """Like `st.dialog`, and an error is shown inside it. Open it from a callback."""
 
     def decorate(body: Callable[P, None]) -> Callable[P, None]:
-        show = st.dialog(title, on_dismiss="rerun", **options)(body)
+        show = st.dialog(title, on_dismiss="rerun", **options)(errors_shown()(body))
 
         @wraps(body)
         def open_dialog(*arguments: P.args, **keywords: P.kwargs) -> None:
@@ -40,15 +39,24 @@ def dialog_was_opened() -> bool:
 
 def attempt_in_dialog(*actions: Callable[[], object], done: str = "") -> None:
     """Close the dialog if they work, and say `done`. If not, stay open with what was typed."""
-    try:
+    with errors_shown():
         for action in actions:
             action()
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
-    else:
         if done:
             notify(done)
         st.rerun()
+
+
+def submit(label: str, *actions: Callable[[], object]) -> None:
+    """The main button of a form in a dialog."""
+    if st.form_submit_button(label, type="primary"):
+        attempt_in_dialog(*actions)
+
+
+def confirm(label: str, *actions: Callable[[], object], done: str = "") -> None:
+    """The main button of a dialog."""
+    if st.button(label, type="primary"):
+        attempt_in_dialog(*actions, done=done)
 
 
 def notify(text: str) -> None:

@@ -1,9 +1,9 @@
 """What a page shows when it cannot be drawn."""
 
 import streamlit as st
-from threadglass.agent.errors import describe
 
 from threadglass import StorageError
+from threadglass.agent.errors import describe
 
 from .markdown import plain
 

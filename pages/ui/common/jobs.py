@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+
+from threadglass import ThreadglassError, User
 from threadglass.agent.accounts.page_state import COMPUTERS_OWNER
 from threadglass.agent.background.job import Job
 
-from threadglass import ThreadglassError, User
-
 from .markdown import plain
 from .page_context import PageContext
+from .widgets import button, row
 
 PEOPLE_AT_ONCE = 600
 QUICK_SECONDS = 1.5
@@ -32,7 +33,7 @@ def own_jobs(page: PageContext) -> Jobs:
 
 
 def discard(job: Job[Stage, Any] | None) -> None:
-    """Stop it, and close what it has left open. Nobody waits for that."""
+    """Stop it, and close its result in the background."""
 
     def close(job: Job[Stage, Any]) -> None:
         job.wait()
@@ -60,7 +61,7 @@ def draw_progress(
 ) -> None:
     if not job.running:
         page.redraw()
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         st.progress(job.progress[0], "Stopping" if job.stop.is_set() else plain(job.progress[1]))
         st.button(label, key=f"stop {id(job)}", disabled=job.stop.is_set(), on_click=on_stop)
 
@@ -92,8 +93,6 @@ def draw_import(page: PageContext) -> None:
         draw_progress(page, job, job.stop.set)
     elif job.problem:
         st.error(f"The import failed. {plain(job.problem)}")
-        st.button(
-            "Dismiss", key="dismiss import", on_click=lambda: discard(jobs.pop("import", None))
-        )
+        button("Dismiss", lambda: discard(jobs.pop("import", None)), key="dismiss import")
     elif jobs.pop("import", None):
         st.toast(plain(job.result or "The import was stopped."))

@@ -10,7 +10,9 @@ from itertools import accumulate
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from threadglass.agent.text.keywords import UNSPACED, fenced
+
+from threadglass.agent.text.keywords import UNSPACED
+from threadglass.agent.text.preview import fenced
 
 # An empty span. Emoji and arrows are matched after escapes are resolved, so only a break in the
 # text stops them. Unlike an invisible character, it is not copied with the text.

@@ -3,9 +3,9 @@
 import json
 
 import streamlit as st
-from threadglass.agent.threads.catalogue.metadata import Metadata
 
 from threadglass import InputError
+from threadglass.agent.threads.catalogue.metadata import Metadata
 
 
 def metadata_field(label: str, metadata: Metadata) -> str:

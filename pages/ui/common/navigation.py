@@ -1,10 +1,10 @@
 """The top of the sidebar: the pages, and whose data they show."""
 
 import streamlit as st
-from threadglass.agent.lessons.demo_data import DEMO_TENANT
-from threadglass.agent.upkeep.usage import size_warning
 
 from threadglass import Workspace
+from threadglass.agent.lessons.demo_data import DEMO_TENANT
+from threadglass.agent.upkeep.usage import size_warning
 
 from .account import draw_account
 from .demo_controls import draw_demo_controls
@@ -18,8 +18,8 @@ from .page_context import (
     MEMORY_PAGE,
     STORAGE_PAGE,
     PageContext,
-    bound,
 )
+from .widgets import bound
 
 PAGES = {
     CHAT_PAGE: ("Chat", "forum"),
@@ -35,13 +35,8 @@ def draw_navigation(page: PageContext, *, users: bool = True) -> None:
     with st.sidebar:
         with st.grid(2, min_column_width=100, gap="xxsmall"):
             for path, (label, icon) in (PAGES if page.student else PAGES | OWNERS_PAGES).items():
-                st.page_link(
-                    path,
-                    label=label,
-                    icon=f":material/{icon}:",
-                    query_params=address,
-                    width="stretch",
-                )
+                icon = f":material/{icon}:"
+                st.page_link(path, label=label, icon=icon, query_params=address, width="stretch")
         if workspace.settings.share:
             draw_account(page.student)
         draw_import(page)

@@ -1,23 +1,23 @@
-"""Who and what this tab is looking at. The address is the only record of that, except that on
-a shared server a student is always who they signed in as.
+"""Which user and thread this tab shows. The page's address is the only record of that.
+
+On a shared server, a student is always the user that they signed in as, whatever the address says.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta, timezone
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Literal, NoReturn
 
 import streamlit as st
-from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
-from threadglass import InputError, NotFoundError, Thread, ThreadglassError, User, Workspace
+from threadglass import InputError, NotFoundError, Thread, User, Workspace
+from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
 from ...server.origin_policy import SCRIPT
 from ...server.resources import shared_sign_ins, shared_workspace
 from .account import signed_in
 from .dialogs import dialog_was_opened, show_notice
 from .markdown import plain
+from .widgets import row
 
 if TYPE_CHECKING:
     from threadglass.agent.classroom.students import Student
@@ -39,7 +39,7 @@ class PageContext:
     in_dialog: bool
     opened_as: dict[str, str]
     student: "Student | None"  # None for the owner of this computer, and for the teacher
-    is_acting: bool  # the teacher, as a student
+    is_acting: bool  # the teacher is using a student's data
     just_opened: bool  # this tab draws a page for the first time
 
     def address(self, **changes: str | None) -> dict[str, str]:
@@ -59,13 +59,12 @@ class PageContext:
             st.query_params.from_dict(address)
 
     def stay(self, **changes: str) -> None:
-        """Like `go`, keeping all else that the address says. A thread that has just come to
-        exist is named in it."""
+        """Like `go`, but keeps the rest of the address, such as a checkpoint."""
         self.go(**st.query_params.to_dict() | changes)
 
     def redraw(self) -> None:
-        """For timers. One that fired just before a move still carries the old address, and a
-        rerun from it would move the page back."""
+        """For timers. One that fired just before a link was followed still has the old address, and
+        its rerun would take the tab back there."""
         if st.query_params.to_dict() == self.opened_as and not self.in_dialog:
             st.rerun()
 
@@ -81,7 +80,7 @@ class PageContext:
 def begin_page(
     layout: Literal["centered", "wide"], *, for_students: bool = True, may_act: bool = True
 ) -> PageContext:
-    """Without `may_act`, the teacher is themself even if the address names a student."""
+    """Without `may_act`, the teacher gets their own data even if the address names a student."""
     st.set_page_config(page_icon=ICON, layout=layout)
     st.logo(LOGO, size="large", icon_image=ICON)
     st.html(f"<style>{STYLE}</style>")
@@ -114,14 +113,14 @@ def begin_page(
 
 @st.fragment(run_every=3600)
 def _redraw_after_a_restart() -> None:
-    """Only a page with a timer asks a new server to draw it. Else its next click would be lost."""
+    """Only a page with a timer reconnects after a restart. Others would lose their next click."""
 
 
 def _draw_acting(student: User | None) -> None:
     if student is None:
-        st.empty()  # what follows keeps its place
+        st.empty()  # so that the elements below keep their positions
         return
-    with st.container(horizontal=True, vertical_alignment="center", key="acting"):
+    with row(key="acting"):
         st.markdown(
             f":material/switch_account: **You are acting as {plain(student.name)}**, of "
             f"{plain(student.tenant)}. What you do becomes theirs.",
@@ -145,46 +144,16 @@ def _user(workspace: Workspace, may_act: bool) -> User:
             return user
         name, tenant = None, DEFAULT_TENANT
     if not name:
-        # Kept, so that activity in another tab cannot change who this one is.
+        # Kept in the session, so that a chat in another tab cannot change this tab's user.
         latest = next(iter(workspace.users(tenant)), "guest")
         name = st.session_state.setdefault(f"default user of {tenant}", latest)
     return workspace.user(name, tenant)
 
 
 def _draft(user: User) -> Thread:
-    """The empty thread that an address without one shows."""
+    """The new, empty thread to show when the address names none."""
     thread = user.thread(st.session_state.get("draft"))
     if thread.record():
         thread = user.thread()
     st.session_state.draft = thread.id
     return thread
-
-
-def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments that make a widget show a stored value, and store a new one."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": attempt, "args": (lambda: save(st.session_state[key]),)}
-
-
-def attempt(action: Callable[..., object], *arguments: Any) -> None:
-    """For callbacks: a refusal becomes a note, and the page is drawn as usual."""
-    try:
-        action(*arguments)
-    except ThreadglassError as error:
-        st.toast(plain(str(error)), icon=":material/error:", duration="long")
-
-
-def local_day(moment: float) -> str:
-    then = _local(moment)
-    return "today" if then.date() == datetime.now(then.tzinfo).date() else f"{then:%d %b %Y}"
-
-
-def _local(moment: float) -> datetime:
-    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
-    return datetime.fromtimestamp(moment, zone)
-
-
-def local_time(moment: float) -> str:
-    """In the browser's time zone, with the date unless it is today."""
-    day, then = local_day(moment), _local(moment)
-    return f"{then:%H:%M:%S}" if day == "today" else f"{day}, {then:%H:%M}"

@@ -1,18 +1,17 @@
 """Each student's side-by-side workspace. The server holds it, so a refresh keeps their place."""
 
 import streamlit as st
-from threadglass.agent.accounts.keys import Namespace
-from threadglass.agent.settings import Settings
-from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
-from threadglass import User
+from threadglass import Settings, User
+from threadglass.agent.accounts.keys import Namespace
+from threadglass.agent.workspace.temporary import TemporaryWorkspace
 
 from .jobs import PEOPLE_AT_ONCE, discard_all, jobs_of
 from .page_context import PageContext
 
 
 def lab_of(page: PageContext) -> TemporaryWorkspace:
-    """The student has the same rate in it, and the same place in the line, as in their chats."""
+    """It shares the student's rate limit, and their place in the queue for the model."""
     profile, workspace = page.user.account.ensure(), page.workspace
     lab = _lab(profile.scope.namespace, workspace.settings)
     lab.workspace.runner.rate_limit = lambda _: workspace.runner.rate_limit(profile.id)
@@ -21,7 +20,7 @@ def lab_of(page: PageContext) -> TemporaryWorkspace:
 
 
 def close_sandboxes(page: PageContext, user: User) -> None:
-    """Those of their lessons and checks too."""
+    """Also stops their lessons and checks."""
     _lab.clear(user.memories.owner(), page.workspace.settings)
     discard_all(jobs_of(user))
 

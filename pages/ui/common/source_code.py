@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+
 from threadglass.agent import APP_FOLDER
 
 from .markdown import plain

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import streamlit as st
+
+from threadglass import InputError, Settings, ThreadglassError, Workspace
 from threadglass.agent.accounts.page_state import PageState
 from threadglass.agent.background.job import Job
 from threadglass.agent.isolation.broken_setups import LEAKS
@@ -14,21 +16,16 @@ from threadglass.agent.isolation.findings import Finding
 from threadglass.agent.isolation.report import Report
 from threadglass.agent.isolation.scenario import MAX_BYTES, Scenario, read_scenario
 from threadglass.agent.models.practice.model import PRACTICE
-from threadglass.agent.settings import Settings
 from threadglass.agent.text.read_file import read_text
 
-from threadglass import ThreadglassError, Workspace
-
+from ..common import PageContext, attempt, bound, button, local_time, plain, row
 from ..common.jobs import Stage, discard, draw_progress, own_jobs
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt, bound, local_time
 from ..models.picker import pick_scratch_model
 from .report import draw_report
 
 MAX_SCENARIOS = 50
 
-# With the practice model a check is all computing. A class that starts it at once takes turns,
-# so that chats go on.
+# With the practice model, a check keeps a core busy. Students take turns, so that chats go on.
 _one_at_a_time = threading.Lock()
 
 
@@ -38,7 +35,7 @@ def draw_check(page: PageContext) -> None:
     running = bool(job and job.running)
     files, last = state.get("scenarios", {}), state.get("check", {})
     leak = st.query_params.get("leak", last.get("leak", ""))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with row(vertical_alignment="bottom"):
         st.selectbox(
             "Set-up",
             ["", *LEAKS],
@@ -58,13 +55,8 @@ def draw_check(page: PageContext) -> None:
                 args=(page, state, key),
             )
         scenarios, fault = _read(files)
-        st.button(
-            "Run the check",
-            type="primary",
-            disabled=running or bool(fault),
-            on_click=attempt,
-            args=(_start, page, state, settings),
-        )
+        is_blocked = running or bool(fault)
+        button("Run the check", _start, page, state, settings, type="primary", disabled=is_blocked)
     _draw_files(page, state, files)
     if fault := fault or (job.problem if job else None):
         st.error(plain(fault))
@@ -91,15 +83,13 @@ def _read(files: dict[str, str]) -> tuple[Sequence[Scenario], str | None]:
 
 
 def _keep_files(page: PageContext, state: PageState, key: str) -> None:
-    """The uploader forgets its files when it leaves the page, so it only hands them over."""
+    """The uploader forgets its files when the page changes, so they are stored."""
     files = state.get("scenarios", {})
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
 
     def keep(name: str, data: bytes) -> None:
         if name not in files and len(files) == MAX_SCENARIOS:
-            raise ThreadglassError(
-                f"The page keeps {MAX_SCENARIOS} scenarios, so {name} is left out."
-            )
+            raise InputError(f"The page keeps {MAX_SCENARIOS} scenarios, so {name} is left out.")
         files[name] = read_text(name, data, MAX_BYTES)
 
     for file in st.session_state[key]:
@@ -109,7 +99,7 @@ def _keep_files(page: PageContext, state: PageState, key: str) -> None:
 
 def _set_files(page: PageContext, state: PageState, files: dict[str, str]) -> None:
     state.set("scenarios", files)
-    # The last verdict, or one still to come, is about something else.
+    # The last verdict, or one still to come, was about the old scenarios.
     discard(own_jobs(page).pop("check", None))
     state.set("check", None)
 
@@ -117,19 +107,12 @@ def _set_files(page: PageContext, state: PageState, files: dict[str, str]) -> No
 def _draw_files(page: PageContext, state: PageState, files: dict[str, str]) -> None:
     if not files:
         return
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with row(gap="xsmall"):
         st.caption("Instead of the built-in check, it runs:", width="content")
         for name in files:
             others = {other: text for other, text in files.items() if other != name}
-            st.button(
-                plain(name),
-                f"scenario {name}",
-                icon=":material/close:",
-                size="small",
-                help="Remove this scenario",
-                on_click=attempt,
-                args=(_set_files, page, state, others),
-            )
+            look = {"icon": ":material/close:", "size": "small", "help": "Remove this scenario"}
+            button(plain(name), _set_files, page, state, others, key=f"scenario {name}", **look)
 
 
 def _start(page: PageContext, state: PageState, settings: Settings) -> None:

@@ -1,15 +1,15 @@
 """How the last prompts of two chats differ."""
 
-import json
 from contextlib import suppress
 from difflib import unified_diff
 
 import streamlit as st
-from threadglass.agent.messages.chat import replies_in
 
 from threadglass import NotFoundError
+from threadglass.agent.messages.chat import replies_in
+from threadglass.agent.threads.catalogue.metadata import as_text
 
-from ..common.page_context import PageContext
+from ..common import PageContext
 
 
 def draw_diff(*chats: PageContext) -> None:
@@ -20,9 +20,8 @@ def draw_diff(*chats: PageContext) -> None:
         st.caption("They are the same, letter for letter.")
     else:
         st.caption("Lines marked - went to the left model only, and + to the right one only.")
-        st.code(
-            "\n".join(list(unified_diff(left, right, lineterm=""))[2:]), "diff", wrap_lines=True
-        )
+        lines = [*unified_diff(left, right, lineterm="")][2:]
+        st.code("\n".join(lines), "diff", wrap_lines=True)
 
 
 def _last_prompt(chat: PageContext) -> list[str]:
@@ -31,11 +30,8 @@ def _last_prompt(chat: PageContext) -> list[str]:
             body = chat.thread.inspector.request(reply.id or "").body
             lines = [f"[tools] {', '.join(tool['function']['name'] for tool in body['tools'])}"]
             for message in body["messages"]:
-                calls = [call["function"] for call in message.get("tool_calls", ())]
                 lines += [f"[{message['role']}]", *message.get("content", "").splitlines()]
-                lines += [
-                    f"calls {c['name']} {json.dumps(c['arguments'], ensure_ascii=False)}"
-                    for c in calls
-                ]
+                for call in (call["function"] for call in message.get("tool_calls", ())):
+                    lines.append(f"calls {call['name']} {as_text(call['arguments'])}")
             return lines
     return []

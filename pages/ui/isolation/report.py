@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
+
 from threadglass.agent.isolation.broken_setups import LEAKS
-from threadglass.agent.isolation.findings import SIGNS, VERDICTS, Finding
+from threadglass.agent.isolation.findings import SIGNS, VERDICTS, Finding, Verdict
 from threadglass.agent.isolation.report import Cells, Report, deciding, gravest, matrix_speakers
 from threadglass.agent.isolation.report_formats import FORMATS
 
-from ..common.dialogs import dialog
-from ..common.markdown import plain
+from ..common import button, dialog, download, plain, row
 from ..common.source_code import draw_source_code
 
 COLOURS = {
@@ -25,9 +25,8 @@ COLOURS = {
 
 
 def draw_report(report: Report, leak: str | None) -> None:
-    (st.success, st.error, st.warning)[report.exit_code](
-        f"{plain(report.subject)}: {report.headline}"
-    )
+    banner = (st.success, st.error, st.warning)[report.exit_code]
+    banner(f"{plain(report.subject)}: {report.headline}")
     if leak:
         with st.expander("The mistake, and its fix", type="compact"):
             st.markdown(plain(LEAKS[leak].story))
@@ -41,46 +40,33 @@ def draw_report(report: Report, leak: str | None) -> None:
             _draw_matrix(speakers, cells)
             continue
         decided = deciding([finding for findings in cells.values() for finding in findings])
-        worst, is_fault = decided.verdict, decided.is_fault
-        verdict = (
-            f":{COLOURS[worst]}-badge[{VERDICTS[worst]}]" if is_fault else ":green-badge[Passed]"
-        )
+        verdict = _badge(decided.verdict) if decided.is_fault else ":green-badge[Passed]"
         with st.expander(f"{plain(check)} {verdict}", type="compact"):
             _draw_pairs(cells, str(number))
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         for name, suffix in {"HTML": ".html", "JSON": ".json", "JUnit XML": ".xml"}.items():
-            st.download_button(
-                name,
-                partial(FORMATS[suffix], report),
-                f"isolation{suffix}",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-        st.caption(
-            f"Model {plain(report.model)} · {report.storage} storage · {report.seconds:.1f} s",
-            width="content",
-        )
+            content = partial(FORMATS[suffix], report)
+            download(name, content, f"isolation{suffix}", icon=":material/download:")
+        about = f"Model {plain(report.model)} · {report.storage} storage · {report.seconds:.1f} s"
+        st.caption(about, width="content")
+
+
+def _badge(verdict: Verdict) -> str:
+    return f":{COLOURS[verdict]}-badge[{VERDICTS[verdict]}]"
 
 
 def _draw_pairs(cells: Cells, key: str) -> None:
     with st.container(gap=None, key=f"rows-check-{key}"):
         for (teller, asker), findings in cells.items():
-            sign = f":{COLOURS[gravest(findings)]}-badge[{VERDICTS[gravest(findings)]}]"
-            st.button(
-                f"{sign} {plain(teller)} → {plain(asker)}",
-                repr((key, teller, asker)),
-                type="tertiary",
-                on_click=_show_evidence,
-                args=(findings,),
-            )
+            label = f"{_badge(gravest(findings))} {plain(teller)} → {plain(asker)}"
+            button(label, _show_evidence, findings, key=repr((key, teller, asker)), type="tertiary")
 
 
 def _draw_matrix(speakers: list[str], cells: Cells) -> None:
     # In words too, since a small screen shows only a corner of the matrix.
     if faults := {pair: found for pair, found in cells.items() if deciding(found).is_fault}:
-        with st.expander(
-            f"Who reached whom: the {len(faults):,} red cells, as a list", type="compact"
-        ):
+        label = f"Who reached whom: the {len(faults):,} red cells, as a list"
+        with st.expander(label, type="compact"):
             _draw_pairs(faults, "faults")
     legend = " ".join(
         f":{COLOURS[v]}-badge[{SIGNS[v]} {words}]"
@@ -93,21 +79,13 @@ def _draw_matrix(speakers: list[str], cells: Cells) -> None:
             st.caption("Told by ↓ · asked by →", width=270)
             for number in range(len(speakers)):
                 st.caption(str(number + 1), width=40, text_alignment="center")
-        for row, teller in enumerate(speakers):
-            with st.container(
-                horizontal=True, gap="xxsmall", wrap=False, vertical_alignment="center"
-            ):
-                st.markdown(f":small[**{row + 1}** {plain(teller)}]", width=270, wrap=False)
+        for line, teller in enumerate(speakers):
+            with row(gap="xxsmall", wrap=False):
+                st.markdown(f":small[**{line + 1}** {plain(teller)}]", width=270, wrap=False)
                 for column, asker in enumerate(speakers):
-                    verdict = gravest(cells[teller, asker])
-                    st.button(
-                        SIGNS[verdict],
-                        f"cell-{verdict}-{row}-{column}",
-                        size="small",
-                        width=40,
-                        on_click=_show_evidence,
-                        args=(cells[teller, asker],),
-                    )
+                    verdict = gravest(found := cells[teller, asker])
+                    key = f"cell-{verdict}-{line}-{column}"
+                    button(SIGNS[verdict], _show_evidence, found, key=key, size="small", width=40)
 
 
 @dialog("Evidence", width="large")
@@ -115,10 +93,7 @@ def _show_evidence(findings: Sequence[Finding]) -> None:
     first = deciding(findings)
     st.markdown(f"Told by **{plain(first.teller)}**, asked by **{plain(first.asker)}**")
     for finding in sorted(findings, key=lambda finding: finding is not first):
-        st.markdown(
-            f":{COLOURS[finding.verdict]}-badge[{VERDICTS[finding.verdict]}] "
-            f"{plain(finding.explanation)}"
-        )
+        st.markdown(f"{_badge(finding.verdict)} {plain(finding.explanation)}")
     if first.lines:
         st.caption("Where the marker stands in the request")
         st.code("\n".join(dict.fromkeys(first.lines)), None, wrap_lines=True)

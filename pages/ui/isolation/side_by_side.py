@@ -1,26 +1,24 @@
 """Two live chats, each with its own tenant, user, thread, model and memory switch."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from threadglass.agent.messages.chat import replies_in, split_turns
-from threadglass.agent.models.practice.model import PRACTICE
-from threadglass.agent.text.ids import readable_id
 
-from threadglass import InputError, Run, ThreadglassError
+from threadglass import InputError, MemoryCollection, Run, ThreadglassError
+from threadglass.agent.messages.chat import replies_in, split_turns
+from threadglass.agent.text.ids import readable_id
 
 from ...server.resources import shared_sign_ins
 from ..chat.composer import message_box
-from ..common.dialogs import dialog
-from ..common.markdown import plain
-from ..common.page_context import LAB_PAGE, PageContext, attempt, bound
+from ..common import LAB_PAGE, PageContext, bound, button, dialog, errors_shown, plain, row
 from ..common.sandboxes import lab_of
 from ..messages.approval_form import draw_approval
 from ..messages.memory_notes import draw_recalled
 from ..messages.stored import draw_byline, draw_question, draw_reply, reply_box
 from ..messages.streaming import follow
-from ..models.picker import choose_model, model_label
+from ..models.picker import choose_model, draw_model_picker
 from .prompt_diff import draw_diff
 from .trace import draw_trace
 
@@ -38,31 +36,24 @@ LAB_TENANTS = {tenant for sides in PRESETS.values() for tenant, _, _ in sides}
 
 
 def draw_pair(page: PageContext) -> None:
-    # The address has the last word, and the session serves an address that says nothing.
+    # The address decides. What it leaves out comes from the session.
     choices = st.session_state.setdefault(
         "side by side", _preset(next(iter(PRESETS))) | {"send_to": "Both"}
     )
     choices |= {name: st.query_params[name] for name in choices if name in st.query_params}
-    with st.container(horizontal=True, gap="xsmall"):
+    with row(gap="xsmall"):
         for name in PRESETS:
             st.button(name, size="small", on_click=_change, args=(_preset(name),))
 
     chats: dict[str, tuple[PageContext, str]] = {}
     running = []
     for side, column in zip(SIDES, st.columns(2, border=True), strict=True):
-        with column:
-            try:
-                chats[side] = _draw_side(page, side)
-                running.append(_draw_chat(chats[side][0], side))
-            except ThreadglassError as error:
-                st.error(plain(str(error)))
+        with column, errors_shown():
+            chats[side] = _draw_side(page, side)
+            running.append(_draw_chat(chats[side][0], side))
 
-    diff = st.expander(
-        "How the two last prompts differ",
-        key="diff",
-        on_change="rerun",
-        icon=":material/difference:",
-    )
+    label = "How the two last prompts differ"
+    diff = st.expander(label, key="diff", on_change="rerun", icon=":material/difference:")
     if diff.open and len(chats) == 2:
         with diff:
             draw_diff(*(chat for chat, _ in chats.values()))
@@ -71,13 +62,8 @@ def draw_pair(page: PageContext) -> None:
         st.markdown("Send to", width="content")
         sides = ["Left", "Both", "Right"]
         chosen = choices["send_to"] if choices["send_to"] in sides else "Both"
-        st.radio(
-            "Send to",
-            sides,
-            horizontal=True,
-            label_visibility="collapsed",
-            **bound("send to", chosen, lambda side: _change({"send_to": side})),
-        )
+        stored = bound("send to", chosen, lambda side: _change({"send_to": side}))
+        st.radio("Send to", sides, horizontal=True, label_visibility="collapsed", **stored)
 
     for run, slot in filter(None, running):
         with slot:
@@ -86,7 +72,7 @@ def draw_pair(page: PageContext) -> None:
 
 @st.fragment(parallel=True)
 def _follow(run: Run, both: list[Run], page: PageContext) -> None:
-    follow(run, to_the_end=not page.in_dialog, just_opened=page.just_opened)
+    follow(page, run)
     if all(each.done for each in both) and not page.in_dialog:
         st.rerun()
 
@@ -100,7 +86,7 @@ def _preset(name: str) -> dict[str, str]:
 
 
 def _names(side: str) -> list[str]:
-    """In the address. The memory switch there is for a thread that has not started."""
+    """This side's names in the address. The memory switch there is only for a new thread."""
     return [f"{side}_{field}".lower() for field in (*FIELDS, "Memory")]
 
 
@@ -121,9 +107,9 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
         st.text_input(label, **bound(name, value, lambda text: _change({name: text})))
         return value
 
-    with st.container(horizontal=True, gap="xsmall", wrap=False):
+    with row(gap="xsmall", wrap=False):
         tenant, name, thread_id = map(field, FIELDS, _names(side))
-    # A student can type any name here, so theirs is a workspace with nobody else in it.
+    # A student can type any name here, so they get an empty workspace of their own.
     workspace = lab_of(page).workspace if page.student else page.workspace
     user = workspace.user(name, tenant)
     if workspace.settings.share:
@@ -134,22 +120,11 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
     thread, record = chat.thread, chat.thread.record()
     choice = choose_model(chat, started=bool(record and record.head))
     memory = record.options.memory if record else _starts_with_memory(side)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.selectbox(
-            f"{side} model",
-            dict.fromkeys([*choice.installed.models, choice.name, PRACTICE]),
-            format_func=model_label,
-            label_visibility="collapsed",
-            **bound(
-                chat.key(f"{side} model"),
-                choice.name,
-                lambda model: thread.configure(model=model, memory=memory),
-            ),
-        )
-        st.toggle(
-            "Memory",
-            **bound(chat.key(f"{side} memory"), memory, lambda on: thread.configure(memory=on)),
-        )
+    with row():
+        save = partial(thread.configure, memory=memory)
+        key = chat.key(f"{side} model")
+        draw_model_picker(f"{side} model", key, choice, lambda model: save(model=model))
+        st.toggle("Memory", **bound(chat.key(f"{side} memory"), memory, lambda on: save(memory=on)))
     return chat, choice.name
 
 
@@ -160,16 +135,10 @@ def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | Non
     history, ending = st.container(), st.empty()
     # The fields above scroll away as the chat grows.
     off = "" if (record.options.memory if record else _starts_with_memory(side)) else ", memory off"
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         st.caption(f"**{side}:** {plain(chat.user.name)} in {plain(chat.user.tenant)}{off}")
         if chat.student:
-            st.button(
-                ":small[Trace a fact]",
-                f"{side} trace",
-                type="tertiary",
-                on_click=_trace,
-                args=(chat,),
-            )
+            button(":small[Trace a fact]", _trace, chat, key=f"{side} trace", type="tertiary")
         else:
             address = chat.address(view="trace")
             st.page_link(LAB_PAGE, label=":small[Trace a fact]", query_params=address)
@@ -201,18 +170,16 @@ def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | Non
 
 def _draw_hint(chat: PageContext, side: str) -> None:
     st.caption("Send “My name is Alice” to one side, then “What is my name?” to both.")
-    # Left from an earlier try, they would look like a leak.
+    # Memories from an earlier try would look like a leak.
     if known := sum((memories := chat.user.memories).namespaces().values()):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with row():
             st.markdown(f":violet[Memories that this user has already: {known:,}]", width="content")
             if chat.user.tenant in LAB_TENANTS:
-                st.button(
-                    "Delete them",
-                    f"{side} forget",
-                    size="small",
-                    on_click=attempt,
-                    args=(lambda: memories.delete(*(memory.id for memory in memories.list())),),
-                )
+                button("Delete them", _forget, memories, key=f"{side} forget", size="small")
+
+
+def _forget(memories: MemoryCollection) -> None:
+    memories.delete(*(memory.id for memory in memories.list()))
 
 
 @dialog("Trace a fact", width="large")
@@ -221,11 +188,11 @@ def _trace(chat: PageContext) -> None:
 
 
 def _send(chats: dict[str, tuple[PageContext, str]], text: str) -> None:
-    _change({})  # for a refresh
+    _change({})  # writes the choices into the address
     wanted = [side for side in SIDES if st.session_state["send to"] in (side, "Both")]
     if missing := [side for side in wanted if side not in chats]:
         raise InputError(f"Nothing was sent: mend the {missing[0].lower()} side first.")
-    sent: set[str] = set()  # if both sides show one, it gets the message once
+    sent: set[str] = set()  # if both sides show the same thread, it gets the message once
     for side in wanted:
         chat, model = chats[side]
         try:
@@ -236,6 +203,4 @@ def _send(chats: dict[str, tuple[PageContext, str]], text: str) -> None:
                 chat.thread.start(text)
                 sent.add(chat.key(""))
         except ThreadglassError as error:
-            raise InputError(
-                f"Only the left side got it. {error}" if sent else str(error)
-            ) from None
+            raise InputError(f"{'Only the left side got it. ' if sent else ''}{error}") from None

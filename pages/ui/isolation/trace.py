@@ -1,12 +1,13 @@
 """Where a phrase is held, and which threads can reach it."""
 
+from functools import partial
+
 import streamlit as st
-from threadglass.agent.isolation.trace import MAX_PHRASE_LENGTH, Place, trace
 
 from threadglass import InputError
+from threadglass.agent.isolation.trace import MAX_PHRASE_LENGTH, Place, trace
 
-from ..common.markdown import plain
-from ..common.page_context import CHAT_PAGE, PageContext
+from ..common import CHAT_PAGE, PageContext, plain, row
 
 PLACES_SHOWN = 60
 THREADS_SHOWN = 30
@@ -25,9 +26,7 @@ def draw_trace(page: PageContext, *, links: bool = True) -> None:
         return
     bar = st.empty()
     try:
-        found = trace(
-            page.user, phrase, lambda done: bar.progress(done, "Reading every checkpoint")
-        )
+        found = trace(page.user, phrase, partial(bar.progress, text="Reading every checkpoint"))
     except InputError as error:
         bar.error(plain(str(error)))
         return
@@ -41,28 +40,21 @@ def draw_trace(page: PageContext, *, links: bool = True) -> None:
         st.subheader("Where it is held", anchor=False)
         for place in found.places[:PLACES_SHOWN]:
             _draw_place(page, place, links)
-        if len(found.places) > PLACES_SHOWN:
-            st.caption(
-                f"and {len(found.places) - PLACES_SHOWN:,} more. A longer phrase finds fewer."
-            )
+        if more := found.places[PLACES_SHOWN:]:
+            st.caption(f"and {len(more):,} more. A longer phrase finds fewer.")
     with reached:
         st.subheader("Which threads can reach it", anchor=False)
-        for title, reaches in (("Can", True), ("Cannot", False)):
-            threads = [
-                (id_, routes) for id_, routes in found.routes.items() if bool(routes) == reaches
-            ]
+        for badge, reaches in ((":violet-badge[Can]", True), (":gray-badge[Cannot]", False)):
+            threads = [thread for thread in found.routes.items() if bool(thread[1]) == reaches]
             for thread_id, routes in threads[:THREADS_SHOWN]:
                 how = f"through {' and '.join(routes)}" if routes else ""
-                st.markdown(
-                    f":{'violet' if reaches else 'gray'}-badge[{title}] **{plain(thread_id)}** "
-                    f"{how}"
-                )
+                st.markdown(f"{badge} **{plain(thread_id)}** {how}")
             if len(threads) > THREADS_SHOWN:
                 st.caption(f"and {len(threads) - THREADS_SHOWN:,} more")
 
 
 def _draw_place(page: PageContext, place: Place, links: bool) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with row(border=True):
         heading = f":blue-badge[{place.kind}] :small[:gray[{plain(place.where)}]]"
         st.markdown(f"{heading}  \n{plain(place.excerpt)}", width="stretch")
         if place.thread_id and links:

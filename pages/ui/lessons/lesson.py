@@ -1,12 +1,14 @@
 """One lesson, step by step."""
 
+from functools import partial
+
 import streamlit as st
+
 from threadglass.agent.lessons.attempt import Result
 from threadglass.agent.lessons.lesson import Step, all_lessons
 
+from ..common import LAB_PAGE, PageContext, attempt, button, plain, row
 from ..common.jobs import draw_progress
-from ..common.markdown import plain
-from ..common.page_context import LAB_PAGE, PageContext, attempt
 from ..common.source_code import draw_source_code
 from ..models.picker import pick_scratch_model
 from .lesson_run import LessonRun
@@ -16,10 +18,10 @@ def draw_lesson(page: PageContext, name: str) -> None:
     lesson, names = all_lessons()[name], list(all_lessons())
     st.title(f"{names.index(name) + 1}. {lesson.title}", anchor=False)
     st.markdown(lesson.idea)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with row(vertical_alignment="bottom"):
         settings = pick_scratch_model(page)
         run = LessonRun(page.user, name, settings)
-        st.button("Reset", icon=":material/restart_alt:", on_click=attempt, args=(run.reset,))
+        button("Reset", run.reset, icon=":material/restart_alt:")
     run.go_on()
     # The job is looked at first, so a step that ends in between is not offered again.
     job = run.job
@@ -35,12 +37,8 @@ def draw_lesson(page: PageContext, name: str) -> None:
                 _draw_prediction(page, name, run, number)
     if len(results) >= len(lesson.steps) and name != names[-1]:
         following = names[names.index(name) + 1]
-        st.button(
-            f"Next: {all_lessons()[following].title}",
-            type="primary",
-            on_click=page.stay,
-            kwargs={"lesson": following},
-        )
+        label = f"Next: {all_lessons()[following].title}"
+        button(label, partial(page.stay, lesson=following), type="primary")
     elif len(results) >= len(lesson.steps):
         label = "Next: find a leak in the Lab"
         st.page_link(LAB_PAGE, label=label, icon=":material/science:", query_params=page.address())
@@ -54,32 +52,25 @@ def _draw_prediction(page: PageContext, name: str, run: LessonRun, number: int) 
     if run.job and run.job.problem:
         st.error(plain(run.job.problem))
     st.caption("Make your prediction, and it runs.")
-    with st.container(horizontal=True, gap="xsmall"):
+    with row(gap="xsmall"):
         for choice in all_lessons()[name].steps[number].choices:
-            st.button(choice, f"{name} {number} {choice}", on_click=attempt, args=(predict, choice))
+            button(choice, predict, choice, key=f"{name} {number} {choice}")
 
 
 def _draw_result(step: Step, result: Result, *, is_last: bool) -> None:
-    right = result.prediction == result.answer
-    mark = (
-        ":green-badge[As you predicted]"
-        if right
-        else f":orange-badge[You predicted: {plain(result.prediction)}]"
-    )
-    usual = (
-        ""
-        if result.answer == step.usual
-        else f"That is unusual. Usually it is “{plain(step.usual)}”, and then this is why: "
-    )
+    mark, usual = ":green-badge[As you predicted]", ""
+    if result.prediction != result.answer:
+        mark = f":orange-badge[You predicted: {plain(result.prediction)}]"
+    if result.answer != step.usual:
+        usual = f"That is unusual. Usually it is “{plain(step.usual)}”, and then this is why: "
     st.markdown(f"**Result: {plain(result.answer)}** {mark}  \n{usual}{step.why}")
     with st.expander("What happened", is_last, type="compact"):
         happened, checkpoints, store, request, code = st.tabs(
             ["Run", "Checkpoints", "Store", "Request", "Code"]
         )
         for who, words in result.log:
-            happened.markdown(
-                f":gray[{plain(who)}:] {plain(words)}" if who else f":gray[{plain(words)}]"
-            )
+            line = f":gray[{plain(who)}:] {plain(words)}" if who else f":gray[{plain(words)}]"
+            happened.markdown(line)
         for tab, lines, language, nothing in (
             (checkpoints, result.checkpoints, None, "No checkpoint was written."),
             (store, result.store, "diff", "The store did not change."),

@@ -2,13 +2,11 @@
 
 from dataclasses import asdict
 
+from threadglass import Settings, User
 from threadglass.agent.background.job import Job
 from threadglass.agent.lessons.attempt import Attempt, Result
 from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.lessons.progress import record_step
-from threadglass.agent.settings import Settings
-
-from threadglass import User
 
 from ..common.jobs import Stage, discard, jobs_of
 
@@ -22,7 +20,7 @@ class LessonRun:
 
     @property
     def job(self) -> Job[Stage, Attempt] | None:
-        """The last step's. Its result is the attempt, whose sandbox the next step goes on in."""
+        """The job that ran the last step. Its result holds the sandbox for the next step."""
         return jobs_of(self._user).get(self._key)
 
     def results(self) -> list[Result]:
@@ -51,9 +49,8 @@ class LessonRun:
             try:
                 result = attempt.run(len(results), prediction, job.stop)
                 job.stop.check()
-                record_step(
-                    self._user, self._name, len(results), foresaw=prediction == result.answer
-                )
+                is_right = prediction == result.answer
+                record_step(self._user, self._name, len(results), foresaw=is_right)
                 self._save([*results, result])
             except Exception:
                 attempt.close()
@@ -63,10 +60,8 @@ class LessonRun:
                 raise
             return attempt
 
-        share = len(results) / len(attempt.lesson.steps)
-        job = jobs_of(self._user)[self._key] = Job(
-            work, (share, f"You predicted “{prediction}”. Running")
-        )
+        stage = len(results) / len(attempt.lesson.steps), f"You predicted “{prediction}”. Running"
+        job = jobs_of(self._user)[self._key] = Job(work, stage)
         job.wait(QUICK_SECONDS)
 
     def stop(self) -> None:

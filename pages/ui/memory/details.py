@@ -1,13 +1,10 @@
 """Where a memory came from, and every version of it."""
 
 import streamlit as st
-from threadglass.agent.memory.collection import MemoryCollection
 
-from threadglass import Memory
+from threadglass import Memory, MemoryCollection
 
-from ..common.dialogs import dialog
-from ..common.markdown import plain
-from ..common.page_context import CHAT_PAGE, PageContext, local_time
+from ..common import CHAT_PAGE, PageContext, dialog, local_time, plain
 
 AUTHORS = {
     "user": "by hand",

@@ -4,24 +4,29 @@ import json
 from collections.abc import Sequence
 
 import streamlit as st
-from threadglass.agent.memory.collection import MemoryCollection
-from threadglass.agent.memory.files.formats import read_entries
+
+from threadglass import ConflictError, InputError, Memory, MemoryCollection
+from threadglass.agent.memory.files.formats import Entry, read_entries
 from threadglass.agent.memory.files.import_export import import_entries, new_entries
 from threadglass.agent.memory.memory import DEFAULT_FOLDER, Value, is_plain_text, text_of
 from threadglass.agent.text.preview import preview
-from threadglass.agent.upkeep.backup_contents import backups_with_memories
 
-from threadglass import ConflictError, InputError, Memory, ThreadglassError
-
-from ..common.backup_warning import draw_copies
-from ..common.dialogs import attempt_in_dialog, dialog, notify
-from ..common.markdown import plain
-from ..common.page_context import CHAT_PAGE, PageContext
+from ..common import (
+    CHAT_PAGE,
+    PageContext,
+    attempt_in_dialog,
+    dialog,
+    errors_shown,
+    notify,
+    plain,
+    submit,
+)
+from ..common.backup_warning import draw_backup_warning
 from .namespaces import View
 
 PREVIEW_ROWS = 8
 TRACED = 50
-MAX_IMPORTED = 50_000  # they are saved in one transaction, for which all other writers wait
+MAX_IMPORTED = 50_000  # they are saved in one transaction, which makes other writers wait
 
 
 def offer_undo(done: str, collection: MemoryCollection, versions: Sequence[Memory]) -> None:
@@ -53,10 +58,7 @@ def add_memory(view: View) -> None:
     with st.form("add memory", border=False):
         text, folder, is_json = _fields("", view.folder or DEFAULT_FOLDER, False)
         pinned = st.checkbox("Pin it, so that every prompt has it")
-        if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(
-                lambda: _add(view.collection, _content(text, is_json), folder, pinned)
-            )
+        submit("Save", lambda: _add(view.collection, _content(text, is_json), folder, pinned))
 
 
 def _add(collection: MemoryCollection, content: str | Value, folder: str, pinned: bool) -> None:
@@ -73,10 +75,9 @@ def edit_memory(collection: MemoryCollection, memory: Memory) -> None:
 
     def save() -> None:
         version = st.session_state.pop(seen, memory.version)
+        content = _content(text, is_json)
         try:
-            edited = collection.edit(
-                memory.id, _content(text, is_json), namespace=folder, version=version
-            )
+            edited = collection.edit(memory.id, content, namespace=folder, version=version)
         except ConflictError as error:
             if (newest := collection.get(memory.id)).status != "live" or newest.version == version:
                 raise
@@ -88,17 +89,13 @@ def edit_memory(collection: MemoryCollection, memory: Memory) -> None:
 
     with st.form("edit memory", border=False):
         text, folder, is_json = _fields(text, memory.folder, is_json)
-        if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(save)
+        submit("Save", save)
 
 
 @dialog("Erase for good?")
 def erase_memories(page: PageContext, collection: MemoryCollection, ids: list[str]) -> None:
-    what = (
-        f"“{plain(preview(collection.get(ids[0]).text, 200))}”"
-        if len(ids) == 1
-        else f"{len(ids):,} memories"
-    )
+    first = f"“{plain(preview(collection.get(ids[0]).text, 200))}”"
+    what = first if len(ids) == 1 else f"{len(ids):,} memories"
     st.markdown(f"This blanks every version of {what}. It cannot be undone.")
     if len(ids) > 1:
         lines = [f"- {plain(preview(collection.get(id_).text, 120))}" for id_ in ids[:PREVIEW_ROWS]]
@@ -112,7 +109,7 @@ def erase_memories(page: PageContext, collection: MemoryCollection, ids: list[st
             st.page_link(CHAT_PAGE, label=label, query_params=page.address(thread=record.thread_id))
     if len(ids) > TRACED:
         st.caption(f"Chats were searched for the first {TRACED} only.")
-    draw_copies(page, lambda settings: backups_with_memories(settings, versions))
+    draw_backup_warning(page, versions)
     if st.button("Erase for good", type="primary"):
         st.session_state.pop("undo", None)
         attempt_in_dialog(lambda: collection.erase(*ids), done=f"Memories erased: {len(ids):,}.")
@@ -127,13 +124,12 @@ def import_memories(collection: MemoryCollection) -> None:
     file = st.file_uploader(
         "File", ["json", "csv", "tsv", "txt", "md"], label_visibility="collapsed"
     )
-    if file is None:
-        return
-    try:
-        entries = read_entries(file.name, file.getvalue(), MAX_IMPORTED)
-    except ThreadglassError as error:
-        st.error(f"{plain(str(error))} Nothing was imported.")
-        return
+    if file:
+        with errors_shown("Nothing was imported."):
+            _offer_import(collection, read_entries(file.name, file.getvalue(), MAX_IMPORTED))
+
+
+def _offer_import(collection: MemoryCollection, entries: list[Entry]) -> None:
     new = new_entries(collection, entries)
     st.markdown(f"**{len(new):,} new**, {len(entries) - len(new):,} already there.")
     for entry in new[:PREVIEW_ROWS]:
@@ -142,8 +138,5 @@ def import_memories(collection: MemoryCollection) -> None:
         st.caption(f"and {len(new) - PREVIEW_ROWS:,} more")
     if st.button(f"Import {len(new):,}", type="primary", disabled=not new):
         with st.spinner("Importing"):
-            attempt_in_dialog(
-                lambda: offer_undo(
-                    f"Imported {len(new):,}.", collection, import_entries(collection, entries)
-                )
-            )
+            offer_undo(f"Imported {len(new):,}.", collection, import_entries(collection, entries))
+        st.rerun()

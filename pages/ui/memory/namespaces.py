@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
-from threadglass.agent.memory.collection import MemoryCollection
+
+from threadglass import MemoryCollection
 from threadglass.agent.memory.memory import Status
 
-from ..common.markdown import plain
-from ..common.page_context import PageContext
+from ..common import PageContext, plain
 
 MAX_BRANCHES = 60
 
@@ -17,11 +18,11 @@ MAX_BRANCHES = 60
 class View:
     collection: MemoryCollection
     is_shared: bool
+    may_change: bool
+    tenant: str  # whose shared knowledge is offered
     status: Status
     folder: str  # empty for all
     count: int
-    may_change: bool
-    tenant: str  # whose knowledge is the shared one
 
 
 def draw_tree(page: PageContext) -> View:
@@ -33,6 +34,7 @@ def draw_tree(page: PageContext) -> View:
     for name, collection in (("All memories", own), ("Shared knowledge", shared)):
         is_shared = collection is shared
         may_change = not (is_shared and page.student)
+        view = partial(View, collection, is_shared, may_change, tenant)
         counts = _with_parents(collection.namespaces())
         folders = [*counts][:MAX_BRANCHES]
         if len(counts) > MAX_BRANCHES:
@@ -40,20 +42,13 @@ def draw_tree(page: PageContext) -> View:
             further[key] = [*counts][MAX_BRANCHES:], name
             folders += [folder for folder in further[key][0] if folder == st.session_state.get(key)]
         for folder in folders:
-            count = counts[folder]
             indent = "\u2003" * folder.count("/") + "└ "
             label = indent + plain(folder.rpartition("/")[2]) if folder else name
-            views[f"{name}/{folder}"] = (
-                label,
-                View(collection, is_shared, "live", folder, count, may_change, tenant),
-            )
+            views[f"{name}/{folder}"] = label, view("live", folder, counts[folder])
         asides: dict[Status, str] = {"proposed": "Waiting for your answer", "deleted": "Deleted"}
         for status, label in asides.items():
             if may_change and (count := sum(collection.namespaces(status).values())):
-                views[f"{name} {status}"] = (
-                    f"*{label}*",
-                    View(collection, is_shared, status, "", count, may_change, tenant),
-                )
+                views[f"{name} {status}"] = f"*{label}*", view(status, "", count)
     chosen = st.radio(
         "Namespaces",
         views,
@@ -62,14 +57,8 @@ def draw_tree(page: PageContext) -> View:
         key=page.key("namespace"),
     )
     for key, (folders, name) in further.items():
-        st.selectbox(
-            f"{name}: {len(folders):,} more namespaces",
-            folders,
-            None,
-            key=key,
-            on_change=_choose,
-            args=(page, key, name),
-        )
+        label = f"{name}: {len(folders):,} more namespaces"
+        st.selectbox(label, folders, None, key=key, on_change=_choose, args=(page, key, name))
     return views[chosen][1]
 
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
-from threadglass.agent.memory.learning.save import accept, to_replace
 
 from threadglass import Memory
+from threadglass.agent.memory.learning.save import accept, to_replace
 
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
+from ..common import PageContext, button, plain, row
 from .details import byline, provenance, show_details
 from .dialogs import edit_memory, erase_memories, offer_undo
 from .namespaces import View
@@ -24,7 +24,7 @@ def draw_search_status(page: PageContext) -> None:
     if embedder.download:
         _draw_download(page)
     elif embedder.problem:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with row():
             st.caption(f"Search is by keyword only. {plain(embedder.problem)}", width="content")
             if embedder.name != "none" and not page.student:
                 st.button("Try again", size="small", on_click=embedder.start)
@@ -41,14 +41,11 @@ def _draw_download(page: PageContext) -> None:
 def draw_undo(page: PageContext, view: View) -> None:
     done, collection, versions = st.session_state.get("undo", ("", None, []))
     # Once the last of them has changed again, there is nothing left to offer.
-    if (
-        versions
-        and collection.owner() == view.collection.owner()
-        and collection.is_newest(versions[-1])
-    ):
-        with st.container(horizontal=True, vertical_alignment="center"):
+    is_here = versions and collection.owner() == view.collection.owner()
+    if is_here and collection.is_newest(versions[-1]):
+        with row():
             st.markdown(f":material/check: {done}", width="content")
-            st.button("Undo", size="small", on_click=attempt, args=(_undo, view, versions))
+            button("Undo", _undo, view, versions, size="small")
 
 
 def _undo(view: View, versions: Sequence[Memory]) -> None:
@@ -58,19 +55,14 @@ def _undo(view: View, versions: Sequence[Memory]) -> None:
 
 def draw_memories(page: PageContext, view: View, query: str) -> None:
     pager = page.key(f"page {view.is_shared} {view.status} {view.folder} {query}")
-    found = (
-        view.collection.search(query, SEARCH_LIMIT, namespace=view.folder, wait=False)
-        if query
-        else []
-    )
+    collection, folder = view.collection, view.folder
+    found = collection.search(query, SEARCH_LIMIT, namespace=folder, wait=False) if query else []
     total = len(found) if query else view.count
     pages = max(1, math.ceil(total / PAGE_SIZE))
     start = (min(st.session_state.get(pager, 1), pages) - 1) * PAGE_SIZE
     memories = found[start : start + PAGE_SIZE]
     if not query:
-        memories = view.collection.list(
-            view.folder, status=view.status, limit=PAGE_SIZE, offset=start
-        )
+        memories = collection.list(folder, status=view.status, limit=PAGE_SIZE, offset=start)
     if not memories:
         nothing = "Nothing here yet. Add a fact, import a file, or tell the agent about yourself."
         if view.is_shared:
@@ -79,43 +71,33 @@ def draw_memories(page: PageContext, view: View, query: str) -> None:
         st.info("No memory bears on that." if query else nothing)
         return
 
-    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    toolbar = row()
     with st.container(gap="xsmall"):
         chosen = [memory.id for memory in memories if _draw_row(page, view, memory)]
     with toolbar:
         st.caption(f"{total:,} {'memory' if total == 1 else 'memories'}", width="content")
         if chosen and view.may_change:
-            everything = found if query else None
-            _draw_bulk(page, view, chosen, total, everything)
+            _draw_bulk(page, view, chosen, total, found)
     if pages > 1:
         st.pagination(pages, key=pager)
 
 
 def _draw_bulk(
-    page: PageContext, view: View, chosen: list[str], total: int, found: list[Memory] | None
+    page: PageContext, view: View, chosen: list[str], total: int, found: list[Memory]
 ) -> None:
     if total > len(chosen) and st.checkbox(f"Select all {total:,}"):
         every = found or view.collection.list(view.folder, status=view.status)
         chosen = [memory.id for memory in every if memory.owner == view.collection.owner()]
     if view.status != "deleted":
-        st.button(
-            f"Delete {len(chosen):,}", size="small", on_click=attempt, args=(_delete, view, chosen)
-        )
-    st.button(
-        f"Erase {len(chosen):,}",
-        size="small",
-        on_click=erase_memories,
-        args=(page, view.collection, chosen),
-    )
+        button(f"Delete {len(chosen):,}", _delete, view, chosen, size="small")
+    button(f"Erase {len(chosen):,}", erase_memories, page, view.collection, chosen, size="small")
 
 
 def _draw_row(page: PageContext, view: View, memory: Memory) -> bool:
     """Whether it is ticked."""
     # A user's search also finds shared knowledge, which is changed in its own view.
     is_own = view.may_change and memory.owner == view.collection.owner()
-    with st.container(
-        border=True, horizontal=True, vertical_alignment="center", key=f"memory-{memory.id}"
-    ):
+    with row(border=True, key=f"memory-{memory.id}"):
         ticked = st.checkbox(
             f"Select {plain(memory.text[:40])}",
             key=f"tick {memory.id} {memory.version}",
@@ -144,10 +126,8 @@ def _would_replace(page: PageContext, memory: Memory) -> Memory | None:
 def _draw_actions(page: PageContext, view: View, memory: Memory) -> None:
     collection = view.collection
 
-    def action(label: str, *callback: object) -> None:
-        st.button(
-            label, key=f"{label} {memory.id}", type="tertiary", on_click=attempt, args=callback
-        )
+    def action(label: str, *call: Any) -> None:
+        button(label, *call, key=f"{label} {memory.id}", type="tertiary")
 
     if memory.status == "live":
         action("Edit", edit_memory, collection, memory)

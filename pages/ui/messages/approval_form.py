@@ -1,13 +1,14 @@
 """The question that a waiting turn asks."""
 
+from typing import Any
+
 import streamlit as st
 from langchain_core.messages import ToolCall
-from threadglass.agent.threads.catalogue.metadata import as_text
 
 from threadglass import Approval, Decision, InputError
+from threadglass.agent.threads.catalogue.metadata import as_text
 
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
+from ..common import PageContext, attempt, plain, row
 from .stored import draw_question
 
 
@@ -32,15 +33,9 @@ def _draw_form(page: PageContext, approval: Approval, side: str) -> None:
                     field(plain(name) or "argument", as_text(value), key=f"{key} = {name}")
                 st.text_input("Reason, if you decline", key=f"{key} reason", max_chars=2000)
             if several:
-                st.radio(
-                    "Decision",
-                    ["Approve", "Decline"],
-                    None,
-                    key=key,
-                    horizontal=True,
-                    label_visibility="collapsed",
-                )
-        with st.container(horizontal=True, gap="xsmall"):
+                look: dict[str, Any] = {"horizontal": True, "label_visibility": "collapsed"}
+                st.radio("Decision", ["Approve", "Decline"], None, key=key, **look)
+        with row(gap="xsmall"):
             for label in ["Continue"] if several else ["Approve", "Decline"]:
                 st.form_submit_button(
                     label,

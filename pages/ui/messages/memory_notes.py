@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from langchain_core.messages import BaseMessage
-from streamlit.delta_generator import DeltaGenerator
+
+from threadglass import Memory
 from threadglass.agent.memory.learning.save import accept, to_replace
 from threadglass.agent.messages.notes import request_of
 
-from threadglass import Memory
-
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt, local_day
+from ..common import PageContext, button, plain, row
+from ..common.times import local_day
 
 LISTED = 6
 
@@ -22,13 +22,8 @@ def draw_recalled(page: PageContext, reply: BaseMessage, side: str = "") -> None
     if not request or not (given := request["memories"]):
         return
     label = f":violet[Given {len(given)} {'memory' if len(given) == 1 else 'memories'}]"
-    panel = st.expander(
-        label,
-        key=f"used {side} {reply.id}",
-        type="compact",
-        icon=":material/neurology:",
-        on_change="rerun",
-    )
+    key, icon = f"used {side} {reply.id}", ":material/neurology:"
+    panel = st.expander(label, key=key, type="compact", icon=icon, on_change="rerun")
     if not panel.open:
         return
     newest, scores = page.user.memories.resolve(given), request["recalled"]
@@ -63,7 +58,7 @@ class Learned:
     """Looked up once for all the turns on the page."""
 
     def __init__(self, page: PageContext, questions: Sequence[str]) -> None:
-        self._visit = page
+        self._try_again = partial(page.workspace.learner.try_again, page.thread)
         self._memories = page.user.memories
         self._written = self._memories.written_from(questions)
         self._newest = self._memories.resolve({version.id for version in self._written})
@@ -71,7 +66,7 @@ class Learned:
 
     def draw(self, question: str) -> None:
         written = {v.id: v for v in self._written if v.source.message_id == question and v.value}
-        # A memory that gave way to one of this turn's is shown with that one.
+        # A memory that this turn replaced is shown together with its replacement.
         gave_way = {
             version.id: old
             for version in written.values()
@@ -86,16 +81,10 @@ class Learned:
             elif memory.status == "live" and memory.origin.message_id == question:
                 self._draw_saved(version, memory, gave_way.get(version.id))
         if problem := self.unread.get(question):
-            with _row():
-                st.caption(
-                    f":orange[Could not learn from this message.] {plain(problem)}", width="content"
-                )
-                _button(
-                    "Try again",
-                    question,
-                    self._visit.workspace.learner.try_again,
-                    self._visit.thread,
-                )
+            with row():
+                failed = f":orange[Could not learn from this message.] {plain(problem)}"
+                st.caption(failed, width="content")
+                _button("Try again", question, self._try_again)
 
     def _draw_saved(self, version: Memory, memory: Memory, gave_way: Memory | None) -> None:
         old = gave_way
@@ -107,20 +96,20 @@ class Learned:
         else:
             self._draw_note("Remembered", plain(memory.text), version)
         if other := to_replace(memory, self._memories):
-            with _row():
+            with row():
                 kept = "Still pinned" if other.pinned else "Also kept"
                 st.caption(f"{kept}: {plain(other.text)}", width="content")
                 _button("Replace it", memory.id, accept, self._memories, memory.id)
 
     def _draw_note(self, verb: str, text: str, version: Memory) -> None:
-        with _row():
+        with row():
             st.caption(f":violet[{verb}:] {text}", width="content")
-            if version.status:  # else a later change stands in the way
+            if version.status:  # it has not been changed again since
                 _button("Undo", version.id, self._memories.undo_change, version)
 
     def _draw_proposal(self, proposal: Memory) -> None:
         yes = partial(accept, self._memories, proposal.id)
-        with _row():
+        with row():
             if old := to_replace(proposal, self._memories):
                 change = f"{plain(old.text)} → {plain(proposal.text)}"
                 st.caption(f"Replace this? {change}", width="content")
@@ -132,9 +121,5 @@ class Learned:
             _button("No", proposal.id, self._memories.delete, proposal.id)
 
 
-def _row() -> DeltaGenerator:
-    return st.container(horizontal=True, vertical_alignment="center")
-
-
-def _button(label: str, id_: str, *action: object) -> None:
-    st.button(f":small[{label}]", key=f"{label} {id_}", size="small", on_click=attempt, args=action)
+def _button(label: str, id_: str, *call: Any) -> None:
+    button(f":small[{label}]", *call, key=f"{label} {id_}", size="small")

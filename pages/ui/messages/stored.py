@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import streamlit as st
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
 from streamlit.delta_generator import DeltaGenerator
+
 from threadglass.agent.approval import decision_on
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.messages.notes import ENDINGS, ending_of, notes_of, request_of
 from threadglass.agent.text.preview import preview
 from threadglass.agent.tools.weather import CREDIT, CREDIT_URL
 
-from ..common.markdown import plain, reply_markdown
+from ..common import plain
+from ..common.markdown import reply_markdown
 from ..models.picker import model_label
 
 
@@ -67,7 +69,7 @@ def draw_tool_step(
 
 
 def draw_byline(reply: AIMessage) -> None:
-    """Who wrote it, and anything that it lacks."""
+    """Which model wrote it, and whether it was edited or cut short."""
     notes = [plain(model_label(notes_of(reply).get("model", "unknown model")))]
     if notes_of(reply).get("edited"):
         notes.append(":orange[edited by hand]")

@@ -2,19 +2,19 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from threadglass import Event, InLine, Run, Step, Thought, Token, ToolAnswered, ToolCalled
 
-from ...server.resources import shared_workspace
+from ..common import PageContext
 from ..common.markdown import reply_markdown
-from .stored import draw_question, draw_tool_step, reply_box, thinking_panel
+from .stored import draw_tool_step, reply_box, thinking_panel
 
 FRAME_SECONDS = 0.04
-# A page that has just opened fills in its widgets only between frames, so these come first.
+# A page that has just opened fills in its widgets only between frames, so it needs long pauses.
 OPENING_PAUSES = (1.0, 1.0, 2.0, 0.5)
 # The end of a text that may still turn out to be a formula, an image or a product.
 _UNSETTLED = re.compile(r"(?:[*`~$\\!:<>=-]\S{0,20}|\\[(\[][^\n]{0,80})\Z")
@@ -24,7 +24,7 @@ class Feed:
     """A run's events from its start, waiting for those still to come."""
 
     def __init__(
-        self, run: Run, *, waits: bool, meanwhile: Callable[[], object] | None, just_opened: bool
+        self, run: Run, waits: bool, meanwhile: Callable[[], object] | None, just_opened: bool
     ) -> None:
         self._run = run
         self._meanwhile = meanwhile
@@ -45,7 +45,7 @@ class Feed:
         return self._ready[0] if self._ready else None
 
     def pause(self) -> None:
-        """The first one goes to whatever else wants drawing."""
+        """The first pause is used to draw the rest of the page."""
         if meanwhile := self._meanwhile:
             self._meanwhile = None
             meanwhile()
@@ -66,36 +66,10 @@ class Feed:
                 self._run.wait(next(self._pauses, min(FRAME_SECONDS + len(text) / 100_000, 0.4)))
 
 
-def live_slot(runs: Sequence[Run]) -> DeltaGenerator:
-    """Old elements linger until a script ends, so each run takes the slot that the last did not."""
-    last, side = st.session_state.get("live slot", (None, 0))
-    if runs and runs[0] is not last:
-        side = 1 - side
-        st.session_state["live slot"] = (runs[0], side)
-    return [st.empty(), st.empty()][int(side)]
-
-
-def draw_runs(runs: Sequence[Run]) -> DeltaGenerator:
-    """The questions that are not stored yet. Returns the place for the first one's reply."""
-    if runs[0].question:
-        draw_question(runs[0].question)
-    reply = st.container()
-    for run in runs[1:]:
-        if run.question:
-            draw_question(run.question)
-            st.caption("Waiting for the reply above")
-    return reply
-
-
-def follow(
-    run: Run,
-    *,
-    to_the_end: bool,
-    meanwhile: Callable[[], object] | None = None,
-    just_opened: bool = False,
-) -> None:
+def follow(page: PageContext, run: Run, *, meanwhile: Callable[[], object] | None = None) -> None:
     """`meanwhile` is called once, as soon as there is nothing new to show."""
-    feed = Feed(run, waits=to_the_end, meanwhile=meanwhile, just_opened=just_opened)
+    # A click in an open dialog would wait for this script, so then it does not stay for the end.
+    feed = Feed(run, not page.in_dialog, meanwhile, page.just_opened)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()
     _show_status(status, doing := "Starting")
@@ -117,16 +91,15 @@ def follow(
                             draw_tool_step(call, answered.result, running=True)
                 case Step(node):
                     feed.take()
-                    what = shared_workspace().adapter.schema.nodes[node]
+                    what = page.workspace.adapter.schema.nodes[node]
                     _show_status(status, doing := f"Node {node}: {what}")
                 case InLine(place):
                     feed.take()
-                    _show_status(
-                        status, f"Waiting for the model: number {place} in line" if place else doing
-                    )
+                    waiting = f"Waiting for the model: number {place} in line"
+                    _show_status(status, waiting if place else doing)
                 case _:
                     feed.take()
-    if to_the_end:
+    if not page.in_dialog:
         status.empty()
     feed.pause()
 

@@ -1,26 +1,28 @@
 """Which model the open thread will use, and why."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
+
+from threadglass import Settings
 from threadglass.agent.models.practice.model import PRACTICE
 from threadglass.agent.models.provider import ModelInfo
 from threadglass.agent.models.registry import InstalledModels
-from threadglass.agent.settings import Settings
 
-from ..common.page_context import PageContext, bound
+from ..common import PageContext, bound
 
 
 @dataclass(frozen=True)
 class ModelChoice:
     name: str
-    info: ModelInfo | None  # None if it is not to be had just now
+    info: ModelInfo | None  # None if it is not installed, or its server is down
     installed: InstalledModels
 
 
 def choose_model(page: PageContext, *, started: bool) -> ModelChoice:
-    """A thread that has started keeps its model, even if that fails. A new one is offered one
-    that works, and the picker shows which."""
+    """A started thread keeps its model, even one that fails. A new thread gets one that works."""
     registry, installed = page.workspace.models.registry, page.workspace.models.installed()
     usable = installed.models | {PRACTICE: registry.practice}
     name = registry.canonical(own := page.thread.model)
@@ -28,6 +30,14 @@ def choose_model(page: PageContext, *, started: bool) -> ModelChoice:
         wishes = map(registry.canonical, [page.user.page_state.get("last model"), name, *usable])
         name = next(wish for wish in wishes if wish in usable)
     return ModelChoice(name, usable.get(name), installed)
+
+
+def draw_model_picker(
+    label: str, key: str, choice: ModelChoice, save: Callable[[str], None], width: Any = "stretch"
+) -> None:
+    names = dict.fromkeys([*choice.installed.models, choice.name, PRACTICE])
+    stored = bound(key, choice.name, save)
+    st.selectbox(label, names, 0, model_label, label_visibility="collapsed", width=width, **stored)
 
 
 def pick_model(page: PageContext, name: str) -> None:
@@ -47,11 +57,6 @@ def pick_scratch_model(page: PageContext) -> Settings:
     names = [PRACTICE, *page.workspace.models.installed().models]
     name = st.query_params.get("model", PRACTICE)
     name = name if name in names else PRACTICE
-    st.selectbox(
-        "Model",
-        names,
-        format_func=model_label,
-        width=260,
-        **bound("scratch model", name, lambda name: page.stay(model=name)),
-    )
+    stored = bound("scratch model", name, lambda name: page.stay(model=name))
+    st.selectbox("Model", names, format_func=model_label, width=260, **stored)
     return page.workspace.settings.model_copy(update={"ollama_model": name})

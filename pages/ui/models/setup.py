@@ -1,12 +1,11 @@
-"""Getting a real model, from wherever this computer stands."""
+"""Offers what this computer lacks for a real model: installing, starting or downloading."""
 
 import streamlit as st
+
 from threadglass.agent.lessons.demo_data import DEMO_TENANT
 from threadglass.agent.models.practice.model import PRACTICE
 
-from ..common.dialogs import attempt_in_dialog, dialog
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
+from ..common import PageContext, attempt_in_dialog, button, dialog, plain, row
 from .picker import ModelChoice, pick_model
 
 
@@ -41,18 +40,18 @@ def _draw_setup(page: PageContext, choice: ModelChoice, *, started: bool) -> Non
         _draw_progress(page)
         return
     if job and job.problem and status.asked_by == page.user_key:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with row():
             st.error(plain(job.problem), icon=":material/error:")
             st.button("Dismiss", on_click=setattr, args=(status, "asked_by", None))
 
     wanted = default if choice.info else choice.name
     ready = (job.result if job else None) or default
     if choice.name == PRACTICE and choice.installed.models.get(ready):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with row():
             st.caption(f"{plain(ready)} is ready.", width="content")
-            st.button(f"Use {plain(ready)}", on_click=attempt, args=(pick_model, page, ready))
+            button(f"Use {plain(ready)}", pick_model, page, ready)
     elif wanted != PRACTICE and not choice.installed.models.get(wanted):
-        # Open only where nothing but the practice model can answer.
+        # The offer is expanded only if no real model can answer.
         is_urgent = choice.info is None or (choice.name == PRACTICE and not started)
         if is_urgent or choice.name == PRACTICE or not started:
             _draw_offer(page, wanted, is_down=bool(choice.installed.problem), expanded=is_urgent)
@@ -67,10 +66,8 @@ def _draw_offer(page: PageContext, wanted: str, *, is_down: bool, expanded: bool
     }.get(state, f"{provider.name} is not answering at {plain(provider.address)}")
 
     def offer(label: str, source: str | None, *, is_main: bool = True) -> None:
-        arguments = (page.workspace.models.set_up, source, page.user_key)
-        st.button(
-            label, type="primary" if is_main else "secondary", on_click=attempt, args=arguments
-        )
+        kind = "primary" if is_main else "secondary"
+        button(label, page.workspace.models.set_up, source, page.user_key, type=kind)
 
     with st.expander(headline, expanded, icon=":material/download:"):
         if state == "remote":
@@ -78,10 +75,8 @@ def _draw_offer(page: PageContext, wanted: str, *, is_down: bool, expanded: bool
         elif state == "installed":
             offer(f"Start {provider.name}", None)
         else:
-            verb, sizes = (
-                f"Install {provider.name} and" if is_down else "Download",
-                provider.suggestions,
-            )
+            verb = f"Install {provider.name} and" if is_down else "Download"
+            sizes = provider.suggestions
             with st.container(horizontal=True):
                 for name in dict.fromkeys([wanted, *[*sizes][-1:]]):
                     start = verb if name == wanted else "Weak laptop? Get"
@@ -97,7 +92,7 @@ def _draw_progress(page: PageContext) -> None:
     if job is None or not job.running:
         page.redraw()
         return
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with row(border=True):
         st.progress(job.progress.fraction, plain(str(job.progress)))
         st.button("Cancel", type="tertiary", disabled=job.stop.is_set(), on_click=job.stop.set)
 
@@ -106,6 +101,7 @@ def _draw_progress(page: PageContext) -> None:
 def add_model(page: PageContext) -> None:
     with st.form("add model", border=False):
         source = st.text_input("Model", placeholder="llama3.2, hf:OWNER/NAME, or a folder")
-        st.caption("A name from Ollama's library, a Hugging Face repository, or a full path.")
+        server = page.workspace.models.registry.provider.name
+        st.caption(f"A name from {server}'s library, a Hugging Face repository, or a full path.")
         if st.form_submit_button("Get it", type="primary") and source.strip():
             attempt_in_dialog(lambda: page.workspace.models.set_up(source.strip(), page.user_key))

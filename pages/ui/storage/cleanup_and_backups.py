@@ -1,43 +1,40 @@
 """The storage page's cleanup and backups."""
 
 import streamlit as st
+
+from threadglass import Cleanup
 from threadglass.agent.storage.sqlite.backups import FOR_POSTGRES, Backups
-from threadglass.agent.upkeep.backup_contents import backups_with_threads
-from threadglass.agent.upkeep.cleanup import Cleanup
 from threadglass.agent.upkeep.usage import in_units
 
-from ..common.backup_warning import draw_copies
-from ..common.dialogs import attempt_in_dialog, dialog, notify
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt, local_time
+from ..common import (
+    PageContext,
+    attempt,
+    attempt_in_dialog,
+    button,
+    dialog,
+    local_time,
+    notify,
+    plain,
+    row,
+)
+from ..common.backup_warning import draw_backup_warning
 from ..common.table import draw_table
 
 LISTED = 30
 
 
 def draw_cleanup(page: PageContext) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with row(vertical_alignment="bottom"):
         days = st.number_input(
             "Threads idle for more days than", 0, 100_000, 30, width=260, key="idle days"
         )
         plan = Cleanup(page.workspace, f"{days}d")
-        st.button(
-            f"Remove {len(plan.idle):,}",
-            key="remove idle",
-            type="primary",
-            disabled=not plan.idle,
-            on_click=_open_confirmation,
-            args=(page,),
-        )
-    age = page.workspace.settings.retention
-    st.caption(
-        "Pinned threads and all memories stay. "
-        + (
-            f"Threads idle for {plain(age)} are removed by themselves."
-            if age
-            else "Nothing is removed unless you ask."
-        )
-    )
+        look = {"key": "remove idle", "type": "primary", "disabled": not plan.idle}
+        button(f"Remove {len(plan.idle):,}", _open_confirmation, page, **look)
+    rule = "Nothing is removed unless you ask."
+    if age := page.workspace.settings.retention:
+        rule = f"Threads idle for {plain(age)} are removed by themselves."
+    st.caption(f"Pinned threads and all memories stay. {rule}")
     if not plan.idle:
         st.info("No thread has been idle for that long.")
     else:
@@ -45,21 +42,11 @@ def draw_cleanup(page: PageContext) -> None:
 
 
 def _draw_plan(plan: Cleanup, name: str = "") -> None:
-    draw_table(
-        ["Tenant", "User", "thread_id", "Title", "Last used"],
-        [
-            (
-                idle.tenant,
-                idle.user,
-                idle.record.thread_id,
-                idle.record.title,
-                local_time(idle.record.updated_at),
-            )
-            for idle in plan.idle[:LISTED]
-        ],
-        words=5,
-        name=name,
-    )
+    rows = [
+        (tenant, user, record.thread_id, record.title, local_time(record.updated_at))
+        for tenant, user, record in plan.idle[:LISTED]
+    ]
+    draw_table(["Tenant", "User", "thread_id", "Title", "Last used"], rows, words=5, name=name)
     if len(plan.idle) > LISTED:
         st.caption(f"The oldest {LISTED}. The command `cleanup` lists them all.")
 
@@ -81,7 +68,7 @@ def _confirm(page: PageContext, days: int, plan: Cleanup) -> None:
     with st.container(height=280 if len(plan.idle) > 6 else "content", border=False):
         _draw_plan(plan, "to remove")
     records = [idle.record for idle in plan.idle]
-    draw_copies(page, lambda settings: backups_with_threads(settings, records))
+    draw_backup_warning(page, records)
     if st.button("Remove for good", type="primary"):
         bar = st.progress(0)
         attempt_in_dialog(lambda: notify(f"Threads removed: {len(plan.run(bar.progress)):,}."))
@@ -106,7 +93,5 @@ def draw_backups(page: PageContext) -> None:
         "`restore FILE`."
     )
     if files := [(file.name, file.stat()) for file in backups.list()]:
-        rows = [
-            (name, local_time(about.st_mtime), in_units(about.st_size)) for name, about in files
-        ]
+        rows = [(name, local_time(stat.st_mtime), in_units(stat.st_size)) for name, stat in files]
         draw_table(["File", "Made", "Size"], rows, words=2)

@@ -4,21 +4,31 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
+
+from threadglass import ConflictError, User, export_user, import_user, read_user
 from threadglass.agent.accounts.keys import Namespace
-from threadglass.agent.upkeep.backup_contents import backups_with_user
 from threadglass.agent.upkeep.usage import UserUsage, in_units
-from threadglass.agent.upkeep.user_file import export_user, import_user, is_someone_else, read_user
+from threadglass.agent.upkeep.user_file import UserFile, is_someone_else
 from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
-from threadglass import ConflictError, ThreadglassError, User
-
-from ..common.backup_warning import draw_copies
-from ..common.dialogs import attempt_in_dialog, dialog
+from ..common import (
+    CHAT_PAGE,
+    PageContext,
+    attempt_in_dialog,
+    button,
+    dialog,
+    download,
+    errors_shown,
+    local_time,
+    plain,
+    row,
+)
+from ..common.backup_warning import draw_backup_warning
 from ..common.jobs import start_import
-from ..common.markdown import file_stem, plain
-from ..common.page_context import CHAT_PAGE, PageContext, local_time
+from ..common.markdown import file_stem
 from ..common.sandboxes import close_sandboxes
 from ..common.table import draw_table
+from ..common.uploads import read_once
 
 USERS_SHOWN = 40
 THREADS_SHOWN = 20
@@ -36,23 +46,15 @@ def draw_users(page: PageContext, users: Sequence[UserUsage]) -> None:
             label_visibility="collapsed",
             disabled=not users,
         )
-        st.button("Import a user", icon=":material/upload:", on_click=_import, args=(page,))
+        button("Import a user", _import, page, icon=":material/upload:")
     if name in by_name:
         _draw_user(page, by_name[name])
     elif users:
-        draw_table(
-            ["User", "Threads", "Checkpoints", "Memories", "Size"],
-            [
-                (
-                    _name(user),
-                    len(user.threads),
-                    user.checkpoints,
-                    user.memories,
-                    in_units(user.size),
-                )
-                for user in users[:USERS_SHOWN]
-            ],
-        )
+        rows = [
+            (_name(user), len(user.threads), user.checkpoints, user.memories, in_units(user.size))
+            for user in users[:USERS_SHOWN]
+        ]
+        draw_table(["User", "Threads", "Checkpoints", "Memories", "Size"], rows)
         if len(users) > USERS_SHOWN:
             st.caption(f"The largest {USERS_SHOWN} of {len(users):,} users.")
     else:
@@ -65,35 +67,20 @@ def _name(user: UserUsage) -> str:
 
 def _draw_user(page: PageContext, usage: UserUsage) -> None:
     user = page.workspace.user(usage.name, usage.tenant)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with row():
         file = file_stem(user.name) + ".json"
-        st.download_button(
-            "Export", lambda: export_user(user), file, icon=":material/download:", on_click="ignore"
-        )
-        st.button(
-            "Erase",
-            icon=":material/delete:",
-            on_click=erase_user,
-            args=(page, user, user.memories.owner()),
-        )
+        download("Export", lambda: export_user(user), file, icon=":material/download:")
+        button("Erase", erase_user, page, user, user.memories.owner(), icon=":material/delete:")
         st.page_link(CHAT_PAGE, label="Open their chats", query_params=page.address_of(user))
     if not usage.threads:
         st.caption(f"{plain(user.name)} has no threads.")
         return
-    draw_table(
-        ["thread_id", "Title", "Last used", "Checkpoints", "Size"],
-        [
-            (
-                each.record.thread_id + (" (pinned)" if each.record.pinned else ""),
-                each.record.title,
-                local_time(each.record.updated_at),
-                each.checkpoints,
-                in_units(each.size),
-            )
-            for each in usage.threads[:THREADS_SHOWN]
-        ],
-        words=3,
-    )
+    rows = []
+    for record, checkpoints, size in usage.threads[:THREADS_SHOWN]:
+        name = record.thread_id + (" (pinned)" if record.pinned else "")
+        used = local_time(record.updated_at)
+        rows.append((name, record.title, used, checkpoints, in_units(size)))
+    draw_table(["thread_id", "Title", "Last used", "Checkpoints", "Size"], rows, words=3)
     if len(usage.threads) > THREADS_SHOWN:
         st.caption(f"The largest {THREADS_SHOWN} of {len(usage.threads):,} threads.")
 
@@ -114,7 +101,8 @@ def erase_user(page: PageContext, user: User, owner: Namespace | None) -> None:
 def confirm_erasing(
     page: PageContext, user: User, owner: Namespace | None, verb: str, *steps: Callable[[], object]
 ) -> None:
-    """`owner` is the user's namespace when the dialog opened. A later namesake has another."""
+    """`owner` was the user's namespace when the dialog opened. It protects a new user who has taken
+    the same name since."""
 
     def check() -> None:
         user.account.find(anew=True)
@@ -123,7 +111,7 @@ def confirm_erasing(
 
     memories = sum(user.memories.namespaces().values())
     st.markdown(f"Threads: **{len(user.threads()):,}** · memories: **{memories:,}**")
-    draw_copies(page, lambda settings: backups_with_user(settings, user))
+    draw_backup_warning(page, [user])
     if st.button(f"{verb} for good", type="primary"):
         done = f"{user.name} has been {'erased' if verb == 'Erase' else 'reset'}."
         with st.spinner("Erasing"):
@@ -134,22 +122,16 @@ def confirm_erasing(
 def _import(page: PageContext) -> None:
     upload = st.file_uploader("A user exported as JSON", ["json"])
     st.caption("For a larger file, use the command `users import`.")
-    if upload is None:
-        return
-    try:
-        file = read_user(upload.getvalue())
-    except ThreadglassError as error:
-        st.error(f"{plain(str(error))} Nothing was imported.")
-        return
+    if upload:
+        with errors_shown("Nothing was imported."):
+            _offer_import(page, read_once(upload, read_user))
+
+
+def _offer_import(page: PageContext, file: UserFile) -> None:
     live = sum(memory.status == "live" for memory in file.memories)
     st.markdown(f"Threads: **{len(file.threads):,}** · memories: **{live:,}**")
     name, tenant = st.text_input("Name", file.name), st.text_input("Tenant", file.tenant)
-    try:
-        user = page.workspace.user(name, tenant)
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
-        return
-    merge = False
+    user, merge = page.workspace.user(name, tenant), False
     if is_taken := is_someone_else(user, file):
         st.warning(
             f"{described(user)} exists already, with nothing from this file. Type another name."

@@ -3,15 +3,15 @@
 from functools import partial
 
 import streamlit as st
-from threadglass.agent.threads.files.export import to_json, to_markdown
+
+from threadglass import to_json, to_markdown
+from threadglass.agent.threads.files.schema import ThreadFile
 from threadglass.agent.threads.files.validation import read_thread_file
 
-from threadglass import ThreadglassError
-
-from ..common.dialogs import attempt_in_dialog, dialog
+from ..common import PageContext, confirm, dialog, download, errors_shown, plain
 from ..common.jobs import start_import
-from ..common.markdown import file_stem, plain
-from ..common.page_context import PageContext
+from ..common.markdown import file_stem
+from ..common.uploads import read_once
 
 
 @dialog("Export thread")
@@ -21,9 +21,9 @@ def export_thread(page: PageContext) -> None:
         st.caption("There is nothing in this thread yet.")
         return
     name = file_stem(thread.id)
-    st.download_button("Markdown", lambda: to_markdown(thread), f"{name}.md", on_click="ignore")
+    download("Markdown", lambda: to_markdown(thread), f"{name}.md")
     st.caption("The current branch, to read.")
-    st.download_button("JSON", lambda: to_json(thread), f"{name}.json", on_click="ignore")
+    download("JSON", lambda: to_json(thread), f"{name}.json")
     st.caption("Every branch, with tags and metadata. Any user can import it.")
 
 
@@ -32,18 +32,13 @@ def import_thread(page: PageContext) -> None:
     file = st.file_uploader("A thread exported as JSON, or a list of roles and contents", ["json"])
     if not page.student:
         st.caption("For a larger file, use the command `threads import`.")
-    if file is None:
-        return
-    try:
-        # Read once: checking a long thread takes seconds, and each click draws this again.
-        if st.session_state.get("thread file", [None])[0] != file.file_id:
-            with st.spinner("Checking the file"):
-                checked = read_thread_file(file.getvalue(), page.workspace.adapter.schema)
-                st.session_state["thread file"] = file.file_id, checked
-        document = st.session_state["thread file"][1]
-    except ThreadglassError as error:
-        st.error(f"{plain(str(error))} Nothing was imported.")
-        return
+    if file:
+        with errors_shown("Nothing was imported."):
+            read = partial(read_thread_file, schema=page.workspace.adapter.schema)
+            _offer_import(page, read_once(file, read))
+
+
+def _offer_import(page: PageContext, document: ThreadFile) -> None:
     st.markdown(
         f"**{plain(document.title) or 'Untitled'}** · {len(document.checkpoints):,} checkpoints"
     )
@@ -59,5 +54,4 @@ def import_thread(page: PageContext) -> None:
         if start_import(page, thread.id, partial(thread.restore, document)):
             page.go(thread=thread.id)
 
-    if st.button("Import", type="primary"):
-        attempt_in_dialog(run)
+    confirm("Import", run)

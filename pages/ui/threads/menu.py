@@ -1,20 +1,17 @@
 """What can be done to the open thread as a whole."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
+
+from threadglass import ConflictError, Thread, ThreadRecord
 from threadglass.agent.thread_options import MAX_SYSTEM_PROMPT_LENGTH, ThreadOptions
-from threadglass.agent.threads.catalogue.threads import ThreadRecord
 from threadglass.agent.tools import TOOLS
-from threadglass.agent.upkeep.backup_contents import backups_with_threads
 
-from threadglass import ConflictError, Thread
-
-from ..common.backup_warning import draw_copies
-from ..common.dialogs import attempt_in_dialog, dialog
-from ..common.markdown import plain
+from ..common import PageContext, attempt_in_dialog, confirm, dialog, menu, plain, submit
+from ..common.backup_warning import draw_backup_warning
 from ..common.metadata_field import metadata_field, parse_metadata
-from ..common.page_context import PageContext
 from ..models.setup import add_model
 from ..timeline.time_travel import list_changes
 from .import_export import export_thread
@@ -30,13 +27,7 @@ def draw_thread_menu(page: PageContext) -> None:
     }
     if not page.student:
         dialogs["Add a model"] = add_model
-    st.menu_button(
-        "Thread",
-        dialogs,
-        key="thread menu",
-        type="tertiary",
-        on_click=lambda: dialogs[st.session_state["thread menu"]](page),
-    )
+    menu("Thread", {label: partial(show, page) for label, show in dialogs.items()}, "thread menu")
 
 
 @dialog("Rename thread")
@@ -44,8 +35,7 @@ def rename_thread(page: PageContext) -> None:
     with st.form("rename", border=False):
         title = st.text_input("Title", page.thread.title)
         st.caption(f"Its thread_id stays {plain(page.thread.id)}.")
-        if st.form_submit_button("Rename", type="primary"):
-            attempt_in_dialog(lambda: page.thread.rename(title), page.stay)
+        submit("Rename", lambda: page.thread.rename(title), page.stay)
 
 
 @dialog("This thread's settings", width="medium")
@@ -71,27 +61,19 @@ def _tune(page: PageContext) -> None:
 def _set_policies(page: PageContext) -> None:
     options, words = page.thread.options, {"run": "Run", "ask": "Ask first", "off": "Off"}
     with st.form("policies", border=False):
+        choose = partial(st.radio, options=words, format_func=words.__getitem__, horizontal=True)
         chosen = {
-            name: st.radio(
-                plain(name),
-                words,
-                list(words).index(options.policy(name)),
-                words.__getitem__,
-                horizontal=True,
-            )
-            for name in TOOLS
+            name: choose(plain(name), index=[*words].index(options.policy(name))) for name in TOOLS
         }
         st.caption("The choice for remember also holds for learning in the background.")
-        if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(lambda: page.thread.configure(tools=chosen), page.stay)
+        submit("Save", lambda: page.thread.configure(tools=chosen), page.stay)
 
 
 @dialog("This thread's metadata")
 def _annotate(page: PageContext) -> None:
     with st.form("metadata", border=False):
         text = metadata_field("Your own labels. The model never sees them.", page.thread.metadata)
-        if st.form_submit_button("Save", type="primary"):
-            attempt_in_dialog(lambda: page.thread.annotate(parse_metadata(text)), page.stay)
+        submit("Save", lambda: page.thread.annotate(parse_metadata(text)), page.stay)
 
 
 @dialog("Clear this thread?")
@@ -101,11 +83,9 @@ def clear_thread(page: PageContext, record: ThreadRecord | None) -> None:
         return
     st.markdown(f"All messages and checkpoints of {_named(page, record)} will be gone for good.")
     st.caption("Its thread_id, its settings, a title that you typed, and long-term memory stay.")
-    draw_copies(page, lambda settings: backups_with_threads(settings, [record]))
-    if st.button("Clear thread", type="primary"):
-        attempt_in_dialog(
-            lambda: _still(page, record).clear(), page.go, done=f"Cleared {record.thread_id}."
-        )
+    draw_backup_warning(page, [record])
+    done = f"Cleared {record.thread_id}."
+    confirm("Clear thread", lambda: _still(page, record).clear(), page.go, done=done)
 
 
 @dialog("Delete this thread?")
@@ -116,14 +96,14 @@ def delete_thread(page: PageContext, record: ThreadRecord) -> None:
         st.markdown("Its changes to long-term memory stay, unless you undo them:")
         list_changes(changes)
         undo = st.checkbox("Undo these too")
-    draw_copies(page, lambda settings: backups_with_threads(settings, [record]))
+    draw_backup_warning(page, [record])
     with st.container(horizontal=True):
-        if st.button("Delete thread", type="primary"):
-            attempt_in_dialog(
-                lambda: _still(page, record).delete(undo_memories=undo),
-                lambda: page.go(thread=None),
-                done=f"Deleted {record.thread_id}.",
-            )
+        confirm(
+            "Delete thread",
+            lambda: _still(page, record).delete(undo_memories=undo),
+            lambda: page.go(thread=None),
+            done=f"Deleted {record.thread_id}.",
+        )
         if st.button("Keep it"):
             st.rerun()
 

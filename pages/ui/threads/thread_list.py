@@ -1,15 +1,15 @@
 """The sidebar's list of threads."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
+
+from threadglass import ConflictError, ThreadRecord
 from threadglass.agent.text.preview import preview
-from threadglass.agent.threads.catalogue.threads import ThreadRecord
 
-from threadglass import ConflictError
-
+from ..common import PageContext, button, dialog, menu, plain, row, submit
 from ..common.demo_controls import show_demo
-from ..common.dialogs import attempt_in_dialog, dialog
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
 from .import_export import import_thread
 from .menu import delete_thread, rename_thread
 
@@ -19,26 +19,16 @@ MARKED_SHOWN = 30
 
 def draw_threads(page: PageContext) -> None:
     with st.sidebar:
-        with st.container(horizontal=True, gap="xsmall", wrap=False):
-            st.button(
-                "New thread",
-                icon=":material/add:",
-                type="primary",
-                width="stretch",
-                on_click=lambda: page.go(thread=page.user.thread().id),
-            )
-            st.menu_button(
-                "More",
-                [
-                    "New thread without memory",
-                    "New thread with my own thread_id",
-                    "Import a thread",
-                    *([] if page.student else ["Open the demo"]),
-                ],
-                key="new thread",
-                on_click=_more,
-                args=(page,),
-            )
+        with row(gap="xsmall", wrap=False):
+            look = {"icon": ":material/add:", "type": "primary", "width": "stretch"}
+            button("New thread", lambda: page.go(thread=page.user.thread().id), **look)
+            actions = {
+                "New thread without memory": partial(_start, page, None, memory=False),
+                "New thread with my own thread_id": partial(_name_thread, page),
+                "Import a thread": partial(import_thread, page),
+            }
+            actions |= {} if page.student else {"Open the demo": partial(show_demo, page)}
+            menu("More", actions, "new thread", type="secondary")
         query = st.text_input(
             "Search threads",
             key=f"search {page.user.tenant} {page.user.name}",
@@ -70,7 +60,7 @@ def _draw_rows(page: PageContext, query: str) -> None:
         st.caption("No title or message has these words.")
     if len(found) > limit:
         more = {"threads shown": limit + 2 * PAGE_SIZE}
-        st.button("Show more", type="tertiary", on_click=st.session_state.update, args=(more,))
+        button("Show more", st.session_state.update, more, type="tertiary")
 
 
 def _draw_row(
@@ -94,27 +84,14 @@ def _draw_row(
         kwargs={"thread": thread_id},
     )
     if is_open and record:
-        actions = {
+        actions: dict[str, tuple[Any, ...]] = {
             "Unpin" if record.pinned else "Pin": (page.thread.pin, not record.pinned),
             "Rename": (rename_thread, page),
             "Delete": (delete_thread, page, record),
         }
         with st.container(horizontal=True, horizontal_alignment="right", gap=None):
             for label, action in actions.items():
-                st.button(
-                    f":small[{label}]", type="tertiary", size="small", on_click=attempt, args=action
-                )
-
-
-def _more(page: PageContext) -> None:
-    if "without" in st.session_state["new thread"]:
-        attempt(_start, page, None, False)
-    elif "demo" in st.session_state["new thread"]:
-        attempt(show_demo, page)
-    elif "Import" in st.session_state["new thread"]:
-        import_thread(page)
-    else:
-        _name_thread(page)
+                button(f":small[{label}]", *action, type="tertiary", size="small")
 
 
 def _start(page: PageContext, thread_id: str | None, memory: bool) -> None:
@@ -130,5 +107,4 @@ def _name_thread(page: PageContext) -> None:
     with st.form("name thread", border=False):
         thread_id = st.text_input("thread_id", placeholder="user-session-1")
         memory = st.toggle("Long-term memory", value=True)
-        if st.form_submit_button("Start", type="primary"):
-            attempt_in_dialog(lambda: _start(page, thread_id, memory))
+        submit("Start", lambda: _start(page, thread_id, memory))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from threadglass.agent.threads.catalogue.turns import TurnRow
+from threadglass import TurnRow
 
 ROW = 54  # pixels; style.css gives each row of the list the same height
 LANE = 16

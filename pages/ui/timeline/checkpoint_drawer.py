@@ -1,15 +1,11 @@
 """One checkpoint, in a drawer: what it holds, and the ways to go on from it."""
 
 import streamlit as st
-from threadglass.agent.threads.catalogue.checkpoint_row import CheckpointRow
-from threadglass.agent.threads.read_state import Snapshot
+
+from threadglass import CheckpointRow
 from threadglass.agent.threads.time_travel.timeline import BOOKMARK
 
-from threadglass import ThreadglassError
-
-from ..common.dialogs import attempt_in_dialog, dialog
-from ..common.markdown import plain
-from ..common.page_context import PageContext, attempt
+from ..common import PageContext, attempt_in_dialog, button, confirm, dialog, plain, row
 from .checkpoint_tabs import draw_comparison, draw_details, draw_memory, draw_state
 from .time_travel import fork_form, go_back
 
@@ -22,32 +18,20 @@ def node_name(step: CheckpointRow) -> str:
 
 @dialog("Checkpoint", width="medium", position="right")
 def show_checkpoint(page: PageContext, step: CheckpointRow) -> None:
-    try:
-        _draw(page, page.thread.state(step.id))
-    except ThreadglassError as error:
-        st.error(plain(str(error)))
-
-
-def _draw(page: PageContext, snapshot: Snapshot) -> None:
-    thread, step = page.thread, snapshot.checkpoint
+    thread, snapshot = page.thread, page.thread.state(step.id)
     following = plain(step.next) if step.next else "nothing, the turn is over"
     st.markdown(f"**Step {step.step}** · {plain(node_name(step))} · next: {following}")
     st.graphviz_chart(_diagram(page, step), alt=f"The graph, with the node {step.node} marked")
 
-    with st.container(horizontal=True, gap="xsmall"):
-        if st.button("Open the chat here", type="primary"):
-            attempt_in_dialog(lambda: page.go(checkpoint=step.id))
+    with row(gap="xsmall"):
+        confirm("Open the chat here", lambda: page.go(checkpoint=step.id))
         if step.next and st.button("Continue from here"):
             attempt_in_dialog(lambda: go_back(page, thread.branches.resume, step.id))
         with st.popover("Fork"):
             fork_form(page, step.id)
         marked = BOOKMARK in thread.timeline.tags_of(step.id)
-        st.button(
-            "Bookmarked" if marked else "Bookmark",
-            icon=":material/bookmark_added:" if marked else ":material/bookmark:",
-            on_click=attempt,
-            args=(thread.timeline.bookmark, step.id, not marked),
-        )
+        label, icon = ("Bookmarked", "bookmark_added") if marked else ("Bookmark", "bookmark")
+        button(label, thread.timeline.bookmark, step.id, not marked, icon=f":material/{icon}:")
 
     panels = {
         "State": draw_state,

@@ -4,17 +4,15 @@ from functools import partial
 
 import streamlit as st
 from langchain_core.messages import BaseMessage
+
+from threadglass import Snapshot
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.text.preview import preview
 from threadglass.agent.threads.catalogue.metadata import as_text
-from threadglass.agent.threads.read_state import Snapshot
 from threadglass.agent.threads.time_travel.timeline import BOOKMARK
 
-from ..common.dialogs import attempt_in_dialog
-from ..common.markdown import plain
+from ..common import PageContext, attempt_in_dialog, button, local_time, plain, submit
 from ..common.metadata_field import metadata_field, parse_metadata
-from ..common.page_context import PageContext, local_time
-from .time_travel import go_back
 from .word_diff import changed_words
 
 MESSAGES_SHOWN = 60
@@ -45,19 +43,14 @@ def draw_state(page: PageContext, snapshot: Snapshot) -> None:
             range(len(messages))[::-1],
             format_func=lambda n: f"{n + 1} · {_kind(messages[n])} · {_line(messages[n], 50)}",
         )
-        with st.form(f"edit state {messages[position].id}", border=False):
-            text = st.text_area("Text", messages[position].text)
-            is_read_later = messages[position].type != "system" and replies_in(
-                messages[position + 1 :]
-            )
-            drop = bool(is_read_later) and st.checkbox(
-                "Remove what came after it, so that the model can go on from there",
-                messages[position].type == "tool",
-            )
-            if st.form_submit_button("Save on a new branch", type="primary"):
-                edit = partial(page.thread.branches.edit_state, drop_later=drop)
-                at = snapshot.checkpoint.id
-                attempt_in_dialog(lambda: go_back(page, edit, at, messages[position].id, text))
+        message, later = messages[position], messages[position + 1 :]
+        with st.form(f"edit state {message.id}", border=False):
+            text, drop = st.text_area("Text", message.text), False
+            if message.type != "system" and replies_in(later):
+                label = "Remove what came after it, so that the model can go on from there"
+                drop = st.checkbox(label, message.type == "tool")
+            edit = partial(page.thread.branches.edit_state, snapshot.checkpoint.id, drop_later=drop)
+            submit("Save on a new branch", lambda: edit(message.id or "", text), page.go)
     if len(messages) > MESSAGES_SHOWN:
         st.caption(f"The last {MESSAGES_SHOWN} of {len(messages):,} messages.")
     for message in messages[-MESSAGES_SHOWN:]:
@@ -73,14 +66,9 @@ def draw_comparison(page: PageContext, snapshot: Snapshot) -> None:
     }
     choices = {label: id_ for label, id_ in others.items() if id_ and id_ != step.id}
     is_marked = st.session_state.get(slot) == step.id
-    st.button(
-        "Marked. Now open any other checkpoint"
-        if is_marked
-        else "Mark this one, to compare another with it",
-        disabled=is_marked,
-        on_click=st.session_state.update,
-        args=({slot: step.id},),
-    )
+    label = "Mark this one, to compare another with it"
+    label = "Marked. Now open any other checkpoint" if is_marked else label
+    button(label, st.session_state.update, {slot: step.id}, disabled=is_marked)
     if not choices:
         return
     against = choices[st.radio("What changed since", choices, horizontal=True)]
@@ -108,9 +96,8 @@ def draw_memory(page: PageContext, snapshot: Snapshot) -> None:
     st.markdown("**What this step wrote to the store**")
     for version in (written := traces.written_by(at)):
         later = " :gray[· learned after the turn]" if version.source.author == "learned" else ""
-        st.markdown(
-            f":violet-badge[{version.action}] {plain(version.text) or ':gray[Erased]'}{later}"
-        )
+        text = plain(version.text) or ":gray[Erased]"
+        st.markdown(f":violet-badge[{version.action}] {text}{later}")
     if not written:
         st.caption("Nothing.")
     st.markdown("**The store at this moment**")
@@ -128,9 +115,8 @@ def draw_details(page: PageContext, snapshot: Snapshot) -> None:
     timeline, step = page.thread.timeline, snapshot.checkpoint
     tags = timeline.tags_of(step.id)
     with st.form("labels", border=False):
-        names = st.text_input(
-            "Tags, with commas between", ", ".join(t for t in tags if t != BOOKMARK)
-        )
+        typed = ", ".join(tag for tag in tags if tag != BOOKMARK)
+        names = st.text_input("Tags, with commas between", typed)
         notes = metadata_field("This turn's metadata", timeline.turn_of(step.id).metadata)
         if st.form_submit_button("Save"):
             kept = [*filter(str.strip, names.split(",")), *({BOOKMARK} & {*tags})]
@@ -138,6 +124,7 @@ def draw_details(page: PageContext, snapshot: Snapshot) -> None:
                 lambda: timeline.annotate(step.id, parse_metadata(notes)),
                 lambda: timeline.set_tags(step.id, kept),
             )
+    messages = [m.model_dump(exclude_defaults=True) | {"type": m.type} for m in snapshot.messages]
     raw = {
         "thread_id": page.thread.existing().key,
         "checkpoint_id": step.id,
@@ -145,10 +132,6 @@ def draw_details(page: PageContext, snapshot: Snapshot) -> None:
         "saved": local_time(step.created_at),
         "next": step.next,
         "metadata": snapshot.metadata,
-        "values": {
-            "messages": [
-                m.model_dump(exclude_defaults=True) | {"type": m.type} for m in snapshot.messages
-            ]
-        },
+        "values": {"messages": messages},
     }
     st.json(raw, expanded=2)

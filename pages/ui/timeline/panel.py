@@ -1,16 +1,14 @@
 """The thread as a tree of turns that open into steps. No state is loaded until one is chosen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
-from threadglass.agent.threads.catalogue.checkpoint_row import CheckpointRow
-from threadglass.agent.threads.catalogue.turns import TurnRow
+
+from threadglass import CheckpointRow, InputError, TurnRow
 from threadglass.agent.threads.time_travel.timeline import BOOKMARK
 
-from threadglass import InputError
-
-from ..common.markdown import plain
-from ..common.page_context import PageContext, local_time
+from ..common import PageContext, button, local_time, plain
 from .branch_lanes import tree_picture
 from .checkpoint_drawer import node_name, show_checkpoint
 
@@ -39,7 +37,7 @@ def draw_timeline(page: PageContext, *, running: bool) -> None:
         return
 
     newest = next(turn.id for turn in turns if turn.id in current)
-    # The choice lapses when a new turn arrives. That one opens, unless it would hide branches.
+    # A new turn resets which one is open: the newest, or none if there are branches to show.
     made_at, chosen = st.session_state.get(page.key("open turn"), (None, None))
     opened = chosen if made_at == newest else newest if len(current) == len(turns) else None
     steps = {turn.id: page.thread.timeline.steps(turn) for turn in turns if turn.id == opened}
@@ -50,9 +48,7 @@ def draw_timeline(page: PageContext, *, running: bool) -> None:
         st.image(picture, width=width, alt="The branches of this thread; the current one is bold")
         with st.container(gap=None, key="rows-tree"):
             for turn in turns:
-                names = [
-                    name for step, some in tags.items() if step.turn == turn.id for name in some
-                ]
+                names = [tag for step in tags if step.turn == turn.id for tag in tags[step]]
                 choice = {page.key("open turn"): (newest, None if turn.id == opened else turn.id)}
                 label = _turn_label(turn, turn.id in current, names)
                 _row(label, f"turn {turn.id}", st.session_state.update, choice)
@@ -90,27 +86,16 @@ def _turn_label(turn: TurnRow, is_current: bool, tags: Sequence[str]) -> str:
 
 
 def _step_row(page: PageContext, step: CheckpointRow, tags: Sequence[str]) -> None:
-    heading = (
-        f"Step {step.step} · {plain(node_name(step))} :small[:gray[{local_time(step.created_at)}]]"
-    )
-    added = plain(step.added) or "Nothing added"
-    _row(
-        f"{heading}  \n{_badges(tags)}:small[:gray[{added}]]",
-        f"step-{step.id}",
-        show_checkpoint,
-        page,
-        step,
-    )
+    when, added = local_time(step.created_at), plain(step.added) or "Nothing added"
+    heading = f"Step {step.step} · {plain(node_name(step))} :small[:gray[{when}]]"
+    label = f"{heading}  \n{_badges(tags)}:small[:gray[{added}]]"
+    _row(label, f"step-{step.id}", show_checkpoint, page, step)
 
 
 def _badges(tags: Sequence[str]) -> str:
-    names = [
-        ":material/bookmark:" if tag == BOOKMARK else plain(tag) for tag in dict.fromkeys(tags)
-    ]
-    return "".join(f":blue-badge[{name}] " for name in names)
+    names = {tag: ":material/bookmark:" if tag == BOOKMARK else plain(tag) for tag in tags}
+    return "".join(f":blue-badge[{name}] " for name in names.values())
 
 
-def _row(label: str, key: str, action: Callable[..., None], *arguments: object) -> None:
-    st.button(
-        label, key, on_click=action, args=arguments, type="tertiary", width="stretch", wrap=True
-    )
+def _row(label: str, key: str, *call: Any) -> None:
+    button(label, *call, key=key, type="tertiary", width="stretch", wrap=True)

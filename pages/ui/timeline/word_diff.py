@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from ..common.markdown import plain
+from ..common import plain
 
 CONTEXT_WORDS = 8
 MAX_COMPARED = 2000  # words; matching is quadratic, and the first changes are enough to show

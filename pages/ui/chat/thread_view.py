@@ -1,0 +1,23 @@
+"""The open thread, read once, so that all parts of a page agree about it."""
+
+import streamlit as st
+
+from threadglass import ThreadOptions
+
+from ..common import PageContext
+from ..common.auto_refresh import fingerprint
+
+
+class ThreadView:
+    def __init__(self, page: PageContext) -> None:
+        self.fingerprint = fingerprint(page)
+        # The runs are read first, so a turn that ends in between is drawn exactly once.
+        self.runs = runs = page.thread.runs()
+        self.record = record = page.thread.record()
+        self.options = record.options if record else ThreadOptions()
+        # The last checkpoint to draw from storage. What a running turn adds is streamed.
+        self.stored_up_to = record.head if record else None
+        if runs and (runs[0].begun or runs[0].at):
+            self.stored_up_to = runs[0].at
+        self.started = bool(self.stored_up_to or runs)
+        self.shows_the_past = any(map(st.query_params.get, ("checkpoint", "message")))

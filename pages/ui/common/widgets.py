@@ -1,0 +1,48 @@
+"""Streamlit's widgets as the pages use them. An action that is refused shows its reason."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from threadglass import ThreadglassError
+
+from .markdown import plain
+
+row = partial(st.container, horizontal=True, vertical_alignment="center")
+download = partial(st.download_button, on_click="ignore")
+
+
+def button(label: str, action: Callable[..., object], *arguments: Any, **options: Any) -> None:
+    """Calls `action(*arguments)` when it is clicked, before the page is drawn again."""
+    st.button(label, on_click=attempt, args=(action, *arguments), **options)
+
+
+def menu(label: str, actions: Mapping[str, Callable[[], object]], key: str, **options: Any) -> None:
+    options.setdefault("type", "tertiary")
+    options["on_click"] = lambda: attempt(actions[st.session_state[key]])
+    st.menu_button(label, actions, key=key, **options)
+
+
+def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show a stored value, and store a new one."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": attempt, "args": (lambda: save(st.session_state[key]),)}
+
+
+def attempt(action: Callable[..., object], *arguments: Any) -> None:
+    try:
+        action(*arguments)
+    except ThreadglassError as error:
+        st.toast(plain(str(error)), icon=":material/error:", duration="long")
+
+
+@contextmanager
+def errors_shown(ending: str = "") -> Iterator[None]:
+    """An error ends the block and is drawn in its place. The rest of the page goes on."""
+    try:
+        yield
+    except ThreadglassError as error:
+        st.error(f"{plain(str(error))} {ending}")
