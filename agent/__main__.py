@@ -1,5 +1,5 @@
-from . import free_folder_names
-from .cli import main
+from threadglass.agent import free_folder_names
+from threadglass.agent.cli import main
 
 free_folder_names()
 main()
