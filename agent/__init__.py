@@ -8,6 +8,7 @@ import sys
 from importlib import import_module
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -27,7 +28,7 @@ class _Alias(MetaPathFinder, Loader):
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         is_ours = sys.modules.get("agent") is sys.modules["threadglass.agent"]
         is_wanted = is_ours and name.startswith("agent.") and name != "agent.__main__"
-        return ModuleSpec(name, self) if is_wanted else None
+        return ModuleSpec(name, self) if is_wanted and find_spec(f"threadglass.{name}") else None
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = import_module(f"threadglass.{module.__name__}")

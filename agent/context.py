@@ -14,6 +14,7 @@ from langgraph.store.base import BaseStore
 
 from .accounts.profiles import Account
 from .background.stop_signal import StopSignal
+from .errors import InputError
 from .memory.memories import Memories
 from .memory.memory import Memory
 from .memory.store import MemoryStore
@@ -42,10 +43,10 @@ class Context:
     tool_schemas: list[dict[str, Any]]  # the same, as the model reads them
     stop: StopSignal = field(default_factory=StopSignal)
     requester: Requester = field(default_factory=Requester)  # for the queue at the model
-    asked_about: frozenset[str] = frozenset()  # the calls whose approval this run answers
+    asked_about: frozenset[str] = frozenset()  # ids of tool calls that a person just decided on
     replay: Replay | None = None
-    memories_type: type[Memories] = Memories
-    tool_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    memories_type: type[Memories] = Memories  # the Lab swaps in a leaky one
+    tool_lock: asyncio.Lock = field(default_factory=asyncio.Lock)  # tools run one at a time
     tool_results: list[BaseMessage] = field(default_factory=list)  # of this run, so far
 
     @property
@@ -54,9 +55,13 @@ class Context:
 
     def memories_in(self, store: BaseStore | None) -> Memories | None:
         """This user's part of the store. None if there is no store, or memory is switched off."""
-        if self.options.memory and isinstance(store, MemoryStore):
-            return self.memories_type(store, self.account)
-        return None
+        if store is None or not self.options.memory:
+            return None
+        if not isinstance(store, MemoryStore):
+            raise InputError(
+                "This agent needs `workspace.store`, which keeps each memory's history."
+            )
+        return self.memories_type(store, self.account)
 
     async def model(self) -> ModelInfo:
         """The first call asks the model server what it can do. Stop ends that wait."""

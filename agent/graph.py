@@ -82,13 +82,14 @@ async def call_model(state: State, runtime: Runtime[Context]) -> State:
 
 
 async def recall(state: State, runtime: Runtime[Context], model: ModelInfo) -> dict[str, float]:
-    """Searches long-term memory. Returns the id and score of each memory to put in the prompt."""
+    """The id and score of each memory to put in the prompt. If all of them fit, all are chosen, and
+    the search only ranks them. Otherwise the search decides which ones are added."""
     if runtime.store is None:
         return {}
     plan = await plan_recall(state["messages"], runtime, model)
     found: dict[str, list[SearchItem]] = {query: [] for query in plan.queries}
     for query in plan.queries:
-        # Such as ("default", "users", "alice"). They come from the context, never from the model.
+        # A namespace is like ("default", "users", "alice"). The model never chooses one.
         for namespace in plan.namespaces:
             found[query] += await runtime.store.asearch(namespace, query=query, limit=MATCHES)
     return plan.choose(found.values())

@@ -34,6 +34,10 @@ class ThreadOptions(BaseModel):
     def policy(self, tool: str) -> Policy:
         return (DEFAULT_POLICIES | self.tools).get(tool, "run")
 
+    @property
+    def learns(self) -> bool:
+        return self.memory and self.policy("remember") != "off"
+
     def changed(self, **changes: Any) -> "ThreadOptions":
         try:
             return ThreadOptions(**self.model_dump() | changes)

@@ -40,11 +40,11 @@ def draw_saved() -> Transcript | None:
 transcript = screen.draw_unless_just_sent(draw_saved)
 
 if not chat.started and not chat.shows_the_past:
-    with screen.ending():
+    with screen.footer():
         draw_welcome(page, model.name, memory=chat.options.memory)
 elif chat.record and transcript and (chat.shows_the_past or not chat.runs):
-    with screen.ending():
-        draw_ending(page, chat.record, transcript)  # Retry, an approval, or the way back
+    with screen.footer():  # Retry, a waiting approval, or "Back to the present"
+        draw_ending(page, chat.record, transcript)
 
 if not chat.shows_the_past:
     with screen.notices():

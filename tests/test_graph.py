@@ -1,10 +1,12 @@
 """The agent as a LangGraph graph, without the threads around it."""
 
+import numpy as np
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
+from langgraph.store.memory import InMemoryStore
 
-from threadglass import Run
+from threadglass import InputError, Run
 from threadglass.agent.graph import build_graph
 from threadglass.agent.messages.notes import new_question
 from threadglass.agent.state import merge_messages
@@ -30,6 +32,21 @@ def test_it_recalls_from_the_store_that_it_was_compiled_with(ask, workspace, ali
     ask(workspace.store, "What colour is my bicycle?")
     ask(None, "What colour is my bicycle?")
     assert ["purple" in text_of(request) for request in ollama.chats] == [True, False]
+
+
+def test_another_kind_of_store_is_refused(ask):
+    with pytest.raises(InputError, match="needs `workspace"):
+        ask(InMemoryStore(), "Hello")
+
+
+def test_a_query_is_embedded_once_for_all_namespaces(workspace, alice, thread, monkeypatch):
+    alice.memories.add("My bicycle is purple")
+    workspace.knowledge().add("The canteen closes at three")
+    queries = []
+    monkeypatch.setattr(workspace.embedder, "query", lambda q: queries.append(q) or np.ones(3))
+    alice.learning = "off"
+    thread.send("What colour?")
+    assert queries == ["What colour?"]
 
 
 def test_it_searches_only_this_users_namespaces(ask, workspace, alice, monkeypatch):

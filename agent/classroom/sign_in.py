@@ -81,7 +81,8 @@ class SignIns:
             return SignIn(None) if row.seal == _digest(row.digest, self.secret) else None
         student = self._student_of(row, students.c.tenant == OPEN_TENANT)
         if student and abs(now - student.seen_at) > SEEN_EVERY_SECONDS:
-            with suppress(StorageError), self._catalogue.begin() as db:  # reading can go on
+            # If the disk is full, the student can still read.
+            with suppress(StorageError), self._catalogue.begin() as db:
                 db.execute(update(students).where(students.c.id == student.id).values(seen_at=now))
         return SignIn(student) if student else None
 

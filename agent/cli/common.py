@@ -43,7 +43,6 @@ def settings() -> "threadglass.Settings":
 
 
 def open_workspace() -> "threadglass.Workspace":
-
     # Being told to end, or losing the terminal, is like Ctrl+C: the words so far are saved.
     for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
         if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:

@@ -92,7 +92,6 @@ def delete(
     erase: Annotated[bool, typer.Option("--erase", help="Blank the history too.")] = False,
 ) -> None:
     """Delete memories by key."""
-
     with _collection(user, tenant, knowledge) as collection:
         (collection.erase if erase else collection.delete)(*keys)
         if erase:

@@ -48,7 +48,6 @@ def cleanup(
     yes: YesOption = False,
 ) -> None:
     """List idle threads, then ask whether to remove them. Pinned threads and memories stay."""
-
     with open_workspace() as workspace:
         plan = threadglass.Cleanup(workspace, older_than, tenant=tenant, user=user)
         for group, name, record in plan.idle:

@@ -57,7 +57,6 @@ def import_file(
 @app.command()
 def erase(name: str, tenant: TenantOption, yes: YesOption = False) -> None:
     """Remove all that is stored about a user."""
-
     with open_workspace() as workspace:
         user = workspace.user(name, tenant)
         if user.memories.owner() is None:

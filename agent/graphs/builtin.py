@@ -108,7 +108,8 @@ class BuiltInAdapter:
             update_queue(db, record.id, record.profile, step.added, step.messages, new)
 
     def as_node(self, node: str, messages: Sequence[BaseMessage]) -> tuple[str, list[str]]:
-        """The node whose edge leads to what this state needs next."""
+        """For example, a state that ends with a question is written as `tools`, so `agent` is
+        next."""
         if not (last := replies_in(messages[-1:])):
             return "tools", ["agent"]
         if not last[0].tool_calls:

@@ -5,6 +5,7 @@ import importlib
 import json
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from langchain_core.messages import HumanMessage, convert_to_messages
@@ -14,6 +15,7 @@ from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 from langsmith import tracing_context
 
+from .. import APP_FOLDER
 from ..errors import InputError
 from ..workspace.temporary import Exchange, Recorder, transcribe
 from .findings import Speaker
@@ -29,7 +31,7 @@ def load_factory(name: str) -> Factory:
         raise InputError(f"Write --graph as module:factory, not {name}.")
     if module == EXAMPLES:  # any other module under `agent` is the user's own
         module = f"threadglass.{module}"
-    sys.path.insert(0, "")  # the current folder
+    sys.path.insert(len(sys.path) if Path.cwd() == APP_FOLDER else 0, "")  # the current folder
     try:
         factory: Factory = getattr(importlib.import_module(module), attribute)
     except Exception as error:

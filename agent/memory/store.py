@@ -67,7 +67,7 @@ class MemoryStore(BaseStore):
     def held(self, memories: Sequence[Memory]) -> list[Memory]:
         """The same memories, each with the value that LangGraph's store holds for it."""
         items = self._get(memories)
-        # Postgres sorts an object's fields, so of two equal values ours is the one as typed.
+        # Postgres reorders an object's fields. If that is the only difference, keep our order.
         return [
             memory if memory.value == item.value else replace(memory, value=item.value)
             for memory, item in zip(memories, items, strict=True)

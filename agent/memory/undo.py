@@ -25,8 +25,8 @@ def undoing(history: VersionHistory, memory: Memory, also: Collection[int] = ())
 
 
 def without_twins(steps: Sequence[tuple[Memory, Memory]], alike: Sequence[Memory]) -> list[Memory]:
-    """Each step is (a version, its undoing). An undo does not bring back words that one of `alike`
-    has saved again since, which would make a duplicate."""
+    """Each step is (a version, its undoing). If another memory in `alike` now has the same words,
+    the undo is skipped, since it would make a duplicate."""
     ids = {now.id for now, _ in steps}
     taken = {_words(m) for m in alike if m.id not in ids and m.status != "deleted"}
     versions = []

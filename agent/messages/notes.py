@@ -92,7 +92,7 @@ def with_notes(message: AnyMessage, **notes: Unpack[Notes]) -> AnyMessage:
 
 
 def new_question(text: str, *, memory: bool) -> HumanMessage:
-    # Marked for good, so that switching memory or learning on later cannot expose this turn.
+    # The flag stays with the message, so switching memory on later does not learn from it.
     return with_notes(HumanMessage(text, id=new_id()), at=time.time(), memory=memory)
 
 

@@ -18,7 +18,7 @@ class ModelInfo:
     tools: bool
     thinking: bool
     window: int  # tokens for prompt and reply together
-    always_thinks: bool = False  # told not to, it would think in its answer instead
+    always_thinks: bool = False  # with thinking off, its reasoning lands in the answer
     thinks_by_level: bool = False  # it ignores true and false
     garbles_tools: bool = False  # its server misformats the tool list, so the prompt names them too
     lacks_template: bool = False

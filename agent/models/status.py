@@ -18,7 +18,7 @@ class ModelStatus:
     def __init__(self, models: ModelRegistry, loop: BackgroundLoop) -> None:
         self.registry = models
         self.job: Job[Progress, str | None] | None = None
-        self.asked_by: object = None  # whom the job's failure concerns
+        self.asked_by: object = None  # the user who is shown the job's error
         self._loop = loop
         self._refreshing: Future[InstalledModels] | None = None
 

@@ -37,7 +37,7 @@ class RecallPlan:
     queries: Sequence[str] = ()
     always: Sequence[Memory] = ()
     match_tokens: int = 0
-    decided: dict[str, float] = field(default_factory=dict)  # by an earlier request
+    decided: dict[str, float] = field(default_factory=dict)  # if this turn has recalled already
 
     def choose(self, found: Iterable[list[SearchItem]]) -> dict[str, float]:
         """Ids and scores, oldest memory first. `found` has the results of each query."""

@@ -43,12 +43,12 @@ class Budget:
 
     @property
     def memories(self) -> int:
-        """For those that a thread is given once."""
+        """Tokens for the memories that every prompt has."""
         return self.window // 8
 
     @property
     def matches(self) -> int:
-        """For those that a search adds to one message."""
+        """Tokens for the memories that a search adds to one message."""
         return self.window // 16
 
     @property

@@ -100,8 +100,7 @@ class ThreadBase:
         self._graph.check_message(text, record.options if record else ThreadOptions())
 
     def may_learn(self, record: ThreadRecord) -> bool:
-        modes = (self.memories.account.learning(), record.options.policy("remember"))
-        return record.options.memory and "off" not in modes
+        return record.options.learns and self.memories.account.learning() != "off"
 
     def model_in(self, record: ThreadRecord) -> str | None:
         """The one that was chosen, else the one that has been answering."""

@@ -45,7 +45,7 @@ class Transcript:
         for turn in split_turns(self.messages):
             kept += turn
             if any(message.id == message_id for message in turn):
-                # A summary that reaches past the cut would tell of turns that are gone.
+                # Drop the summary if it also covers turns after the cut.
                 summary = self.summary if folded_count(self.summary) < len(kept) else None
                 return replace(self, messages=kept, summary=summary)
         raise NotFoundError(f"This branch has no message {message_id}.")

@@ -28,7 +28,7 @@ Execute = Callable[[ToolCallRequest], Any]
 
 
 def needs_approval(call: ToolCall, context: Context) -> bool:
-    # Once asked, an answer counts, even if the policy has changed in the meantime.
+    # If a person has been asked, their answer is used even if the policy has changed since.
     if call["id"] in context.asked_about:
         return True
     is_offered = call["name"] in context.tools
@@ -69,7 +69,7 @@ async def _answer(request: ToolCallRequest, execute: Execute, context: Context) 
         return earlier
     request = request.override(tool=tool, tool_call={**call, "args": _arguments(tool, call)})
     if tool.name in MEMORY_TOOLS and not context.stop.is_set():
-        # It is not cancelled, since it may have written. Stop ends only its model requests.
+        # Cancelling could hide a write that has happened, so Stop ends only its model requests.
         result: ToolMessage = await execute(request)
     else:
         result = await context.stop.race(execute(request))
@@ -88,7 +88,7 @@ def _arguments(tool: BaseTool, call: ToolCall) -> dict[str, Any]:
 
 
 def reuse(tool: BaseTool, call: ToolCall, messages: Sequence[BaseMessage]) -> ToolMessage | None:
-    """A fresh result for the same call. It comes from this thread's state, so no other sees it."""
+    """A fresh result for the same call. Only this thread's state is searched for one."""
     oldest = time.time() - (tool.metadata or {}).get("fresh_seconds", 0)
     calls = [earlier for reply in replies_in(messages) for earlier in reply.tool_calls]
     same = {earlier["id"] for earlier in calls if _signature(earlier) == _signature(call)}

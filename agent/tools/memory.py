@@ -25,7 +25,7 @@ from ..prompts.request import judge_for
 from ..text.keywords import fingerprint, overlap
 from ..text.sentences import sentences
 
-POINTS_AT = 0.6  # share of words
+MIN_OVERLAP = 0.6  # the share of words that the model's fact must have from the user's sentence
 
 
 @tool(response_format="content_and_artifact")
@@ -98,7 +98,7 @@ def _propose_earlier(fact: str, said: UserMessage, memories: Memories) -> list[M
     if memories.learned_from(previous.id or "") is not None or memories.deleted_since(at):
         return []
     sentence = max(sentences(previous.text), key=lambda sentence: overlap(sentence, fact))
-    if overlap(sentence, fact) < POINTS_AT:
+    if overlap(sentence, fact) < MIN_OVERLAP:
         return []
     return save(Fact(sentence, sentence), replace(said, message=previous), memories, propose=True)
 

@@ -104,7 +104,7 @@ def save(fact: Fact, said: UserMessage, memories: Memories, *, propose: bool) ->
         doomed = [old for old in live if not old.pinned]
         doubted += [old for old in _unchanged([fact.doubted], memories) if old.status == "live"]
         question = next((old.id for old in (*live, *doubted) if old not in doomed), None)
-        if twin and not doomed and not question and _is_no_news(twin, said):
+        if twin and not doomed and not question and _is_plain_repeat(twin, said):
             return [twin]
         if twin:
             new = twin.then("repeated", source, origin=new.origin)
@@ -193,9 +193,9 @@ def _question_before(said: UserMessage, memories: Memories) -> str:
     return "" if any(_may_repeat(asked, memory) for memory in close) else asked
 
 
-def _is_no_news(twin: Memory, said: UserMessage) -> bool:
-    """Repeating a fact on another day or in another thread counts as news, and adds a version. Then
-    undoing the first thread's memories does not lose the fact."""
+def _is_plain_repeat(twin: Memory, said: UserMessage) -> bool:
+    """Whether saying it again needs no new version: it is the same day and thread. From another
+    thread it gets one, so that undoing the first thread's memories does not lose the fact."""
     is_same_day = day_of(twin.said_at, utc_offset()) == day_of(said.at, utc_offset())
     is_same_thread = twin.origin.thread_id == said.source.thread_id
     return said.at <= twin.said_at or (is_same_day and is_same_thread)

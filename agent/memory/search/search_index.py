@@ -34,6 +34,7 @@ class SearchIndex:
         self._worker = ThreadPoolExecutor(1, "embedding")
         self._closing = threading.Event()
         self._examples: Scores | None = None
+        self._last_query: tuple[str, Scores | None] = "", None
 
     def rank(
         self,
@@ -52,7 +53,10 @@ class SearchIndex:
         indexes = {owner: index for owner in owners if (index := self.index(owner)).memories}
         if not indexes:
             return []
-        vector = self.embedder.query(query)
+        # A turn searches the user's memories and the shared ones with the same query.
+        last, vector = self._last_query
+        if last != query or vector is None:
+            self._last_query = query, (vector := self.embedder.query(query))
         found: list[Memory] = []
         for owner, index in indexes.items():
             if vector is not None:

@@ -105,7 +105,7 @@ class ThreadTable:
         return self._select(threads.c.profile == profile.id, IS_MARKED, VISIBLE, limit=limit)
 
     def outline(self, profile: Profile) -> set[tuple[Any, ...]]:
-        """Changes when the newest thread does, or which ones are marked."""
+        """A summary of the sidebar: the newest thread, and those that are pinned or waiting."""
         return {*map(tuple, self.catalogue.rows(_OUTLINE, {"profile": profile.id}))}
 
     def all_of(self, profile: Profile) -> list[ThreadRecord]:

@@ -54,7 +54,7 @@ class FileImport:
                 written = [m.restore() for m in inputs.get(step.id, []) if m.role != "summary"]
             write = self._writer.write_state(self._record, parent, written, after, step.node)
             self._done[step.id] = await write
-            await asyncio.sleep(0)  # in-memory storage never waits, and replies must go on
+            await asyncio.sleep(0)  # lets other turns run, even on in-memory storage
 
     def _label(self) -> None:
         tables, record = self._tables, self._record

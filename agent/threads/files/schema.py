@@ -83,7 +83,7 @@ class Message(FileModel):
         message: BaseMessage
         if self.role == "user":
             message = with_notes(HumanMessage(self.text), memory=self.memory, at=self.said_at)
-        elif self.role == "summary" and self.fold:  # one without a fold has been refused
+        elif self.role == "summary" and self.fold:  # validation ensures the fold
             message = with_notes(SystemMessage(self.text), fold=self.fold)
         elif self.role == "tool":
             message = ToolMessage(self.text, tool_call_id=self.call_id, name=self.tool)

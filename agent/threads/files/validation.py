@@ -51,7 +51,7 @@ def as_shape(shape: type[Shape], kind: str, content: Any) -> Shape:
     if content.get("version") not in (VERSION, str(VERSION)):
         raise InputError(f"Its version is not {VERSION}. A newer Threadglass may read it.")
     try:
-        # Encoding refuses half characters.
+        # Encoding to bytes fails on a lone surrogate, which could not be stored.
         plain = json.dumps(content | {"version": VERSION}, ensure_ascii=False).encode()
         return shape.model_validate_json(plain)
     except ValidationError as error:
@@ -92,7 +92,7 @@ def check(document: ThreadFile, schema: GraphSchema) -> None:
 def _check_size(document: ThreadFile, schema: GraphSchema) -> None:
     sizes: Counter[str | None] = Counter()
     for step in document.checkpoints:
-        added = 0 if step.node == schema.approval_node else len(step.write)  # that one replaces
+        added = 0 if step.node == schema.approval_node else len(step.write)  # it only replaces
         sizes[step.id] = max(sizes[step.parent] + added - len(step.remove), 0)
     if sizes.total() > MAX_STATE_WORK:
         raise InputError(

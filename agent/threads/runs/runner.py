@@ -148,7 +148,7 @@ class Runner:
                 raise ConflictError(NO_LONGER_WAITING)
             is_unseen = record.approval and record.approval.id != run.declines
             if run.question and is_unseen and not run.at:
-                # A new message declines an approval, but only one that its sender has seen.
+                # This message was sent before the approval appeared, so it waits for the answer.
                 await asyncio.to_thread(self.outbox.hold, run.question, record.head or "")
                 run.emit(Reply("", record.options.model or "", "waiting"))
                 return
@@ -191,7 +191,7 @@ class Runner:
             self.outbox.check(record, run.question)
         context = make_context(record, run)
         parts = self._graph.parts(context)
-        # The page offers to undo a left branch's memories until the user sends a new message.
+        # After a change of branch, the page offers to undo the old branch's memories.
         left = run.at != record.head or bool(record.left_branch and run.question is None)
         self._tables.threads.begin_run(
             record, parts, base.checkpoint if base else None, last_model=run.model, left_branch=left

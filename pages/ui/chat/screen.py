@@ -35,12 +35,12 @@ class ChatScreen:
         transcript = None if self._later else draw()
         # Only now is the last streamed turn cleared. Any earlier, it would blink.
         with self._column:
-            self._ending, self._live = st.empty(), _live_slot(self._chat.runs)
+            self._footer, self._live = st.empty(), _live_slot(self._chat.runs)
             self._notices = st.container()
         return transcript
 
-    def ending(self) -> DeltaGenerator:
-        return self._ending.container()
+    def footer(self) -> DeltaGenerator:
+        return self._footer.container()
 
     def notices(self) -> DeltaGenerator:
         return self._notices
@@ -72,7 +72,7 @@ def _live_slot(runs: Sequence[Run]) -> DeltaGenerator:
 
 
 def _draw_questions(runs: Sequence[Run]) -> DeltaGenerator:
-    """Those that are not stored yet. Returns the place for the first one's reply."""
+    """Draws the messages that are not stored yet. Returns the place for the first one's reply."""
     if runs[0].question:
         draw_question(runs[0].question)
     reply = st.container()

@@ -38,7 +38,7 @@ def dialog_was_opened() -> bool:
 
 
 def attempt_in_dialog(*actions: Callable[[], object], done: str = "") -> None:
-    """Close the dialog if they work, and say `done`. If not, stay open with what was typed."""
+    """Runs the actions, closes the dialog and shows `done`. After an error, it stays open."""
     with errors_shown():
         for action in actions:
             action()

@@ -20,7 +20,7 @@ from threadglass.agent.text.read_file import read_text
 
 from ..common import PageContext, attempt, bound, button, local_time, plain, row
 from ..common.jobs import Stage, discard, draw_progress, own_jobs
-from ..models.picker import pick_scratch_model
+from ..models.picker import pick_sandbox_model
 from .report import draw_report
 
 MAX_SCENARIOS = 50
@@ -43,7 +43,7 @@ def draw_check(page: PageContext) -> None:
             width=260,
             **bound("set-up", leak if leak in LEAKS else "", lambda name: page.stay(leak=name)),
         )
-        settings = pick_scratch_model(page)
+        settings = pick_sandbox_model(page)
         with st.popover("Own scenarios"):
             key = f"scenario files {st.session_state.get('uploads', 0)}"
             st.file_uploader(

@@ -10,7 +10,7 @@ from threadglass.agent.lessons.lesson import Step, all_lessons
 from ..common import LAB_PAGE, PageContext, attempt, button, plain, row
 from ..common.jobs import draw_progress
 from ..common.source_code import draw_source_code
-from ..models.picker import pick_scratch_model
+from ..models.picker import pick_sandbox_model
 from .lesson_run import LessonRun
 
 
@@ -19,7 +19,7 @@ def draw_lesson(page: PageContext, name: str) -> None:
     st.title(f"{names.index(name) + 1}. {lesson.title}", anchor=False)
     st.markdown(lesson.idea)
     with row(vertical_alignment="bottom"):
-        settings = pick_scratch_model(page)
+        settings = pick_sandbox_model(page)
         run = LessonRun(page.user, name, settings)
         button("Reset", run.reset, icon=":material/restart_alt:")
     run.go_on()

@@ -40,7 +40,7 @@ def _draw_download(page: PageContext) -> None:
 
 def draw_undo(page: PageContext, view: View) -> None:
     done, collection, versions = st.session_state.get("undo", ("", None, []))
-    # Once the last of them has changed again, there is nothing left to offer.
+    # Undo is offered only until the memory changes again.
     is_here = versions and collection.owner() == view.collection.owner()
     if is_here and collection.is_newest(versions[-1]):
         with row():

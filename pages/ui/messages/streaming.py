@@ -54,7 +54,7 @@ class Feed:
         self._ready.popleft()
 
     def growing(self, kind: type[Token | Thought]) -> Iterator[str]:
-        """The text so far, frame by frame. Each frame resends all of it, so long ones are rarer."""
+        """The text so far, frame by frame. Each frame resends it all, so a long text gets fewer."""
         text = ""
         while isinstance(self.peek(), kind):
             while self._ready and isinstance(piece := self._ready[0], kind):

@@ -52,7 +52,7 @@ def model_label(name: str) -> str:
     return "Practice model (rules, not AI)" if name == PRACTICE else name
 
 
-def pick_scratch_model(page: PageContext) -> Settings:
+def pick_sandbox_model(page: PageContext) -> Settings:
     """For checks and lessons. The practice model comes first, being instant."""
     names = [PRACTICE, *page.workspace.models.installed().models]
     name = st.query_params.get("model", PRACTICE)
