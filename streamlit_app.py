@@ -5,24 +5,22 @@ import streamlit as st
 from threadglass import ThreadglassError
 from threadglass.agent import free_folder_names
 from threadglass.pages.server.app import lifespan, middleware
+from threadglass.pages.server.routes import routes
 from threadglass.pages.ui.common.error_page import show_error
 
 free_folder_names()  # Streamlit has put this folder on sys.path
 
 
 def main() -> None:
-    pages = [
-        st.Page("pages/chat.py", title="Threadglass", default=True),
-        st.Page("pages/memory.py", title="Memory · Threadglass", url_path="memory"),
-        st.Page("pages/isolation.py", title="Lab · Threadglass", url_path="isolation"),
-        st.Page("pages/lessons.py", title="Lessons · Threadglass", url_path="lessons"),
-        st.Page("pages/storage.py", title="Storage · Threadglass", url_path="storage"),
-        st.Page("pages/classroom.py", title="Class · Threadglass", url_path="class"),
-    ]
-    # The sidebar has its own links, which carry the user and thread along.
-    page = st.navigation(pages, position="hidden")
     try:
-        page.run()
+        pages = [
+            st.Page(route.script, title=f"{name} · Threadglass", url_path=route.path)
+            if route.path
+            else st.Page(route.script, title="Threadglass", default=True)
+            for name, route in routes().items()
+        ]
+        # The sidebar has its own links, which carry the user and thread along.
+        st.navigation(pages, position="hidden").run()
     except ThreadglassError as error:  # it names its cause, so the log needs no traceback
         show_error(error)
 

@@ -14,9 +14,11 @@ __path__ = [str(Path(__file__).parent)]
 
 if TYPE_CHECKING:
     from .agent.approval import Approval, Decision
+    from .agent.checkpoints.database import Database
     from .agent.errors import (
         ConflictError,
         DamageError,
+        GraphError,
         InputError,
         ModelError,
         NotFoundError,
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
         ToolError,
     )
     from .agent.events import Event, InLine, Reply, Step, Thought, Token, ToolAnswered, ToolCalled
+    from .agent.graphs.custom.thread import GraphThread
     from .agent.memory.collection import MemoryCollection
     from .agent.memory.memory import Memory
     from .agent.settings import Settings

@@ -19,7 +19,8 @@ def free_folder_names() -> None:
     """For launchers: from now on, `agent` and `pages` can only mean the user's own packages."""
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != APP_FOLDER.resolve()]
     if sys.modules.get("agent") is sys.modules[__name__]:
-        del sys.modules["agent"]
+        for name in [name for name in sys.modules if name.partition(".")[0] == "agent"]:
+            del sys.modules[name]
 
 
 class _Alias(MetaPathFinder, Loader):

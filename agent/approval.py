@@ -20,11 +20,20 @@ class Decision(BaseModel):
     reason: str = Field(default="", max_length=2000)  # the model reads this
 
 
+class Interruption(BaseModel):
+    """One `interrupt(value)` in a graph of your own."""
+
+    id: str
+    node: str
+    value: Any
+
+
 class Approval(BaseModel):
     """A turn that waits. An answer must name this id, so a stale tab cannot approve a newer one."""
 
     id: str
-    calls: list[ToolCall]
+    calls: list[ToolCall] = []
+    interrupts: list[Interruption] = []
     model: str | None = None  # if the turn runs with another than the thread's
 
 

@@ -25,6 +25,10 @@ class UnusableReplyError(ModelError):
     """The model answered to the end, but with nothing, or not in the form that was asked for."""
 
 
+class GraphError(ThreadglassError):
+    """A graph of your own could not be loaded, or failed. The text names its file and line."""
+
+
 class ToolError(ThreadglassError):
     """A tool has no answer. The model reads this text as the result."""
 

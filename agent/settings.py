@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import AliasChoices, Field, HttpUrl, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from . import APP_FOLDER
 from .errors import InputError
@@ -47,6 +47,11 @@ class Settings(BaseSettings):
     overflow: Literal["summarise", "trim"] = "summarise"
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
     embedder: str = "default"
+    graph: str | None = None
+    user_key: str = Field(default="user_id", pattern=r"^[A-Za-z]\w*$")
+    tenant_key: str = Field(default="tenant_id", pattern=r"^[A-Za-z]\w*$")
+    graph_context: dict[str, Any] = Field(default={}, repr=False)
+    open: str | None = Field(default=None, repr=False)
     geocoding_url: HttpUrl = HttpUrl("https://geocoding-api.open-meteo.com/v1/search")
     forecast_url: HttpUrl = HttpUrl("https://api.open-meteo.com/v1/forecast")
 
@@ -133,9 +138,11 @@ def load_settings(**overrides: Any) -> Settings:
     if unknown := overrides.keys() - Settings.model_fields.keys():
         raise InputError(f"There is no setting called {', '.join(sorted(unknown))}.")
     try:
-        return Settings(**overrides)
+        settings = Settings(**overrides)
     except UnicodeDecodeError:
         raise InputError("The .env file is not UTF-8 text. Save it again as UTF-8.") from None
+    except SettingsError:
+        raise InputError("THREADGLASS_GRAPH_CONTEXT should be a JSON object.") from None
     except ValidationError as error:
         faults = []
         for fault in error.errors():
@@ -144,3 +151,6 @@ def load_settings(**overrides: Any) -> Settings:
             reason = fault["msg"].removeprefix("Value error, ").removeprefix("Input ").rstrip(".")
             faults.append(f"The setting {name} is not valid: {reason}.")
         raise InputError(" ".join(faults)) from None
+    if settings.open and settings.share:
+        raise InputError("--open shows all of a database, so it cannot be used with --share.")
+    return settings

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from .errors import InputError
 
@@ -30,6 +30,9 @@ class ThreadOptions(BaseModel):
     temperature: float = Field(default=0.7, ge=0, le=2)
     system_prompt: str = Field(default=DEFAULT_SYSTEM_PROMPT, max_length=MAX_SYSTEM_PROMPT_LENGTH)
     tools: dict[str, Policy] = Field(default={}, max_length=100)
+    # Only for a graph of your own:
+    context: dict[str, JsonValue] = {}
+    breakpoints: list[str] = Field(default=[], max_length=1000)  # nodes, or "*" for all
 
     def policy(self, tool: str) -> Policy:
         return (DEFAULT_POLICIES | self.tools).get(tool, "run")

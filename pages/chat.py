@@ -3,10 +3,8 @@
 By then, a callback in `composer.py` has sent any new message. This script only draws.
 """
 
-import streamlit as st
-
 from threadglass import Transcript
-from threadglass.pages.ui.chat.composer import draw_composer
+from threadglass.pages.ui.chat.composer import draw_composer, shows_timeline
 from threadglass.pages.ui.chat.conversation import draw_ending, draw_stored
 from threadglass.pages.ui.chat.screen import ChatScreen
 from threadglass.pages.ui.chat.thread_view import ThreadView
@@ -16,23 +14,19 @@ from threadglass.pages.ui.common.navigation import draw_navigation
 from threadglass.pages.ui.models.picker import choose_model
 from threadglass.pages.ui.models.setup import draw_model_notices
 from threadglass.pages.ui.threads.thread_list import draw_threads
-from threadglass.pages.ui.timeline.panel import draw_timeline
 
-with_timeline = st.session_state.get("timeline open", False)
-page = begin_page("wide" if with_timeline else "centered")  # which user, and which thread
+page = begin_page("wide" if shows_timeline() else "centered")  # which user, and which thread
 chat = ThreadView(page)
 model = choose_model(page, started=chat.started)
 
 draw_composer(page, chat, model)
-screen = ChatScreen(page, chat, with_timeline)
+screen = ChatScreen(page, chat)
 
 
 def draw_saved() -> Transcript | None:
     draw_navigation(page)
     draw_threads(page)
-    if with_timeline:
-        with screen.timeline:
-            draw_timeline(page, running=bool(chat.runs))
+    screen.draw_timeline()
     with screen.messages:
         return draw_stored(page, chat)
 

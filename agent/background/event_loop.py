@@ -3,7 +3,8 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from langsmith import tracing_context
@@ -12,13 +13,22 @@ from ..errors import ThreadglassError
 from ..storage.error_messages import translate_errors
 
 T = TypeVar("T")
+MAX_THREADS = 200
 
 
 class BackgroundLoop:
     def __init__(self) -> None:
         self._loop = asyncio.SelectorEventLoop()  # psycopg cannot use Windows' default one
-        self._thread = threading.Thread(target=self._loop.run_forever, name="runs", daemon=True)
+        # A graph's plain functions run in this pool. Slow ones must leave room for pages' reads.
+        self._loop.set_default_executor(ThreadPoolExecutor(MAX_THREADS))
+        self._thread = threading.Thread(target=self._run_forever, name="runs", daemon=True)
         self._thread.start()
+
+    def _run_forever(self) -> None:
+        while True:
+            # `sys.exit()` in someone's node would end the loop. Its task gets the error too.
+            with suppress(SystemExit, KeyboardInterrupt):
+                return self._loop.run_forever()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         if self._loop.is_closed():

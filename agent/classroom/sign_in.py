@@ -16,7 +16,7 @@ from .attempt_limit import AttemptLimit
 from .classes import OPEN_TENANT, Classes
 from .codes import is_code, new_code
 from .sign_out import REASONS, UNKNOWN, Reason, end_sign_ins
-from .students import STUDENTS, Student, Students, student_name
+from .students import STUDENTS, Student, Students, Workspaces, student_name
 
 STAY_SECONDS = 7 * 24 * 3600
 SEEN_EVERY_SECONDS = 30
@@ -37,8 +37,8 @@ class Ended:
 
 
 class SignIns:
-    def __init__(self, workspace: Workspace) -> None:
-        self.classes, self.students = Classes(workspace), Students(workspace)
+    def __init__(self, workspace: Workspace, others: Workspaces = list) -> None:
+        self.classes, self.students = Classes(workspace), Students(workspace, others)
         self.secret = workspace.settings.teacher_secret or _MADE_UP_SECRET
         self._catalogue = workspace.backend.catalogue
         self._attempts = AttemptLimit()

@@ -3,6 +3,7 @@
 import threading
 import time
 import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,6 +22,7 @@ from .sign_out import end_sign_ins
 
 MIN_PASSCODE, MAX_PASSCODE = 6, 200
 MAX_STUDENTS = 500
+Workspaces = Callable[[], Sequence[Workspace]]
 TAKEN = (
     "That name is taken, and this is not its passcode. "
     "If the name is yours, the teacher can reset it. If not, choose another."
@@ -44,7 +46,9 @@ STUDENTS = select(students.c.id, students.c.name, classes.c.name, students.c.see
 
 
 class Students:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, others: Workspaces = list) -> None:
+        """`others` gives the workspaces of the other graphs that these students can open."""
+        self._others = others
         self._workspace = workspace
         self._catalogue = workspace.backend.catalogue
 
@@ -71,7 +75,7 @@ class Students:
         """Users of the class's tenant who did not join it, such as imported ones."""
         enrolled = {student.name.lower() for student in self.of(group)}
         return sorted(
-            name for name in self._workspace.users(group.name) if name.lower() not in enrolled
+            {name for name in self._names_with_data(group) if name.lower() not in enrolled}
         )
 
     def give_passcode(self, group: Class, name: str) -> str:
@@ -119,7 +123,7 @@ class Students:
         with self._workspace.exclusive("joining"):
             names = [student.name for student in self.of(group)]
             # A name that already has data can only be given a passcode by the teacher.
-            names += [] if existing else ["teacher", *self._workspace.users(group.name)]
+            names += [] if existing else ["teacher", *self._names_with_data(group)]
             if name.lower() in map(str.lower, names):
                 raise ConflictError(
                     f"The name {name} is taken. Choose another, or ask the teacher."
@@ -129,6 +133,10 @@ class Students:
                 if (db.scalar(size) or 0) >= MAX_STUDENTS:
                     raise InputError(f"This class is full: it has {MAX_STUDENTS} students.")
                 db.execute(insert(students), row | {"seen_at": time.time()})
+
+    def _names_with_data(self, group: Class) -> list[str]:
+        every = self._workspace, *self._others()
+        return [name for workspace in every for name in workspace.users(group.name)]
 
     def _find(self, *conditions: ColumnElement[bool]) -> list[Student]:
         return [Student(*row) for row in self._catalogue.rows(STUDENTS.where(*conditions))]

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -9,7 +10,14 @@ import typer
 
 from ..errors import describe
 from . import chat, doctor, isolation, memory, serve, storage, threads, users
-from .common import ModelOption
+from .common import (
+    ContextOption,
+    GraphOption,
+    ModelOption,
+    TenantKeyOption,
+    UserKeyOption,
+    use_graph,
+)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(chat.chat)
@@ -30,12 +38,22 @@ def threadglass(
     ] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a tab.")] = False,
     model: ModelOption = None,
+    graph: GraphOption = None,
+    user_key: UserKeyOption = None,
+    tenant_key: TenantKeyOption = None,
+    values: ContextOption = None,
+    database: Annotated[
+        str | None, typer.Option("--open", help="Show another app's SQLite file or Postgres.")
+    ] = None,
     share: Annotated[
         bool, typer.Option("--share", help="Serve the network, with sign-in.")
     ] = False,
 ) -> None:
     """See, steer and test what an agent remembers. With no command, serves the app."""
     context.obj = model
+    use_graph(graph, user_key, tenant_key, values)
+    if database:
+        os.environ["THREADGLASS_OPEN"] = database
     if context.invoked_subcommand is None:
         serve.serve(port, model, share=share, open_browser=not no_browser)
 

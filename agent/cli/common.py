@@ -1,5 +1,6 @@
 """Options that several commands take, and the workspace that they open."""
 
+import json
 import os
 import re
 import signal
@@ -26,6 +27,21 @@ UserOption = Annotated[str, _name_option("--user", "Whose threads and memories."
 TenantOption = Annotated[str, _name_option("--tenant", "The user's group.", "default")]
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+GraphOption = Annotated[
+    str | None,
+    typer.Option(
+        "--graph", help="A graph of your own: module:name, file.py:name or a langgraph.json."
+    ),
+]
+UserKeyOption = Annotated[
+    str | None, typer.Option("--user-key", help="Its name for the user. Default: user_id.")
+]
+TenantKeyOption = Annotated[
+    str | None, typer.Option("--tenant-key", help="Its name for the tenant. Default: tenant_id.")
+]
+ContextOption = Annotated[
+    list[str] | None, typer.Option("--context", help="NAME=VALUE for its context. Repeatable.")
+]
 ModelOption = Annotated[
     str | None,
     typer.Option(
@@ -34,6 +50,29 @@ ModelOption = Annotated[
         "Installs and downloads whatever it needs.",
     ),
 ]
+
+
+def use_graph(
+    graph: str | None, user_key: str | None, tenant_key: str | None, context: list[str] | None
+) -> None:
+    """The options become settings, which is how the server and every command get them."""
+    values = {"GRAPH": graph, "USER_KEY": user_key, "TENANT_KEY": tenant_key}
+    if context:
+        if wrong := [pair for pair in context if not re.match(r"\w+=", pair)]:
+            raise InputError(f"Write --context as NAME=VALUE, not {wrong[0]}.")
+        given = dict(pair.split("=", 1) for pair in context)
+        values["GRAPH_CONTEXT"] = json.dumps(settings().graph_context | given)
+    os.environ.update({f"THREADGLASS_{name}": value for name, value in values.items() if value})
+
+
+def storage_settings() -> "threadglass.Settings":
+    """With a graph of your own, they name that graph's database."""
+    if (loaded := settings()).graph is None:
+        return loaded
+    from ..graphs.custom.source import source_of
+    from ..storage.open_backend import settings_for_graph
+
+    return settings_for_graph(loaded, source_of(loaded.graph).key)
 
 
 def settings() -> "threadglass.Settings":
@@ -88,7 +127,8 @@ def show_backups(erased: Sequence[Any], done: str = "") -> None:
     """Says which backups still hold what was erased."""
     from ..upkeep.backup_contents import about_backups, backups_holding
 
-    show(done + about_backups(settings(), backups_holding(settings(), erased)), aside=not done)
+    where = storage_settings()
+    show(done + about_backups(where, backups_holding(where, erased)), aside=not done)
 
 
 def one_line(text: str) -> str:

@@ -35,6 +35,8 @@ Shared = Annotated[bool, typer.Option("--knowledge", help="The tenant's shared k
 def _collection(
     user: str, tenant: str, knowledge: bool
 ) -> Iterator["threadglass.MemoryCollection"]:
+    if settings().graph:
+        raise InputError("These commands are for the built-in agent. Use the Memory page.")
     with open_workspace() as workspace:
         yield workspace.knowledge(tenant) if knowledge else workspace.user(user, tenant).memories
 

@@ -5,6 +5,8 @@ import threading
 import time
 import webbrowser
 
+import threadglass
+
 from .common import model_ready, settings
 
 
@@ -16,6 +18,12 @@ def serve(port: int | None, model: str | None, *, share: bool, open_browser: boo
     if share:
         os.environ["THREADGLASS_SHARE"] = "true"
     # A bad value is better named here than on a page.
+    if target := settings().graph:
+        from ..graphs.custom.source import source_of
+
+        source_of(target)  # an error in its code is shown on the page, until it is mended
+    if database := settings().open:
+        threadglass.Database(database)
     if share := settings().share:
         os.environ.setdefault("STREAMLIT_SERVER_ADDRESS", "0.0.0.0")
     os.environ.setdefault("STREAMLIT_LOGGER_HIDE_WELCOME_MESSAGE", str(share))  # ours says more

@@ -9,7 +9,7 @@ import typer
 import threadglass
 from threadglass import InputError
 
-from .common import YesOption, open_workspace, settings, show, show_backups
+from .common import YesOption, open_workspace, settings, show, show_backups, storage_settings
 
 if TYPE_CHECKING:
     from ..storage.sqlite.backups import Backups
@@ -69,4 +69,4 @@ def _backups() -> "Backups":
         raise InputError("THREADGLASS_DATABASE is `memory`, so there is no database on disk.")
     if settings().storage == "postgres":
         raise InputError(FOR_POSTGRES)
-    return Backups(settings().home)
+    return Backups(storage_settings().home)

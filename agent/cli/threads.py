@@ -121,12 +121,10 @@ def import_file(
     thread_id: Annotated[str | None, typer.Option("--thread", help="Default: the file's.")] = None,
 ) -> None:
     """Add a thread from its JSON export, or from a list of roles and contents."""
-    from ..threads.files.validation import read_thread_file
-
     with open_workspace() as workspace:
-        document = read_thread_file(read_bytes(file), workspace.adapter.schema)
-        thread_id = document.thread_id if thread_id is None else thread_id
-        thread = workspace.user(user, tenant).thread(thread_id)
+        owner = workspace.user(user, tenant)
+        document = owner.thread().read_file(read_bytes(file))
+        thread = owner.thread(document.thread_id if thread_id is None else thread_id)
         thread.restore(document)
     show(f"Imported {thread.id}.")
     if lost := len(document.unreadable):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command, Interrupt
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command
 from sqlalchemy import Connection
 
 from ..approval import Approval, declined
@@ -26,13 +26,15 @@ from ..state import State, merge_messages
 from ..text.prompt_text import LAYOUT
 from ..thread_options import ThreadOptions
 from ..threads.base import ThreadBase
-from ..threads.catalogue.checkpoint_row import NewCheckpoint
+from ..threads.catalogue.checkpoint_row import CheckpointCollector, NewCheckpoint
 from ..threads.catalogue.threads import ThreadRecord
 from ..threads.graph_adapter import GraphSchema
 from ..threads.inspection import Inspection
+from ..threads.langgraph_internals import Compiled
 from ..threads.runs.run import Run
 from ..tools import TOOLS, schema_of, tools_for
 from .rebuild_request import rebuild_request
+from .stream_to_events import stream_turn
 
 SCHEMA = GraphSchema(
     nodes={
@@ -50,7 +52,7 @@ SCHEMA = GraphSchema(
 
 @dataclass
 class BuiltInAdapter:
-    graph: CompiledStateGraph[Any, Any, Any, Any]
+    graph: Compiled
     _models: ModelRegistry
     schema: GraphSchema = SCHEMA
 
@@ -61,7 +63,21 @@ class BuiltInAdapter:
         if unknown := {*names} - TOOLS.keys():
             raise InputError(f"There is no tool called {', '.join(map(str, unknown))}.")
 
-    def input(self, run: Run, messages: Sequence[BaseMessage]) -> State | Command[Any] | None:
+    async def stream(
+        self,
+        run: Run,
+        config: RunnableConfig,
+        messages: Sequence[BaseMessage],
+        context: Context,
+        collector: CheckpointCollector | None,
+    ) -> tuple[list[BaseMessage], Approval | None]:
+        if collector is None:
+            unsaved = self.graph.copy({"checkpointer": None})
+            return await stream_turn(unsaved, {"messages": messages}, config, run, context, None)
+        start = self._input(run, messages)
+        return await stream_turn(self.graph, start, config, run, context, collector)
+
+    def _input(self, run: Run, messages: Sequence[BaseMessage]) -> State | Command[Any] | None:
         if run.answer:
             return Command(resume={run.answer.approval: run.answer.decisions})
         if run.question is None:
@@ -92,11 +108,8 @@ class BuiltInAdapter:
         system, tools = context.options.system_prompt, context.tool_schemas
         return dict([as_part(system), as_part(tools), as_part(LAYOUT)])
 
-    def approval(self, interrupt: Interrupt, run: Run) -> Approval:
-        return Approval(id=interrupt.id, calls=interrupt.value, model=run.model)
-
-    def reply(self, messages: Sequence[BaseMessage]) -> Reply:
-        last = replies_in(messages)[-1]
+    def reply(self, outcome: Sequence[BaseMessage]) -> Reply:
+        last = replies_in(outcome)[-1]
         if ending_of(last) == "broken":
             raise ModelError(notes_of(last)["problem"])
         return Reply(str(last.text), notes_of(last)["model"], ending_of(last))

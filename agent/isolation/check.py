@@ -9,6 +9,7 @@ from typing import Any
 
 from ..background.stop_signal import StopSignal
 from ..errors import ThreadglassError, describe
+from ..graphs.custom.source import source_of
 from ..models.registry import ModelRegistry
 from ..settings import Settings
 from ..workspace.temporary import TemporaryWorkspace
@@ -20,7 +21,7 @@ from .matrix import MATRIX, SPEAKERS, everyone
 from .report import Report
 from .scenario import Scenario, play
 from .target import BuiltInTarget
-from .user_graph import UserGraph, load_factory
+from .user_graph import UserGraph
 
 Check = Callable[[Any], Iterator[Finding | None]]
 # Told the share that is done and the check that is running. Answers True to cancel.
@@ -59,7 +60,7 @@ def check_app(
 def check_graph(
     name: str, scenarios: Sequence[Scenario] = (), watch: Watcher = lambda *_: None
 ) -> Report:
-    factory, started = load_factory(name), time.perf_counter()
+    factory, started = source_of(name).load(), time.perf_counter()
     findings = _run(lambda: closing(UserGraph(factory)), _checks(scenarios, []), watch)
     return Report(name, "its own", "memory", time.perf_counter() - started, findings)
 

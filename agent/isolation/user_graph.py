@@ -1,11 +1,8 @@
 """Runs the checks on anyone's LangGraph chat graph. docs/isolation.md says what it must do."""
 
 import asyncio
-import importlib
 import json
-import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, get_type_hints
 
 from langchain_core.messages import HumanMessage, convert_to_messages
@@ -15,28 +12,11 @@ from langgraph.pregel import Pregel
 from langgraph.store.memory import InMemoryStore
 from langsmith import tracing_context
 
-from .. import APP_FOLDER
 from ..errors import InputError
 from ..workspace.temporary import Exchange, Recorder, transcribe
 from .findings import Speaker
 
-EXAMPLES = "agent.isolation.examples"
-
 Factory = Callable[..., Any]
-
-
-def load_factory(name: str) -> Factory:
-    module, _, attribute = name.partition(":")
-    if not module or not attribute:
-        raise InputError(f"Write --graph as module:factory, not {name}.")
-    if module == EXAMPLES:  # any other module under `agent` is the user's own
-        module = f"threadglass.{module}"
-    sys.path.insert(len(sys.path) if Path.cwd() == APP_FOLDER else 0, "")  # the current folder
-    try:
-        factory: Factory = getattr(importlib.import_module(module), attribute)
-    except Exception as error:
-        raise InputError(f"Cannot load {name}: {type(error).__name__}: {error}") from error
-    return factory
 
 
 def _lines(value: Any) -> list[str]:

@@ -16,6 +16,7 @@ from itertools import islice
 from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, SearchItem, SearchOp
 
 from ..accounts.keys import Namespace, owner_of
+from ..background.activity import note_store_use
 from ..storage.backend import Backend
 from ..storage.error_messages import translate_errors
 from ..storage.vacuum import Vacuum
@@ -63,6 +64,10 @@ class MemoryStore(BaseStore):
             self._catch_up()
         for owner in {memory.owner for memory in versions}:
             self.search_index.index_soon(owner)
+        for memory in versions:
+            if memory.status != "proposed":  # a proposal is not in the store yet
+                action = "put" if memory.status == "live" else "delete"
+                note_store_use(action, memory.namespace, memory.key)
 
     def held(self, memories: Sequence[Memory]) -> list[Memory]:
         """The same memories, each with the value that LangGraph's store holds for it."""
@@ -117,6 +122,7 @@ class MemoryStore(BaseStore):
             passed = self._inner.search(op.namespace_prefix, filter=op.filter, limit=2**31)
             allowed = {(item.namespace, item.key) for item in passed}
         found = self.search_index.rank([op.namespace_prefix], query, op.offset + op.limit, allowed)
+        note_store_use("search", op.namespace_prefix, f"{len(found[op.offset :])} found")
         pairs = zip(found[op.offset :], self._get(found[op.offset :]), strict=True)
         return [MemoryItem(memory, item) for memory, item in pairs if item]
 

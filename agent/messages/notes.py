@@ -12,7 +12,7 @@ from typing_extensions import TypedDict  # pydantic cannot check typing's before
 
 from ..text.ids import new_id
 
-Ending = Literal["complete", "stopped", "length", "tool_limit", "broken", "waiting"]
+Ending = Literal["complete", "stopped", "length", "tool_limit", "broken", "waiting", "paused"]
 
 
 AnyMessage = TypeVar("AnyMessage", bound=BaseMessage)
@@ -22,7 +22,8 @@ ENDINGS = {
     "length": "The reply ran out of room in the model's window.",
     "tool_limit": "The model made too many tool calls, so the turn was ended.",
     "broken": "The reply broke off.",
-    "waiting": "A tool call waits for your approval.",
+    "paused": "The graph has paused before its next node.",
+    "waiting": "The turn waits for your answer.",
 }
 
 
@@ -66,6 +67,7 @@ class Notes(TypedDict, total=False):
     # On a user's message:
     first_at: float  # when the message that it is an edit of was sent
     memory: bool  # whether it may be learned from
+    is_input: bool  # its text is the JSON of a graph's whole input
     # On a reply:
     model: str
     ending: Ending

@@ -26,6 +26,8 @@ class ThinkingStream:
         self._awaits = OPEN
 
     def add(self, chunk: AIMessageChunk) -> Iterator[Thought | Token]:
+        if reasoning := chunk.additional_kwargs.get("reasoning_content"):
+            yield Thought(reasoning)
         text, self._held = self._held + chunk.text, ""
         is_last = chunk.chunk_position == "last"
         if self._awaits == OPEN:

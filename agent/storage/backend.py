@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.store.base import BaseStore
+from sqlalchemy import text
 
 from .catalogue import Catalogue
 
@@ -34,7 +35,13 @@ class Backend:
     location: str  # safe to show
     size: Callable[[], int]  # in bytes, of everything
     thread_sizes: Callable[[], dict[str, int]]  # of each thread's checkpoints, by its key
+    namespaces: Callable[[str], list[str]]  # a thread's `checkpoint_ns`, one for each subgraph run
     compact: Callable[[], None]  # gives back the space of what was deleted
+
+
+def namespaces_in(catalogue: Catalogue, thread_key: str) -> list[str]:
+    query = text("SELECT DISTINCT checkpoint_ns FROM checkpoints WHERE thread_id = :key")
+    return catalogue.scalars(query.bindparams(key=thread_key))
 
 
 def strict_serializer() -> JsonPlusSerializer:

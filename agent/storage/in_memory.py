@@ -47,6 +47,7 @@ async def open_in_memory() -> AsyncIterator[Backend]:
             location="memory",
             size=size,
             thread_sizes=lambda: _thread_sizes(checkpointer),
+            namespaces=lambda key: [*checkpointer.storage.get(key, ())],
             compact=lambda: None,
         )
 

@@ -18,7 +18,7 @@ def open_backend(settings: Settings) -> AbstractAsyncContextManager[Backend]:
         from .sqlite.backend import open_sqlite
 
         return open_sqlite(settings.home)
-    _need_postgres_packages()
+    need_postgres_packages()
     from .postgres.backend import open_postgres
 
     return open_postgres(settings.database)
@@ -30,14 +30,25 @@ def scratch_database(settings: Settings) -> Iterator[str]:
     if settings.storage != "postgres":
         yield settings.database
         return
-    _need_postgres_packages()
+    need_postgres_packages()
     from .postgres.backend import scratch_schema
 
     with scratch_schema(settings.database) as url:
         yield url
 
 
-def _need_postgres_packages() -> None:
+def settings_for_graph(settings: Settings, key: str) -> Settings:
+    """Each graph has a data folder of its own, and on Postgres a schema."""
+    changes: dict[str, object] = {"home": settings.home / "graphs" / key}
+    if settings.storage == "postgres":
+        need_postgres_packages()
+        from .postgres.backend import in_schema
+
+        changes["database"] = in_schema(settings.database, f"threadglass_{key}")
+    return settings.model_copy(update=changes)
+
+
+def need_postgres_packages() -> None:
     if not all(map(importlib.util.find_spec, ("psycopg", "langgraph.checkpoint.postgres"))):
         raise StorageError(
             "Postgres needs more packages. `python start.py` installs them. In an environment "

@@ -231,6 +231,46 @@ page_state = Table(
     _required("value", JSON),
 )
 
+# Every version of every item in the store of a graph of your own.
+store_writes = Table(
+    "store_writes",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    _required("namespace", Text),
+    _required("key", Text),
+    Column("value", JSON(none_as_null=True)),  # null for a deletion
+    Column("vectors", LargeBinary),  # on the newest version, if the store has an index
+    _required("is_newest", Boolean),
+    Column("profile", Integer, ForeignKey("profiles.id", ondelete="SET NULL")),
+    Column("thread_id", Text),  # null if it was not written by a run
+    Column("node", Text),
+    _required("written_at", Double),
+    Index("writes_by_item", "namespace", "key", "seq"),
+    Index("writes_by_age", "is_newest", "seq"),
+    Index("writes_by_user", "profile", "is_newest"),
+    sqlite_autoincrement=True,
+)
+
+# That graph's model calls and uses of the store, for the inspector.
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _belongs_to("thread", "threads"),
+    _required("checkpoint", Text),  # the one that its node started from
+    _required("content", JSON),
+    Index("calls_by_checkpoint", "thread", "checkpoint"),
+)
+
+# The messages and options of those calls, by hash. Most recur in each later call.
+call_parts = Table(
+    "call_parts",
+    metadata,
+    _belongs_to("thread", "threads", key=True),
+    Column("hash", Text, primary_key=True),
+    _required("content", JSON),
+)
+
 HELD = "held at "  # then the checkpoint at whose approval the message waits
 # Messages that have been sent, until a checkpoint holds them.
 outbox = Table(

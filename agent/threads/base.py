@@ -99,8 +99,8 @@ class ThreadBase:
         clean_text(text, "A message", MAX_MESSAGE_LENGTH)
         self._graph.check_message(text, record.options if record else ThreadOptions())
 
-    def may_learn(self, record: ThreadRecord) -> bool:
-        return record.options.learns and self.memories.account.learning() != "off"
+    def may_learn(self, options: ThreadOptions) -> bool:
+        return options.learns and self.memories.account.learning() != "off"
 
     def model_in(self, record: ThreadRecord) -> str | None:
         """The one that was chosen, else the one that has been answering."""
@@ -120,4 +120,4 @@ class ThreadBase:
         return self._runner.launch(record, run, self.context)
 
     def context(self, record: ThreadRecord, run: Run) -> Any:
-        return self._graph.context(record, run, self.memories, self.may_learn(record))
+        return self._graph.context(record, run, self.memories, self.may_learn(record.options))

@@ -1,12 +1,12 @@
-"""All that threads know about a graph. `graphs/builtin.py` implements it for our own agent."""
+"""All that threads know about a graph. `graphs/` implements it for our agent, and for yours."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from langchain_core.messages import AIMessage, BaseMessage
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Interrupt
+from langchain_core.runnables import RunnableConfig
+from langgraph.pregel import Pregel
 from sqlalchemy import Connection
 
 from ..approval import Approval
@@ -14,7 +14,7 @@ from ..events import Reply
 from ..memory.memories import Memories
 from ..memory.memory import Memory
 from ..thread_options import ThreadOptions
-from .catalogue.checkpoint_row import NewCheckpoint
+from .catalogue.checkpoint_row import CheckpointCollector, NewCheckpoint
 from .catalogue.threads import ThreadRecord
 from .inspection import Inspection
 from .runs.run import Run
@@ -36,8 +36,10 @@ class GraphSchema:
 
 
 class GraphAdapter(Protocol):
-    graph: CompiledStateGraph[Any, Any, Any, Any]
     schema: GraphSchema
+
+    @property
+    def graph(self) -> Pregel[Any, Any, Any, Any]: ...
 
     def check_message(self, text: str, options: ThreadOptions) -> None:
         """Raises InputError if the graph could not take it."""
@@ -45,8 +47,16 @@ class GraphAdapter(Protocol):
     def check_tools(self, names: Collection[str]) -> None:
         """Raises InputError if the graph lacks one of them."""
 
-    def input(self, run: Run, messages: Sequence[BaseMessage]) -> Any:
-        """What to invoke the graph with, given the messages that its state has."""
+    async def stream(
+        self,
+        run: Run,
+        config: RunnableConfig,
+        messages: Sequence[BaseMessage],
+        context: Any,
+        collector: CheckpointCollector | None,
+    ) -> tuple[Any, Approval | None]:
+        """Runs the graph from the checkpoint in `config`, which holds `messages`. Returns what
+        `reply` needs, and any approval that it waits for. With no collector it saves nothing."""
 
     def context(self, record: ThreadRecord, run: Run, memories: Memories, may_learn: bool) -> Any:
         """The runtime context for this run."""
@@ -54,10 +64,7 @@ class GraphAdapter(Protocol):
     def parts(self, context: Any) -> dict[str, str]:
         """Texts that the run's requests refer to by hash, such as the system prompt."""
 
-    def approval(self, interrupt: Interrupt, run: Run) -> Approval: ...
-
-    def reply(self, messages: Sequence[BaseMessage]) -> Reply:
-        """The result of a run that ended with these messages."""
+    def reply(self, outcome: Any) -> Reply: ...
 
     def after_run(
         self, db: Connection, record: ThreadRecord, saved: Sequence[NewCheckpoint], new: set[str]

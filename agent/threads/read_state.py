@@ -11,7 +11,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, PendingWrite
 from ..errors import DamageError, NotFoundError
 from ..messages.chat import split_summary, split_turns
 from ..messages.notes import fold_of, folded_count
-from .catalogue.checkpoint_row import CheckpointCollector, CheckpointRow, config_for
+from .catalogue.checkpoint_row import CheckpointCollector, CheckpointRow, NewCheckpoint, config_for
 from .catalogue.checkpoints import CheckpointTable
 from .catalogue.threads import ThreadRecord
 from .graph_adapter import GraphAdapter
@@ -27,6 +27,7 @@ class Snapshot:
     checkpoint: CheckpointRow
     messages: list[BaseMessage]
     metadata: dict[str, Any]
+    values: dict[str, Any]  # every field of the state
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class StateReader:
             state = await self._adapter.graph.aget_state(config_for(record.key, checkpoint_id))
             messages = self._adapter.schema.messages(state.values)
             if state.metadata is not None and len(messages) == checkpoint.message_count:
-                return Snapshot(checkpoint, messages, dict(state.metadata))
+                return Snapshot(checkpoint, messages, dict(state.metadata), state.values)
             fault = f"{len(messages)} of its {checkpoint.message_count} messages are left"
         except UNREADABLE:
             fault = "a checkpoint cannot be read"
@@ -132,7 +133,14 @@ class StateReader:
                 writes[row.id] = [write for write in pending if write[1] == schema.messages_key]
         return states
 
-    async def unrecorded(self, record: ThreadRecord) -> CheckpointCollector:
+    def collector(
+        self, base: Snapshot | None, question: HumanMessage | None
+    ) -> CheckpointCollector:
+        """For a run that goes on from `base`."""
+        parent, messages = (base.checkpoint, base.messages) if base else (None, [])
+        return CheckpointCollector(parent, messages, self._adapter.schema.approval_node)
+
+    async def unrecorded(self, record: ThreadRecord) -> list[NewCheckpoint]:
         """The checkpoints that a run saved before it died, which the catalogue has not seen."""
         missed, known, schema = [], None, self._adapter.schema
         state = await self._adapter.graph.aget_state(config_for(record.key))
@@ -154,7 +162,7 @@ class StateReader:
                 [task.name for task in state.tasks],
                 schema.messages(state.values),
             )
-        return collector
+        return collector.saved
 
 
 def _question_positions(messages: Sequence[BaseMessage]) -> list[int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, HumanMessage
 
 from ..errors import DamageError, InputError
 from ..events import Event, Reply
@@ -17,7 +17,7 @@ from .base import ThreadBase
 from .catalogue.metadata import Metadata, clean_metadata
 from .files.importing import FileImport
 from .files.schema import ThreadFile
-from .files.validation import title_of
+from .files.validation import read_thread_file, title_of
 from .inspector import Inspector
 from .runs.run import Run
 from .time_travel.branches import Branches
@@ -91,15 +91,18 @@ class Thread(ThreadBase):
 
     def start(self, text: str, *, at: str | None = None, metadata: Metadata | None = None) -> Run:
         """Like `send`, without waiting. A busy thread takes its messages in order."""
-        record, metadata = self.record(), clean_metadata(metadata or {})
-        self.check_message(text, record)
+        self.check_message(text, record := self.record())
+        may_learn = self.may_learn(record.options if record else ThreadOptions())
+        return self._ask(new_question(text, memory=may_learn), at, metadata)
+
+    def _ask(self, question: HumanMessage, at: str | None, metadata: Metadata | None) -> Run:
+        record, metadata, text = self.record(), clean_metadata(metadata or {}), question.text
         if at is not None:
             self.state(at)
         # The first message is the title: asking the model for one would wipe its prompt cache.
         record = record or self.ensure(title=preview(text))
         if not record.title:
             self._tables.threads.change(record, title=preview(text))
-        question = new_question(text, memory=self.may_learn(record))
         declines = record.approval.id if record.approval and at in (None, record.head) else None
         run = Run.asking(question, None if declines else at, metadata=metadata, declines=declines)
         return self.launch(record, run)
@@ -145,6 +148,10 @@ class Thread(ThreadBase):
                 self._writer.copy_chat(source, transcript, target)
             self._tables.threads.reveal(target)
         return fork
+
+    def read_file(self, data: bytes) -> Any:
+        """Checks a thread's file, for `restore`."""
+        return read_thread_file(data, self._graph.schema)
 
     def restore(
         self,

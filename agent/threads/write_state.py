@@ -1,9 +1,10 @@
 """Changes a stored thread without running the graph: edits, forks, imports and deletion."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -72,6 +73,22 @@ class ThreadWriter:
             return saved.checkpoint.id
 
         return self._loop.call(write())
+
+    def write_with(self, record: ThreadRecord, write: Callable[[], Awaitable[object]]) -> None:
+        """Lets `write` add checkpoints in its own way, and then lists them in the catalogue."""
+
+        async def locked() -> None:
+            async with self._lock.holding(record):
+                await asyncio.to_thread(self._tables.threads.begin_run, record, {})
+                finish = partial(self._tables.checkpoints.record, record)
+                try:
+                    await write()
+                except Exception:
+                    await asyncio.to_thread(finish, [], approval=record.approval)  # it still waits
+                    raise
+                await asyncio.to_thread(finish, await self._reader.unrecorded(record))
+
+        self._loop.call(locked())
 
     def switch(self, record: ThreadRecord, turn: int) -> None:
         async def move() -> None:

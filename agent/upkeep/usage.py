@@ -8,7 +8,7 @@ from sqlalchemy import Select, Text, cast, func, select
 
 from ..accounts.keys import Scope
 from ..memory.version_history import dotted
-from ..storage.schema import memory_versions, profiles, said, steps, tenants, threads
+from ..storage.schema import memory_versions, profiles, said, steps, store_writes, tenants, threads
 from ..threads.catalogue.threads import VISIBLE, ThreadRecord, to_record
 from ..workspace.workspace import Workspace
 
@@ -49,11 +49,13 @@ def usage(workspace: Workspace) -> list[UserUsage]:
         words = per(said.c.thread, func.sum(func.length(said.c.text)))
         live = per(version.owner, func.count(), version.status == "live")
         stored = per(version.owner, func.sum(func.length(cast(version.value, Text))))
+        is_item = store_writes.c.is_newest & store_writes.c.value.is_not(None)
+        items = per(store_writes.c.profile, func.count(), is_item)
         users = {}
         people = select(profiles, tenants.c.lookup.label("of"), tenants.c.label.label("of_label"))
         for row in db.execute(people.join_from(profiles, tenants)):
             owner = dotted(Scope(row.of_label, row.label).namespace)
-            users[row.id] = UserUsage(row.of, row.name, live[owner], stored[owner])
+            users[row.id] = UserUsage(row.of, row.name, live[owner] + items[row.id], stored[owner])
         for record in map(to_record, db.execute(select(threads).where(VISIBLE))):
             if user := users.get(record.profile):
                 size = sizes.get(record.key, 0) + words[record.id]

@@ -60,6 +60,7 @@ class UserFile(FileModel):
 
 
 def export_user(user: User) -> str:
+    _refuse_own_graph(user)
     if (owner := user.memories.owner()) is None:
         raise NotFoundError(f"Nothing is stored for {user.name} in the tenant {user.tenant}.")
     histories: dict[str, list[Memory]] = {}
@@ -118,6 +119,7 @@ def import_user(
     merge: bool = False,
 ) -> None:
     """Adds what is not there yet, so an import that was cut short can simply be run again."""
+    _refuse_own_graph(user)
     threads = [(user.thread(kept.thread.thread_id), kept) for kept in file.threads]
     for thread, kept in threads:
         if (record := thread.record()) and record.created_at != kept.created_at:
@@ -158,6 +160,11 @@ def is_someone_else(user: User, file: UserFile) -> bool:
     filed: set[object] = {history.id for history in file.memories}
     filed |= {(kept.thread.thread_id, kept.created_at) for kept in file.threads}
     return not here & filed if here else user.account.can_sign_in()
+
+
+def _refuse_own_graph(user: User) -> None:
+    if user.graph_store:  # only the graph knows which namespaces a user's items belong in
+        raise InputError("With a graph of your own, move a user's threads one by one.")
 
 
 def _history(memories: list[Memory]) -> History:

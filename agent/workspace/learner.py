@@ -130,7 +130,7 @@ class Learner:
     def _is_wanted(self, unread: QueuedMessage, thread: Thread) -> bool:
         """The thread may have been deleted, or learning switched off, while the model worked."""
         record = self._queue.reload(unread) and thread.record()
-        return bool(record and thread.may_learn(record))
+        return bool(record and thread.may_learn(record.options))
 
 
 def _find(unread: QueuedMessage, thread: Thread) -> tuple[UserMessage, list[BaseMessage]] | None:

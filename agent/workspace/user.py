@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..accounts.page_state import PageState
 from ..accounts.profiles import LearningMode
+from ..graphs.custom.store import GraphStore
 from ..memory.memories import Memories
 from ..memory.memory import Memory
 from ..text.ids import readable_id
@@ -13,8 +14,6 @@ from ..threads.catalogue.metadata import Metadata, matches
 from ..threads.catalogue.search import Match, search_threads
 from ..threads.catalogue.tables import ThreadTables
 from ..threads.catalogue.threads import ThreadRecord
-from ..threads.files.validation import read_thread_file
-from ..threads.graph_adapter import GraphSchema
 from ..threads.thread import Thread
 from ..threads.write_state import ThreadWriter
 
@@ -23,9 +22,9 @@ from ..threads.write_state import ThreadWriter
 class User:
     memories: Memories
     _open_thread: Callable[[str, Memories], Thread]
-    _schema: GraphSchema
     _tables: ThreadTables
     _writer: ThreadWriter
+    graph_store: GraphStore | None = None  # with a graph of your own
 
     def __post_init__(self) -> None:
         self.account = self.memories.account
@@ -79,10 +78,15 @@ class User:
         report: Callable[[float], object] = lambda _: None,
     ) -> Thread:
         """A thread from its JSON export, under its own thread_id unless another is given."""
-        document = read_thread_file(data, self._schema)
+        document = self.thread().read_file(data)
         thread = self.thread(document.thread_id if thread_id is None else thread_id)
         thread.restore(document, report)
         return thread
+
+    def count_memories(self) -> int:
+        if self.graph_store and (profile := self.account.find()):
+            return sum(self.graph_store.history.namespaces(profile.id).values())
+        return sum(self.memories.namespaces().values())
 
     def clear(self) -> None:
         """Erase every thread and memory. The name, its sign-in and its progress stay."""
@@ -91,6 +95,8 @@ class User:
                 for record in self._tables.threads.all_of(profile):
                     self._writer.delete(record)
                 self.memories.store.remove_all(profile.scope.namespace)
+                if self.graph_store:
+                    self.graph_store.erase(profile.id)
                 self.page_state.clear()
 
     def erase(self) -> None:

@@ -28,6 +28,7 @@ from ..storage.open_backend import open_backend
 from ..storage.vacuum import Vacuum
 from ..threads.catalogue.tables import ThreadTables
 from ..threads.graph_adapter import GraphAdapter
+from ..threads.langgraph_internals import Compiled
 from ..threads.read_state import StateReader
 from ..threads.runs.outbox import Outbox
 from ..threads.runs.runner import Runner
@@ -54,11 +55,20 @@ threading._register_atexit(_close_all)  # type: ignore[attr-defined]  # noqa: SL
 class Workspace:
     # The Lab's broken set-ups override this, `account` or `compile`.
     memories_type = Memories
+    reader_type = StateReader
 
     @classmethod
-    def open(cls, **overrides: Any) -> Self:
-        """Keywords override the environment: `Workspace.open(ollama_model="practice")`."""
-        return cls(load_settings(**overrides))
+    def open(cls, graph: Any = None, **overrides: Any) -> "Workspace":
+        """Keywords override the environment: `Workspace.open(ollama_model="practice")`.
+
+        `graph` is a graph of your own, or a target such as "graph.py:builder".
+        """
+        settings = load_settings(**overrides)
+        if graph is None and settings.graph is None:
+            return cls(settings)
+        from .graph_workspace import GraphWorkspace
+
+        return GraphWorkspace.load(settings, settings.graph if graph is None else graph)
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -79,12 +89,12 @@ class Workspace:
             search = SearchIndex(history, self.embedder)
             parts.callback(search.close)
             self.vacuum = Vacuum(self.backend, deferred=settings.share)
-            self.store = MemoryStore(self.backend, history, search, self.vacuum)
+            self._memories = MemoryStore(self.backend, history, search, self.vacuum)
+            self.store: Any = self._memories  # the one that the graph is compiled with
 
-            self.graph = self.compile()
             self.adapter = adapter = self.adapt()
             self.tables = tables = ThreadTables(catalogue, adapter)
-            self.reader = reader = StateReader(adapter, self.checkpointer, tables.checkpoints)
+            self.reader = reader = self.reader_type(adapter, self.checkpointer, tables.checkpoints)
             lock = ThreadLock(self.backend, tables, reader)
             self.runner = Runner(loop, adapter, tables, reader, lock, Outbox(self.backend))
             if settings.share:
@@ -108,7 +118,11 @@ class Workspace:
         return build_graph(self.checkpointer, self.store)
 
     def adapt(self) -> GraphAdapter:
-        return BuiltInAdapter(self.graph, self.models.registry)
+        return BuiltInAdapter(self.compile(), self.models.registry)
+
+    @property
+    def graph(self) -> Compiled:
+        return self.adapter.graph
 
     def account(self, name: str, tenant: str) -> Account:
         return Account(self.tenant(tenant), name)
@@ -118,8 +132,8 @@ class Workspace:
         return self.backend.location
 
     def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
-        memories = self.memories_type(self.store, self.account(name, tenant))
-        return User(memories, self._thread, self.adapter.schema, self.tables, self.writer)
+        memories = self.memories_type(self._memories, self.account(name, tenant))
+        return User(memories, self._thread, self.tables, self.writer)
 
     def _thread(self, thread_id: str, memories: Memories) -> Thread:
         parts = self.loop, self.adapter, self.tables, self.reader, self.runner, self.writer

@@ -15,7 +15,7 @@ from threadglass.agent.settings import load_settings
 from .exactly_once import ExactlyOnce
 from .origin_policy import OriginPolicy
 from .require_sign_in import RequireSignIn
-from .resources import shared_sign_ins, shared_workspace
+from .resources import served, shared_database, shared_sign_ins, shared_workspace
 
 OPEN_FILES = 10_000
 
@@ -53,7 +53,9 @@ def _allow_many_files() -> None:
 
 def _open_early() -> None:
     try:
-        if (settings := shared_workspace().settings).share:
+        if served().open and not served().graph:
+            shared_database()
+        elif (settings := shared_workspace().settings).share:
             from .invitation import print_invitation
 
             secret = None if settings.teacher_secret else shared_sign_ins().secret

@@ -1,32 +1,72 @@
-"""The one workspace that all tabs share, and with it the compiled graph and the running turns."""
+"""What all tabs share: a workspace for each graph, with the compiled graph and its turns."""
 
 import gc
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import streamlit as st
 
+from threadglass.agent.settings import Settings, load_settings
+
 if TYPE_CHECKING:
-    from threadglass import Workspace
+    from threadglass import Database, Workspace
     from threadglass.agent.classroom.sign_in import SignIns
 
 
+@st.cache_resource(show_spinner=False)
+def served() -> Settings:
+    return load_settings()
+
+
+@st.cache_resource(show_spinner=False)
+def graph_names() -> list[str]:
+    """Of your own graphs, the default first. Empty when the built-in agent is served."""
+    if served().graph is None:
+        return []
+    from threadglass.agent.graphs.custom.source import source_of
+
+    source = source_of(served().graph)
+    return [*dict.fromkeys([source.name, *source.names])]
+
+
+def shared_workspace(graph: str | None = None) -> "Workspace":
+    return _open(graph or graph_names()[0]) if graph_names() else _open(None)
+
+
+def other_workspaces() -> list["Workspace"]:
+    """All but the default graph's, which also holds the classes and sign-ins."""
+    return [*map(_open, graph_names()[1:])]
+
+
 @st.cache_resource(show_spinner=False, on_release=lambda opened: opened.close(wait=False))
-def shared_workspace() -> "Workspace":
+def _open(graph: str | None) -> "Workspace":
     # Imported here, so that the server can answer while LangGraph loads.
     from threadglass import Workspace
     from threadglass.agent.upkeep.scheduler import Scheduler
 
-    workspace = Workspace.open()
-    workspace.models.warm()
-    workspace.embedder.start()
-    workspace.learner.wake()
+    if graph:
+        from threadglass.agent.graphs.custom.source import source_of
+        from threadglass.agent.workspace.graph_workspace import GraphWorkspace
+
+        workspace: Any = GraphWorkspace(served(), source_of(served().graph).sibling(graph))
+    else:
+        workspace = Workspace(served())
+        workspace.models.warm()
+        workspace.embedder.start()
+        workspace.learner.wake()
     Scheduler(workspace).start()
     gc.freeze()  # the garbage collector can skip the libraries, which stay loaded
-    return workspace
+    return cast("Workspace", workspace)
+
+
+@st.cache_resource(show_spinner=False)
+def shared_database() -> "Database":
+    from threadglass import Database
+
+    return Database(served().open or "")
 
 
 @st.cache_resource(show_spinner=False)
 def shared_sign_ins() -> "SignIns":
     from threadglass.agent.classroom.sign_in import SignIns
 
-    return SignIns(shared_workspace())
+    return SignIns(shared_workspace(), other_workspaces)

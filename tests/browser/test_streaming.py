@@ -131,9 +131,9 @@ def test_the_timeline_and_an_approval_double_nothing_in_mid_reply(app, visit, ol
     ollama.will("half", gate := Gate(), call("forget", fact="I like tea"))
     tab.send("go")
     tab.chat_is("go", "half")
-    for is_shown in (tab.shows, tab.lacks):
+    for is_shown in (tab.lacks, tab.shows):
         tab.switch("Timeline")
-        is_shown("They show here when this turn ends")
+        is_shown("Step 0 · __start__")
         tab.chat_is("go", "half")
     gate.set()
     ollama.will("going on", Gate())

@@ -47,7 +47,6 @@ def test_a_checkpoint_is_inspected_tagged_compared_edited_and_continued(app, vis
     ollama.will(call("calculate", expression="6*7"), call("remember", fact="I like sums"))
     alice.thread("a").send("I like sums")
     tab = visit(app)
-    tab.switch("Timeline")
     tab.row("Result: 6*7")
     expect(tab.dialog).to_contain_text("ToolMessage 6*7 = 42")
     expect(tab.dialog).not_to_contain_text("You said")

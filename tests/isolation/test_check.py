@@ -222,8 +222,9 @@ def test_graphs_in_other_styles(monkeypatch):
         return await read_the_profile(store, current["user"])
 
     def failing_checks(*parts):
-        monkeypatch.setattr(check, "load_factory", lambda _: graph_with(*parts))
-        return {finding.check for finding in check_graph("any").findings if finding.is_fault}
+        monkeypatch.setitem(globals(), "tried", graph_with(*parts))
+        findings = check_graph(f"{__name__}:tried").findings
+        return {finding.check for finding in findings if finding.is_fault}
 
     assert failing_checks(keep_a_profile, read_the_profile) == set()
     assert MATRIX in failing_checks(lambda _, __, said: everyones.append(said), read_everyones)

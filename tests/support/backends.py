@@ -10,4 +10,8 @@ def on(*kinds):
     ]
 
 
+def stored_in(marks):
+    return lambda test: marks[0](marks[1](test))
+
+
 ALL, SHARED = on("memory", "sqlite", "postgres"), on("sqlite", "postgres")

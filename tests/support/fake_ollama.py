@@ -151,7 +151,7 @@ class FakeOllama(Server):
             raise
 
     def _script_for(self, request):
-        if request["options"]["num_predict"] == 1:
+        if request["options"].get("num_predict") == 1:
             log, scripts, otherwise = self.warmings, (), lambda _: ["OK"]
         elif request.get("format"):
             log, scripts, otherwise = self.extractions, self.extraction_scripts, self.judge

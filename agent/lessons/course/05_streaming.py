@@ -2,9 +2,9 @@ from typing import Any
 
 from langgraph.graph import START, MessagesState, StateGraph
 
+from ...graphs.stream_to_events import stream_turn
 from ...models.provider import Sampling
 from ...text.preview import preview
-from ...threads.runs.stream_to_events import stream_turn
 from ..lesson import Lesson, Step
 from ..sandbox import Sandbox
 

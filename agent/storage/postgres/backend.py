@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -11,13 +11,14 @@ import psycopg
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
 from langgraph.store.postgres import PostgresStore
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.errors import UniqueViolation
 from psycopg.rows import dict_row
 from psycopg.types.string import StrDumperUnknown
 from psycopg_pool import AsyncConnectionPool, ConnectionPool
 from sqlalchemy import Connection, Engine, create_engine, event, text
 
 from ...errors import StorageError
-from ..backend import Backend, strict_serializer
+from ..backend import Backend, namespaces_in, strict_serializer
 from ..catalogue import Catalogue
 from ..error_messages import translate_errors, translate_errors_of
 from ..migrations import migrate
@@ -40,6 +41,7 @@ THREAD_SIZES = """
     ) AS sizes GROUP BY thread_id
 """
 VACUUM = "VACUUM checkpoints, checkpoint_blobs, checkpoint_writes, store, said, memory_versions"
+VACUUM += ", store_writes, calls, call_parts"
 
 
 @asynccontextmanager
@@ -51,7 +53,7 @@ async def open_postgres(url: str) -> AsyncIterator[Backend]:
 
 
 async def _open(url: str, stack: AsyncExitStack) -> Backend:
-    with _first_connection(url) as first:
+    with first_connection(url) as first:
         info = first.info
         location = f"Postgres at {info.host}:{info.port}, database {info.dbname}"
     locks = AdvisoryLocks(partial(_connect, url, autocommit=True))
@@ -108,6 +110,7 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         location=location,
         size=lambda: int(catalogue.scalar(text(SIZE))),
         thread_sizes=lambda: {key: int(n or 0) for key, n in catalogue.rows(text(THREAD_SIZES))},
+        namespaces=partial(namespaces_in, catalogue),
         compact=compact,
     )
 
@@ -150,28 +153,33 @@ def _connect(url: str, *, autocommit: bool = False) -> psycopg.Connection[Any]:
     return connection
 
 
-def _first_connection(url: str) -> psycopg.Connection[Any]:
+def first_connection(url: str) -> psycopg.Connection[Any]:
     """Says why it failed, which a pool would not."""
     try:
         return _connect(url, autocommit=True)
     except psycopg.ProgrammingError:  # its text may quote the password
         raise StorageError(
-            "THREADGLASS_DATABASE should look like postgresql://USER:PASSWORD@HOST/DATABASE, "
+            "A Postgres address should look like postgresql://USER:PASSWORD@HOST/DATABASE, "
             "with signs in the password percent-encoded."
         ) from None
     except psycopg.Error as error:
         raise StorageError(f"Cannot reach Postgres: {str(error).splitlines()[0]}") from None
 
 
+def in_schema(url: str, name: str) -> str:
+    """The address of a schema in the same database. It is created if need be."""
+    options = quote(f"{conninfo_to_dict(url).get('options', '')} -csearch_path={name}")
+    with translate_errors(), first_connection(url) as connection, suppress(UniqueViolation):
+        connection.execute(f"CREATE SCHEMA IF NOT EXISTS {name}")
+    return f"{url}{'&' if '?' in url else '?'}options={options}"
+
+
 @contextmanager
 def scratch_schema(url: str) -> Iterator[str]:
-    """The address of an empty schema in the same database. It is dropped afterwards."""
-    name = f"threadglass_scratch_{secrets.token_hex(6)}"
-    options = quote(f"{conninfo_to_dict(url).get('options', '')} -csearch_path={name}")
-    with translate_errors(), _first_connection(url) as connection:
-        connection.execute(f"CREATE SCHEMA {name}")
+    """The address of an empty schema, which is dropped afterwards."""
+    address = in_schema(url, name := f"threadglass_scratch_{secrets.token_hex(6)}")
     try:
-        yield f"{url}{'&' if '?' in url else '?'}options={options}"
+        yield address
     finally:
-        with translate_errors(), _first_connection(url) as connection:
+        with translate_errors(), first_connection(url) as connection:
             connection.execute(f"DROP SCHEMA {name} CASCADE")

@@ -14,7 +14,7 @@ from langgraph.store.sqlite import SqliteStore
 from sqlalchemy import QueuePool, create_engine, event, text
 
 from ...errors import StorageError
-from ..backend import Backend
+from ..backend import Backend, namespaces_in
 from ..catalogue import Catalogue
 from ..error_messages import LOCKED, cause_of, translate_errors, translate_errors_of
 from ..migrations import migrate
@@ -74,6 +74,7 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
         location=str(path),
         size=lambda: int(catalogue.scalar(text(data_folder.SIZE))),
         thread_sizes=lambda: dict(catalogue.rows(text(THREAD_SIZES))),
+        namespaces=partial(namespaces_in, catalogue),
         compact=partial(_compact, path),
     )
 

@@ -12,12 +12,16 @@ FIRST_VERSION = 1_000_000  # versions are compared as text, so all must have as 
 
 
 class Saver(AsyncSqliteSaver):
+    short_versions = True
+
     def __init__(self, connection: aiosqlite.Connection) -> None:
         super().__init__(connection, serde=strict_serializer())
         self.lock = _RollingBack(connection)
 
     def get_next_version(self, current: str | None, channel: None) -> str:
         """The usual ones have 52 characters, and would be a third of every checkpoint."""
+        if not self.short_versions:
+            return super().get_next_version(current, channel)
         number = int(str(current or 0).partition(".")[0])
         return str(max(number + 1, FIRST_VERSION))
 

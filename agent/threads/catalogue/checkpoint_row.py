@@ -1,6 +1,8 @@
 """A light row for each checkpoint, so that a timeline need not load any state."""
 
+import re
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,13 +13,15 @@ from langchain_core.runnables import RunnableConfig
 from ...text.preview import preview
 from ..langgraph_internals import time_of
 
+NOT_NODES = ("input", "fork", "update", "copy")  # what else can make a checkpoint
+
 
 @dataclass(frozen=True)
 class CheckpointRow:
     id: str
     parent: str | None
     step: int
-    node: str  # what made it: a node, or "input", "fork", "update" or "copy"
+    node: str  # what made it: its nodes, or one of NOT_NODES
     next: str | None  # None at the end of a turn
     added: str  # one line on what it added to the state
     message_count: int  # a state that loads with any other number is damaged
@@ -43,7 +47,7 @@ class CheckpointCollector:
         self._approval_node = approval_node
         self.saved: list[NewCheckpoint] = []
         self.messages = messages
-        self._last = base
+        self.last = base
 
     def follow(
         self,
@@ -53,7 +57,7 @@ class CheckpointCollector:
         messages: Sequence[BaseMessage],
         node: str | None = None,
     ) -> NewCheckpoint | None:
-        last = self._last
+        last = self.last
         if last and last.id == checkpoint_id:
             return None
         before = {message.id: message for message in self.messages}
@@ -61,23 +65,39 @@ class CheckpointCollector:
         # LangGraph does not say which node made a checkpoint, but the one before says what is next.
         node = node or (last.next if last and metadata["source"] == "loop" else None)
         node = node or str(metadata["source"])
-        self._last = CheckpointRow(
+        self.last = CheckpointRow(
             id=checkpoint_id,
             parent=last.id if last else None,
             step=int(metadata["step"]),
             node=node,
-            next=next(iter(next_nodes), None),
+            next=name_nodes(next_nodes),
             added=_describe(added, node, self._approval_node),
             message_count=len(messages),
             created_at=min(time_of(checkpoint_id), time.time()),
         )
         self.messages = list(messages)
-        self.saved.append(NewCheckpoint(self._last, added, self.messages))
+        self.saved.append(NewCheckpoint(self.last, added, self.messages))
         return self.saved[-1]
 
 
-def config_for(thread_key: str, checkpoint: str | None = None) -> RunnableConfig:
-    address = {"thread_id": thread_key, "checkpoint_ns": ""}
+def name_nodes(nodes: Sequence[str]) -> str | None:
+    """Such as `plan, search ×3`. None for no nodes."""
+    names = {name: f"{name} (node)" if name in NOT_NODES else name for name in nodes}
+    counts = Counter(map(names.__getitem__, nodes))
+    return ", ".join(name if n == 1 else f"{name} ×{n}" for name, n in counts.items()) or None
+
+
+def nodes_in(names: str | None) -> list[str]:
+    """The reverse of `name_nodes`, with each node once."""
+    return [
+        re.sub(r"( \(node\))?( ×\d+)?$", "", name) for name in (names or "").split(", ") if name
+    ]
+
+
+def config_for(
+    thread_key: str, checkpoint: str | None = None, subgraph: str = ""
+) -> RunnableConfig:
+    address = {"thread_id": thread_key, "checkpoint_ns": subgraph}
     return {"configurable": address | ({"checkpoint_id": checkpoint} if checkpoint else {})}
 
 

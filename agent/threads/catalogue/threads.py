@@ -24,6 +24,8 @@ from ...storage.catalogue import Catalogue
 from ...storage.schema import (
     HELD,
     IS_MARKED,
+    call_parts,
+    calls,
     outbox,
     parts,
     profiles,
@@ -191,7 +193,7 @@ class ThreadTable:
         title = self.typed_title(record)
         said_here = ("head", "problem", "approval", "last_model", "left_branch", "pending")
         with self.catalogue.begin() as db:
-            for table in (steps, turns, tags, said, unlearned, thread_parts):
+            for table in (steps, turns, tags, said, unlearned, thread_parts, calls, call_parts):
                 db.execute(delete(table).where(table.c.thread == record.id))
             db.execute(delete(outbox).where(outbox.c.thread == record.id, _IS_HELD))
             blank = dict.fromkeys(said_here) | {"title": title, "updated_at": time.time()}

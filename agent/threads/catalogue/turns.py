@@ -65,6 +65,8 @@ def assign_turns(
         else:
             place = (before.parent, before.number) if before else (None, 1)
             turn = _insert(db, record, *place)
+            if before and checkpoint.node != "input":  # another attempt at the same question
+                turn = replace(turn, question_id=before.question_id, question=before.question)
 
         turn = replace(turn, tip=checkpoint.id, outcome=checkpoint.added or turn.outcome)
         asked = next((m for m in reversed(step.messages) if isinstance(m, HumanMessage)), None)

@@ -2,8 +2,10 @@
 
 import json
 import re
+from collections.abc import Sequence
+from functools import singledispatch
 
-from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from pydantic import BaseModel
 
 from ...errors import DamageError
@@ -18,6 +20,7 @@ from .schema import FORMAT, VERSION, ExportedCheckpoint, Message, ThreadFile
 _LOADS = re.compile(r"(?i)!(?=\[)|<(?=img|script|iframe|video|object|embed|link|style|svg)")
 
 
+@singledispatch
 def to_json(thread: Thread) -> str:
     return as_json(to_thread_file(thread))
 
@@ -75,16 +78,26 @@ def to_thread_file(thread: Thread) -> ThreadFile:
     )
 
 
+@singledispatch
 def to_markdown(thread: Thread) -> str:
     """The current branch."""
-    record = thread.existing()
+    thread.existing()
     try:
         transcript = thread.transcript()
         messages, damage = transcript.messages, transcript.damage
     except DamageError as error:
         good = thread.branches.last_good()
         messages, damage = thread.transcript(at=good.id).messages if good else [], str(error)
-    parts = [f"# {_literal(record.title or thread.id)}", f"thread_id: {_literal(thread.id)}"]
+    parts = [markdown_of(thread, messages)]
+    if damage:
+        parts.append("## What else remains")
+        parts.append(f"{_literal(damage)} The search index still had these words.")
+        parts += map(fenced, _remains(thread, {message.text for message in messages}))
+    return "\n\n".join(parts) + "\n"
+
+
+def markdown_of(thread: Thread, messages: Sequence[BaseMessage]) -> str:
+    parts = [f"# {_literal(thread.title or thread.id)}", f"thread_id: {_literal(thread.id)}"]
     for message in messages:
         if isinstance(message, ToolMessage):
             parts += [f"Result of {_literal(message.name or 'a tool')}:", fenced(message.text)]
@@ -97,11 +110,7 @@ def to_markdown(thread: Thread) -> str:
                 parts.append(f"*{ending}*")
         else:
             parts += ["## User", fenced(message.text)]
-    if damage:
-        parts.append("## What else remains")
-        parts.append(f"{_literal(damage)} The search index still had these words.")
-        parts += map(fenced, _remains(thread, {message.text for message in messages}))
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return "\n\n".join(filter(None, parts))
 
 
 def _remains(thread: Thread, kept: set[str]) -> list[str]:

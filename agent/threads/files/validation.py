@@ -14,6 +14,7 @@ from ...messages.chat import split_summary
 from ...messages.notes import Fold, folded_count
 from ...text.read_file import read_text
 from ...text.validation import clean_name
+from ..catalogue.checkpoint_row import NOT_NODES
 from ..catalogue.metadata import clean_metadata
 from ..graph_adapter import GraphSchema
 from ..time_travel.timeline import clean_tags
@@ -74,7 +75,7 @@ def check(document: ThreadFile, schema: GraphSchema) -> None:
                 raise InputError("Its id is used twice, or its parent is not in the file.")
             if step.parent is None and number > 1:
                 raise InputError("Only the first checkpoint can be without a parent.")
-            if step.node not in ("input", START, "fork", "update", "copy", *schema.nodes):
+            if step.node not in (START, *NOT_NODES, *schema.nodes):
                 raise InputError(f"The graph has no node called {step.node:.40}.")
             clean_tags(step.tags)
             clean_metadata(step.metadata)

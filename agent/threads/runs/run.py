@@ -8,14 +8,16 @@ from typing import Any, Self
 from langchain_core.messages import HumanMessage
 
 from ...approval import Approval
+from ...background.activity import Activity
 from ...background.stop_signal import StopSignal
 from ...events import Event, Reply
+from ..catalogue.checkpoint_row import NewCheckpoint
 
 
 @dataclass(frozen=True)
 class Answer:
     approval: str
-    decisions: dict[str, dict[str, Any]]  # by call id
+    decisions: dict[str, Any]  # by the id of each call or interrupt
 
 
 @dataclass(eq=False, kw_only=True)
@@ -26,6 +28,7 @@ class Run:
     model: str | None = None  # in place of the thread's
     metadata: dict[str, Any] | None = None
     declines: str | None = None  # the approval that was waiting when its question was sent
+    one_step: bool = False  # pause before the next node
     adopted: bool = False  # left by a crash: its question is saved, and not answered
 
     @classmethod
@@ -37,13 +40,14 @@ class Run:
         return cls(at=at, model=model)
 
     @classmethod
-    def answering(cls, approval: Approval, decisions: dict[str, dict[str, Any]]) -> Self:
+    def answering(cls, approval: Approval, decisions: dict[str, Any]) -> Self:
         return cls(answer=Answer(approval.id, decisions), model=approval.model)
 
     def __post_init__(self) -> None:
         self.begun = self.done = False
         self.error: Exception | None = None
         self.signal = StopSignal()
+        self.activity, self.saved = Activity(), list[NewCheckpoint]()  # so far
         self._events: list[Event] = []
         self._changed = threading.Condition()
         if self.adopted:

@@ -12,10 +12,12 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 
 from ...approval import NO_LONGER_WAITING
+from ...background.activity import current_activity
 from ...background.event_loop import BackgroundLoop
 from ...errors import (
     ConflictError,
     DamageError,
+    GraphError,
     InputError,
     NotFoundError,
     ThreadglassError,
@@ -23,14 +25,13 @@ from ...errors import (
 )
 from ...events import Reply
 from ...storage.error_messages import translate_errors
-from ..catalogue.checkpoint_row import CheckpointCollector, config_for
+from ..catalogue.checkpoint_row import config_for
 from ..catalogue.tables import ThreadTables
 from ..catalogue.threads import ThreadRecord
 from ..graph_adapter import GraphAdapter
 from ..read_state import Snapshot, StateReader
 from .outbox import Outbox
 from .run import Run
-from .stream_to_events import stream_turn
 from .thread_lock import ThreadLock
 
 log = logging.getLogger(__name__)
@@ -96,8 +97,7 @@ class Runner:
 
         async def work() -> None:
             run.begun = True
-            start = {self._graph.schema.messages_key: messages}
-            after, _ = await stream_turn(self._graph, start, {}, run, context, None)
+            after, _ = await self._graph.stream(run, {}, messages, context, None)
             run.emit(self._graph.reply(after))
 
         with self._lock:
@@ -155,22 +155,27 @@ class Runner:
             run.at, run.begun = run.at or record.head, True
             base = await self._base(record, run)
             context = await asyncio.to_thread(self._begin, record, run, make_context, base)
-            parent, before = (base.checkpoint, base.messages) if base else (None, [])
-            collector = CheckpointCollector(parent, before, self._graph.schema.approval_node)
-            config, start = config_for(record.key, run.at), self._graph.input(run, before)
+            collector = self._reader.collector(base, run.question)
+            config = config_for(record.key, run.at)
+            run.saved, before = collector.saved, base.messages if base else []
             finish = partial(self._tables.checkpoints.record, record, metadata=run.metadata)
+            watching = current_activity.set(run.activity)
             try:
                 with translate_errors():
-                    after, approval = await stream_turn(
-                        self._graph, start, config, run, context, collector
-                    )
+                    stream = self._graph.stream(run, config, before, context, collector)
+                    after, approval = await stream
             except Exception as error:
                 # A checkpoint is announced before it is saved, so after a fault ask what is there.
-                saved = (await self._reader.unrecorded(record)).saved
+                saved = await self._reader.unrecorded(record)
                 problem = None if run.adopted else describe(error)
-                await asyncio.to_thread(finish, saved, problem=problem)
+                # Sending it to a failing graph again would fail again.
+                sent = run.question if isinstance(error, GraphError) else None
+                await asyncio.to_thread(finish, saved, problem=problem, sent=sent)
                 raise
-            await asyncio.to_thread(finish, collector.saved, approval=approval, sent=run.question)
+            finally:
+                current_activity.reset(watching)
+            saved = await self._reader.unrecorded(record) if run.signal.is_set() else run.saved
+            await asyncio.to_thread(finish, saved, approval=approval, sent=run.question)
         reply = self._graph.reply(after)
         run.emit(replace(reply, ending="waiting") if approval else reply)
 

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
-from ...errors import NotFoundError
+from ...errors import GraphError, NotFoundError
 from ...storage.backend import Backend
 from ..catalogue.checkpoint_row import NewCheckpoint
 from ..catalogue.tables import ThreadTables
@@ -62,7 +62,7 @@ class ThreadLock:
 
     async def repair(self, record: ThreadRecord, *, wait: bool = False) -> None:
         """Finish what was left half done, unless someone is still at it."""
-        with suppress(TimeoutError, NotFoundError):
+        with suppress(TimeoutError, NotFoundError, GraphError):  # a broken graph can wait
             async with self.holding(record, wait=wait):
                 pass
 
@@ -72,7 +72,7 @@ class ThreadLock:
             saved: list[NewCheckpoint] = []
             # Damage must not keep the workspace from opening. Reading the thread reports it.
             with suppress(*UNREADABLE):
-                saved = (await self._reader.unrecorded(current)).saved
+                saved = await self._reader.unrecorded(current)
             await asyncio.to_thread(self._tables.checkpoints.record, current, saved)
             current = await asyncio.to_thread(self._tables.threads.reload, record)
         if current and current.pending == "clear":

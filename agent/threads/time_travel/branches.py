@@ -58,7 +58,7 @@ class Branches:
         begun = self._find(message_id)
         # An edit of a message that was sent with memory off is not learned from either.
         was_open = notes_of(begun.question).get("memory", True)
-        question = new_question(text, memory=self._thread.may_learn(record) and was_open)
+        question = new_question(text, memory=self._thread.may_learn(record.options) and was_open)
         notes_of(question)["first_at"] = first_said_at(begun.question)
         if begun.earlier is not None:
             at = self._writer.rewrite(record, begun.asked.id, [*begun.earlier, question])

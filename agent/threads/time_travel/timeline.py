@@ -6,9 +6,10 @@ from itertools import takewhile
 from typing import Any
 
 from langchain_core.messages import BaseMessage
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Text, func, select
 
 from ...errors import InputError
+from ...messages.values import plain_value
 from ...storage.schema import steps, tags, turns
 from ...text.validation import clean_name
 from ..base import ThreadBase
@@ -73,7 +74,7 @@ class Timeline:
         """Checkpoints of any branch that meet all the conditions, newest first."""
         if (record := self._thread.record()) is None:
             return []
-        conditions = [steps.c.node == node] if node else []
+        conditions = [_ran(node)] if node else []
         conditions += [_has_tag(record, name) for name in ([tag] if isinstance(tag, str) else tag)]
         conditions += [self._has_metadata(record, metadata)] if metadata else []
         return self._tables.checkpoints.where(record, *conditions, limit=limit)
@@ -83,8 +84,7 @@ class Timeline:
         record, conditions = self._thread.existing(), []
         for term in filter(None, map(str.strip, query.split(","))):
             name, equals, value = map(str.strip, term.partition("="))
-            is_node = steps.c.node == term.lower()
-            other = self._has_metadata(record, {name: value}) if equals else is_node
+            other = self._has_metadata(record, {name: value}) if equals else _ran(term)
             conditions.append(_has_tag(record, term) | other)
         return self._tables.checkpoints.where(record, *conditions, limit=limit)
 
@@ -144,13 +144,20 @@ class Timeline:
         notes = {f"metadata: {k}": value for k, value in self.turn_of(step.id).metadata.items()}
         known: dict[str, Any] = {"step": step.step, "node": step.node, "next": step.next}
         known |= {"source": snapshot.metadata["source"], "tags": self.tags_of(step.id)}
-        return known | notes
+        values = {k: v for k, v in snapshot.values.items() if k != "messages"}
+        return known | notes | {f"state: {name}": plain_value(v) for name, v in values.items()}
 
 
 def clean_tags(names: Iterable[str]) -> set[str]:
     if len(wanted := {_tag(name) for name in names}) > MAX_TAGS:
         raise InputError(f"A checkpoint can have {MAX_TAGS} tags.")
     return wanted
+
+
+def _ran(node: str) -> ColumnElement[bool]:
+    """Alone, or beside other nodes."""
+    names = ", " + func.replace(steps.c.node, " ×", ", ", type_=Text) + ","
+    return names.icontains(f", {node},", autoescape=True)
 
 
 def _has_tag(record: ThreadRecord, name: str) -> ColumnElement[bool]:

@@ -24,6 +24,23 @@ if (!window.threadglass) {
     send.call(this, request);
   };
 
+  // The timeline starts open. In a window that is too narrow for it, close it once.
+  const closeTimeline = setInterval(() => {
+    const toggle = document.querySelector(".st-key-timeline-open input");
+    if (!toggle) return;
+    clearInterval(closeTimeline);
+    if (innerWidth < 1100 && toggle.checked) toggle.click();
+  }, 100);
+
+  // Streamlit follows a growing chat only on a page that has a message box.
+  let scrolledTo;
+  setInterval(() => {
+    const mark = document.querySelector("[data-scroll-once]")?.dataset.scrollOnce;
+    const page = document.querySelector('[data-testid="stMain"]');
+    if (mark && mark !== scrolledTo) setTimeout(() => page?.scrollTo(0, page.scrollHeight), 200);
+    scrolledTo = mark;
+  }, 200);
+
   // A draft is kept in this tab, under its box's key: draft-USER-THREAD.
   const restored = new WeakSet();
   const namesNoThread = () => location.pathname === "/" && !/[?&]thread=/.test(location.search);

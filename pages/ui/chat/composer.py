@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
+from typing import Any, cast
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from threadglass import ThreadglassError
 from ...server.exactly_once import message_taken
 from ..common import PageContext, bound, plain
 from ..models.picker import ModelChoice, draw_model_picker, model_label, pick_model
-from ..threads.menu import draw_thread_menu
+from ..threads.menu import Dialogs, draw_thread_menu
 from .thread_view import ThreadView
 
 
@@ -24,10 +25,19 @@ def draw_composer(page: PageContext, chat: ThreadView, choice: ModelChoice) -> N
         _toggle(page, "memory", options.memory)
         if choice.info and choice.info.thinking:
             _toggle(page, "thinking", options.thinking)
-        st.toggle("Timeline", key="timeline open", persist_state="session")
-        draw_thread_menu(page)
-        if chat.runs:
-            st.button("Stop", type="primary", on_click=chat.runs[0].stop)
+        draw_controls(page, chat)
+
+
+def shows_timeline() -> bool:
+    """On by default. In a narrow window, page.js turns it off."""
+    return bool(st.session_state.get("timeline open", True))
+
+
+def draw_controls(page: PageContext, chat: ThreadView, settings: Dialogs | None = None) -> None:
+    st.toggle("Timeline", True, key="timeline open", persist_state="session")
+    draw_thread_menu(page, settings)
+    if chat.runs:
+        st.button("Stop", type="primary", on_click=chat.runs[0].stop)
 
 
 def message_box(
@@ -35,7 +45,7 @@ def message_box(
 ) -> None:
     """A message that is refused goes back into it. `name` is for a box that is not a thread's."""
     key, notice = _box(page, name), st.bottom.empty()
-    if refusal := st.session_state.pop(f"refusal {key}", None):
+    if refusal := take_refusal(page, name):
         reason, st.session_state[key] = refusal
         notice.error(plain(reason), icon=":material/error:")
 
@@ -52,9 +62,17 @@ def message_box(
     st.chat_input(placeholder, key=key, on_submit=on_submit)
 
 
+def do_as_the_box_would(page: PageContext, chat: ThreadView) -> None:
+    """For a page with no message box: says why a turn was refused, and scrolls to a new one."""
+    if refusal := take_refusal(page):
+        st.error(plain(refusal[0]), icon=":material/error:")
+    if chat.started:
+        st.html(f'<span data-scroll-once="{chat.stored_up_to} {len(chat.runs)}"></span>')
+
+
 def _box(page: PageContext, name: str) -> str:
     """The box's key, `draft-USER-THREAD`, under which page.js keeps what is typed."""
-    parts = page.user_key, (name or page.thread.id, name)
+    parts = (*page.user_key, page.graph), (name or page.thread.id, name)
     return "-".join(["draft", *(sha256(ascii(part).encode()).hexdigest()[:12] for part in parts)])
 
 
@@ -64,7 +82,11 @@ def send(page: PageContext, model: str, text: str) -> None:
         thread.checkpoint(past)  # raises if it is unknown, before anything is written
     if model != page.workspace.models.registry.canonical(thread.model):
         thread.configure(model=model)
-    thread.start(text, at=past)
+    start_turn(page, text)
+
+
+def start_turn(page: PageContext, given: Any) -> None:
+    page.thread.start(given, at=st.query_params.get("checkpoint") or None)
     page.go()
     st.session_state["just sent"] = True
 
@@ -76,6 +98,10 @@ def was_just_sent() -> bool:
 def give_back(page: PageContext, reason: str, text: str, name: str = "") -> None:
     """Say why a message was not sent, and put it back in the box."""
     st.session_state[f"refusal {_box(page, name)}"] = (reason, text)
+
+
+def take_refusal(page: PageContext, name: str = "") -> tuple[str, str] | None:
+    return cast(tuple[str, str] | None, st.session_state.pop(f"refusal {_box(page, name)}", None))
 
 
 def _toggle(page: PageContext, option: str, value: bool) -> None:

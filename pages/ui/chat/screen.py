@@ -5,39 +5,51 @@ While a script runs, Streamlit keeps showing the last run's elements until each 
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from threadglass import Run, Transcript
+from threadglass import Run
 
 from ..common import PageContext
 from ..common.auto_refresh import watch
 from ..messages.stored import draw_question
 from ..messages.streaming import follow
-from .composer import give_back, was_just_sent
+from ..timeline.activity import ActivityView
+from ..timeline.panel import draw_timeline
+from .composer import give_back, shows_timeline, was_just_sent
 from .thread_view import ThreadView
+
+T = TypeVar("T")
 
 
 class ChatScreen:
-    def __init__(self, page: PageContext, chat: ThreadView, with_timeline: bool) -> None:
+    def __init__(self, page: PageContext, chat: ThreadView) -> None:
         self._page, self._chat = page, chat
         self._later: Callable[[], object] | None = None
         columns = st.container(horizontal=True, gap="medium", key="chat-page")
         self._column = columns.container(key="chat")
-        side = partial(columns.container, key="timeline", gap="xsmall", width=340)
-        self.timeline = side() if with_timeline else columns.empty()
+        side = partial(columns.container, key="timeline", gap="xsmall", width=360)
+        self._timeline = side() if shows_timeline() else columns.empty()
+        self._activity = ActivityView(page, chat.runs[0] if chat.runs else None)
         self.messages = self._column.container()
 
-    def draw_unless_just_sent(self, draw: Callable[[], Transcript | None]) -> Transcript | None:
+    def draw_timeline(self) -> None:
+        if shows_timeline():
+            with self._timeline:
+                self._activity.draw()
+                draw_timeline(self._page, running=bool(self._chat.runs))
+
+    def draw_unless_just_sent(self, draw: Callable[[], T]) -> T | None:
         """Just after a message is sent, the reply's first words go first, and `draw` waits."""
         self._later = draw if was_just_sent() and self._chat.runs else None
-        transcript = None if self._later else draw()
+        drawn = None if self._later else draw()
         # Only now is the last streamed turn cleared. Any earlier, it would blink.
         with self._column:
             self._footer, self._live = st.empty(), _live_slot(self._chat.runs)
             self._notices = st.container()
-        return transcript
+        return drawn
 
     def footer(self) -> DeltaGenerator:
         return self._footer.container()
@@ -49,7 +61,7 @@ class ChatScreen:
         page, chat = self._page, self._chat
         if chat.runs:
             with self._live.container(), _draw_questions(chat.runs):
-                follow(page, chat.runs[0], meanwhile=self._later)
+                follow(page, chat.runs[0], meanwhile=self._later, on_frame=self._activity.refresh)
         if page.in_dialog:  # a rerun would close it
             return
         if not chat.runs:

@@ -39,7 +39,7 @@ def draw_turn_menu(page: PageContext, turn: Sequence[BaseMessage], at: str | Non
         actions["Edit my message"] = lambda: _edit(page, question)
         actions["Regenerate"] = lambda: go_back(page, regenerate, question.id)
         actions["Regenerate with another model"] = lambda: _choose_model(page, question)
-        actions["Fork to a new thread"] = lambda: _fork(page, question)
+        actions["Fork to a new thread"] = lambda: fork_through(page, question)
     if actions:
         menu("Options", actions, key, size="small")
 
@@ -61,5 +61,5 @@ def _choose_model(page: PageContext, question: BaseMessage) -> None:
 
 
 @dialog("Fork to a new thread")
-def _fork(page: PageContext, question: BaseMessage) -> None:
+def fork_through(page: PageContext, question: BaseMessage) -> None:
     fork_form(page, through=question.id)

@@ -6,8 +6,8 @@ from threadglass.agent.classroom.classes import Class
 
 from ...server.invitation import addresses, qr_code
 from ...server.resources import shared_sign_ins
+from ...server.routes import link
 from ..common import PageContext, attempt_in_dialog, button, dialog, plain, row, submit
-from ..common.page_context import MEMORY_PAGE
 from .roster import draw_roster
 
 
@@ -24,7 +24,8 @@ def draw_class(page: PageContext) -> None:
         st.button("Start a new class", on_click=_start, args=(group,))
         button("Change the code", classes.renew_code, help="Whoever is signed in stays so.")
         label, shared = "The class's shared knowledge", {"tenant": group.name, "shared": "1"}
-        st.page_link(MEMORY_PAGE, label=label, icon=":material/neurology:", query_params=shared)
+        if not page.graph:
+            link("Memory", label=label, icon=":material/neurology:", query_params=shared)
         if others:
             st.caption(f"If that address fails, try `{'` or `'.join(others)}`.")
     draw_roster(page, group)

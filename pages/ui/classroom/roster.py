@@ -13,8 +13,9 @@ from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.lessons.progress import forget_progress
 
 from ...server.resources import shared_sign_ins
-from ..common import CHAT_PAGE, PageContext, button, dialog, download, local_time, menu, plain, row
-from ..storage.users import confirm_erasing, described, erase_user
+from ...server.routes import link
+from ..common import PageContext, button, dialog, download, local_time, menu, plain, row
+from ..storage.users import confirm_erasing, described, erase_user, in_every_graph
 
 
 def draw_roster(page: PageContext, group: Class) -> None:
@@ -68,7 +69,7 @@ def _draw_student(page: PageContext, progress: StudentProgress) -> None:
         right = f" · {sum(progress.predictions)} of {len(progress.predictions)} predictions right"
         label = f"{progress.finished} of {lessons} lessons{right if progress.predictions else ''}"
         st.progress(progress.finished / lessons, label, width=320)
-        st.page_link(CHAT_PAGE, label="Chats", query_params=page.address_of(user))
+        link("Chat", label="Chats", query_params=page.address_of(user))
         menu("Manage", actions, key)
 
 
@@ -90,4 +91,5 @@ def _reset(page: PageContext, user: User, owner: Namespace | None) -> None:
         f"All threads, memories and lessons of {described(user)} will be gone for good. "
         "They stay signed in, and keep their passcode."
     )
-    confirm_erasing(page, user, owner, "Reset", user.clear, lambda: forget_progress(user))
+    clear = [each.clear for each in in_every_graph(user)]
+    confirm_erasing(page, user, owner, "Reset", *clear, lambda: forget_progress(user))

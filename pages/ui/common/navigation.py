@@ -1,56 +1,49 @@
 """The top of the sidebar: the pages, and whose data they show."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from threadglass import Workspace
 from threadglass.agent.lessons.demo_data import DEMO_TENANT
 from threadglass.agent.upkeep.usage import size_warning
 
+from ...server.resources import graph_names, served
+from ...server.routes import DATABASE, draw_links, link, routes
 from .account import draw_account
 from .demo_controls import draw_demo_controls
 from .jobs import draw_import
 from .markdown import plain
 from .page_context import (
-    CHAT_PAGE,
-    CLASS_PAGE,
-    LAB_PAGE,
-    LESSONS_PAGE,
-    MEMORY_PAGE,
-    STORAGE_PAGE,
     PageContext,
 )
 from .widgets import bound
-
-PAGES = {
-    CHAT_PAGE: ("Chat", "forum"),
-    MEMORY_PAGE: ("Memory", "neurology"),
-    LAB_PAGE: ("Lab", "science"),
-    LESSONS_PAGE: ("Lessons", "school"),
-}
-OWNERS_PAGES = {STORAGE_PAGE: ("Storage", "database"), CLASS_PAGE: ("Class", "groups")}
 
 
 def draw_navigation(page: PageContext, *, users: bool = True) -> None:
     workspace, address = page.workspace, page.address()
     with st.sidebar:
-        with st.grid(2, min_column_width=100, gap="xxsmall"):
-            for path, (label, icon) in (PAGES if page.student else PAGES | OWNERS_PAGES).items():
-                icon = f":material/{icon}:"
-                st.page_link(path, label=label, icon=icon, query_params=address, width="stretch")
+        shown = [name for name, route in routes().items() if route.for_students or not page.student]
+        draw_links([name for name in shown if name not in DATABASE], address)
+        if served().open:
+            link("Threads", label="The opened database", icon=":material/folder_open:")
+        if len(graph_names()) > 1:
+            chosen = bound("graph", page.graph, lambda name: _switch_graph(page, name))
+            st.selectbox("Graph", graph_names(), **chosen)
         if workspace.settings.share:
             draw_account(page.student)
         draw_import(page)
         if not page.student:
             if users:
                 _draw_user_picker(page)
-            for warning in filter(None, (workspace.trouble, _size_warning(workspace))):
+            for warning in filter(None, (workspace.trouble, _size_warning(workspace, page.graph))):
                 st.warning(plain(warning))
         if workspace.settings.storage == "memory":
             st.warning("Nothing is saved: a restart forgets all threads and memories.")
 
 
 @st.cache_resource(ttl=30, show_spinner=False)
-def _size_warning(_workspace: Workspace) -> str | None:
+def _size_warning(_workspace: Workspace, graph: str | None) -> str | None:
     return size_warning(_workspace)
 
 
@@ -63,10 +56,14 @@ def _draw_user_picker(page: PageContext) -> None:
         help=None if page.is_acting else "Type a new name to add a user. Users share nothing.",
         **bound(f"user {tenant} {name}", name, lambda chosen: _switch_user(page, chosen)),
     )
-    if tenant == DEMO_TENANT:
+    if tenant == DEMO_TENANT and not page.graph:
         draw_demo_controls(page)
     elif "tenant" in page.address() and not page.is_acting:
         st.button(f"Leave {plain(tenant)}", size="small", on_click=st.query_params.clear)
+
+
+def _switch_graph(page: PageContext, name: str) -> None:
+    st.query_params.from_dict(replace(page, graph=name).address(thread=None))
 
 
 def _switch_user(page: PageContext, name: str | None) -> None:

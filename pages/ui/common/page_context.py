@@ -4,31 +4,24 @@ On a shared server, a student is always the user that they signed in as, whateve
 """
 
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NoReturn
+from typing import TYPE_CHECKING, NoReturn, cast
 
 import streamlit as st
 
 from threadglass import InputError, NotFoundError, Thread, User, Workspace
 from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
-from ...server.origin_policy import SCRIPT
-from ...server.resources import shared_sign_ins, shared_workspace
+from ...server.resources import graph_names, served, shared_sign_ins, shared_workspace
+from ...server.routes import link
 from .account import signed_in
 from .dialogs import dialog_was_opened, show_notice
 from .markdown import plain
+from .page_setup import Layout, set_up_page
 from .widgets import row
 
 if TYPE_CHECKING:
+    from threadglass import GraphThread
     from threadglass.agent.classroom.students import Student
-
-ASSETS = Path(__file__).parents[1] / "assets"
-CHAT_PAGE, MEMORY_PAGE = "pages/chat.py", "pages/memory.py"
-LAB_PAGE, LESSONS_PAGE = "pages/isolation.py", "pages/lessons.py"
-STORAGE_PAGE, CLASS_PAGE = "pages/storage.py", "pages/classroom.py"
-ICON, LOGO, STYLE = (
-    (ASSETS / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css")
-)
 
 
 @dataclass(frozen=True)
@@ -41,10 +34,17 @@ class PageContext:
     student: "Student | None"  # None for the owner of this computer, and for the teacher
     is_acting: bool  # the teacher is using a student's data
     just_opened: bool  # this tab draws a page for the first time
+    graph: str | None  # the name of your own graph, if the page shows one
+
+    @property
+    def graph_thread(self) -> "GraphThread":
+        return cast("GraphThread", self.thread)
 
     def address(self, **changes: str | None) -> dict[str, str]:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
-        parts = {"user": self.user.name, "thread": self.thread.id, "tenant": tenant} | changes
+        graph = self.graph if self.graph in graph_names()[1:] else None
+        parts = {"user": self.user.name, "thread": self.thread.id, "tenant": tenant}
+        parts |= {"graph": graph} | changes
         parts |= {"user": None, "tenant": None} if self.student else {}
         return {name: value for name, value in parts.items() if value is not None}
 
@@ -74,46 +74,37 @@ class PageContext:
 
     def key(self, name: str) -> str:
         """A widget key that cannot carry a value over to another thread or user."""
-        return repr((name, *self.user_key, self.thread.id))
+        return repr((name, *self.user_key, self.thread.id, self.graph))
 
 
-def begin_page(
-    layout: Literal["centered", "wide"], *, for_students: bool = True, may_act: bool = True
-) -> PageContext:
+def begin_page(layout: Layout, *, for_students: bool = True, may_act: bool = True) -> PageContext:
     """Without `may_act`, the teacher gets their own data even if the address names a student."""
-    st.set_page_config(page_icon=ICON, layout=layout)
-    st.logo(LOGO, size="large", icon_image=ICON)
-    st.html(f"<style>{STYLE}</style>")
-    with st.container(key="unseen"):
-        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
-        _redraw_after_a_restart()
-    workspace = shared_workspace()
-    student = signed_in().student if workspace.settings.share else None
+    set_up_page(layout)
+    student = signed_in().student if served().share else None
     if student and not for_students:
         _turn_back("Only the teacher can open this page.")
+    graph = (st.query_params.get("graph") or graph_names()[0]) if graph_names() else None
     try:
+        workspace = shared_workspace(graph)
         user = (
             shared_sign_ins().students.user(student)
             if student
             else _user(workspace, may_act and for_students)
         )
+        is_acting = not student and not user.account.may_create
+        if graph in graph_names()[1:]:  # the class is kept with the default graph's data
+            user = workspace.user(user.name, user.tenant)
         named = st.query_params.get("thread")
         thread = user.thread(named) if named else _draft(user)
     except (InputError, NotFoundError) as error:
         _turn_back(f"This address cannot be opened. {plain(str(error))}")
-    is_acting = not student and not user.account.may_create
-    if workspace.settings.share and not student:
+    if served().share and not student:
         _draw_acting(user if is_acting else None)
     show_notice()
     address = st.query_params.to_dict()
     just_opened, st.session_state["opened"] = "opened" not in st.session_state, True
-    in_dialog = dialog_was_opened()
-    return PageContext(workspace, user, thread, in_dialog, address, student, is_acting, just_opened)
-
-
-@st.fragment(run_every=3600)
-def _redraw_after_a_restart() -> None:
-    """Only a page with a timer reconnects after a restart. Others would lose their next click."""
+    about = dialog_was_opened(), address, student, is_acting, just_opened, graph
+    return PageContext(workspace, user, thread, *about)
 
 
 def _draw_acting(student: User | None) -> None:
@@ -131,7 +122,7 @@ def _draw_acting(student: User | None) -> None:
 
 def _turn_back(reason: str) -> NoReturn:
     st.error(reason)
-    st.page_link(CHAT_PAGE, label="Go to the start page", icon=":material/home:")
+    link("Chat", label="Go to the start page", icon=":material/home:")
     st.stop()
 
 

@@ -26,6 +26,24 @@ def menu(label: str, actions: Mapping[str, Callable[[], object]], key: str, **op
     st.menu_button(label, actions, key=key, **options)
 
 
+def draw_tabs(panels: Mapping[str, Callable[[], object]], key: str) -> None:
+    """Only the open one is drawn."""
+    tabs = st.tabs([*panels], on_change="rerun", key=f"tabs {key}")
+    for tab, draw in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab, errors_shown():
+                draw()
+
+
+def limit_of(key: str, first: int) -> int:
+    """How many rows a list shows. `show_more` raises it."""
+    return int(st.session_state.get(key, first))
+
+
+def show_more(key: str, limit: int, label: str = "Show more") -> None:
+    button(label, st.session_state.update, {key: limit * 3}, key=f"more {key}", type="tertiary")
+
+
 def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments that make a widget show a stored value, and store a new one."""
     st.session_state[key] = value

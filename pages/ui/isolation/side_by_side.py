@@ -11,8 +11,9 @@ from threadglass.agent.messages.chat import replies_in, split_turns
 from threadglass.agent.text.ids import readable_id
 
 from ...server.resources import shared_sign_ins
+from ...server.routes import link
 from ..chat.composer import message_box
-from ..common import LAB_PAGE, PageContext, bound, button, dialog, errors_shown, plain, row
+from ..common import PageContext, bound, button, dialog, errors_shown, plain, row
 from ..common.sandboxes import lab_of
 from ..messages.approval_form import draw_approval
 from ..messages.memory_notes import draw_recalled
@@ -141,7 +142,7 @@ def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | Non
             button(":small[Trace a fact]", _trace, chat, key=f"{side} trace", type="tertiary")
         else:
             address = chat.address(view="trace")
-            st.page_link(LAB_PAGE, label=":small[Trace a fact]", query_params=address)
+            link("Lab", label=":small[Trace a fact]", query_params=address)
     with history:
         for turn in split_turns(chat.thread.transcript(TURNS_SHOWN, at=at).messages if at else []):
             draw_question(turn[0])

@@ -7,7 +7,8 @@ import streamlit as st
 from threadglass import InputError
 from threadglass.agent.isolation.trace import MAX_PHRASE_LENGTH, Place, trace
 
-from ..common import CHAT_PAGE, PageContext, plain, row
+from ...server.routes import link
+from ..common import PageContext, plain, row
 
 PLACES_SHOWN = 60
 THREADS_SHOWN = 30
@@ -59,4 +60,4 @@ def _draw_place(page: PageContext, place: Place, links: bool) -> None:
         st.markdown(f"{heading}  \n{plain(place.excerpt)}", width="stretch")
         if place.thread_id and links:
             address = page.address(thread=place.thread_id, checkpoint=place.checkpoint)
-            st.page_link(CHAT_PAGE, label="Open", query_params=address)
+            link("Chat", label="Open", query_params=address)

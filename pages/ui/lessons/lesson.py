@@ -7,7 +7,8 @@ import streamlit as st
 from threadglass.agent.lessons.attempt import Result
 from threadglass.agent.lessons.lesson import Step, all_lessons
 
-from ..common import LAB_PAGE, PageContext, attempt, button, plain, row
+from ...server.routes import link
+from ..common import PageContext, attempt, button, plain, row
 from ..common.jobs import draw_progress
 from ..common.source_code import draw_source_code
 from ..models.picker import pick_sandbox_model
@@ -41,7 +42,7 @@ def draw_lesson(page: PageContext, name: str) -> None:
         button(label, partial(page.stay, lesson=following), type="primary")
     elif len(results) >= len(lesson.steps):
         label = "Next: find a leak in the Lab"
-        st.page_link(LAB_PAGE, label=label, icon=":material/science:", query_params=page.address())
+        link("Lab", label=label, icon=":material/science:", query_params=page.address())
 
 
 def _draw_prediction(page: PageContext, name: str, run: LessonRun, number: int) -> None:

@@ -4,7 +4,8 @@ import streamlit as st
 
 from threadglass import Memory, MemoryCollection
 
-from ..common import CHAT_PAGE, PageContext, dialog, local_time, plain
+from ...server.routes import link
+from ..common import PageContext, dialog, local_time, plain
 
 AUTHORS = {
     "user": "by hand",
@@ -41,8 +42,8 @@ def show_details(page: PageContext, collection: MemoryCollection, memory: Memory
             if source.quote:
                 st.caption(f"You said: “{plain(source.quote)}”")
             if source.thread_id:
-                st.page_link(
-                    CHAT_PAGE,
+                link(
+                    "Chat",
                     label=f"Open the message in {plain(source.thread_id)}",
                     icon=":material/forum:",
                     query_params=page.address(thread=source.thread_id, message=source.message_id),

@@ -11,8 +11,8 @@ from threadglass.agent.memory.files.import_export import import_entries, new_ent
 from threadglass.agent.memory.memory import DEFAULT_FOLDER, Value, is_plain_text, text_of
 from threadglass.agent.text.preview import preview
 
+from ...server.routes import link
 from ..common import (
-    CHAT_PAGE,
     PageContext,
     attempt_in_dialog,
     dialog,
@@ -106,7 +106,7 @@ def erase_memories(page: PageContext, collection: MemoryCollection, ids: list[st
         st.markdown("These chats still contain the words. Delete them to remove those too.")
         for record in chats:
             label = f"{plain(record.thread_id)} · {plain(record.title)}"
-            st.page_link(CHAT_PAGE, label=label, query_params=page.address(thread=record.thread_id))
+            link("Chat", label=label, query_params=page.address(thread=record.thread_id))
     if len(ids) > TRACED:
         st.caption(f"Chats were searched for the first {TRACED} only.")
     draw_backup_warning(page, versions)

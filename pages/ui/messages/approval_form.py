@@ -14,6 +14,10 @@ from .stored import draw_question
 
 def draw_approval(page: PageContext, approval: Approval, side: str = "") -> None:
     _draw_form(page, approval, side)
+    draw_held_back(page)
+
+
+def draw_held_back(page: PageContext) -> None:
     for message in page.thread.approvals.held_back():
         draw_question(message)
         st.caption("Waiting for your answer above")

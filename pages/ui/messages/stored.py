@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import groupby
 
 import streamlit as st
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
@@ -11,6 +12,7 @@ from threadglass.agent.approval import decision_on
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.messages.notes import ENDINGS, ending_of, notes_of, request_of
 from threadglass.agent.text.preview import preview
+from threadglass.agent.threads.catalogue.metadata import as_text
 from threadglass.agent.tools.weather import CREDIT, CREDIT_URL
 
 from ..common import plain
@@ -19,7 +21,25 @@ from ..models.picker import model_label
 
 
 def draw_question(question: BaseMessage) -> None:
-    st.chat_message("user", avatar=":material/person:").text(question.text)
+    text = str(question.text)
+    if notes_of(question).get("is_input") and isinstance(given := json.loads(text), dict):
+        text = "\n".join(f"{name}: {as_text(value)}" for name, value in given.items()) or "No input"
+    st.chat_message("user", avatar=":material/person:").text(text)
+
+
+def draw_any_messages(messages: Sequence[BaseMessage]) -> None:
+    """A graph may also add messages in the user's name, or as the system."""
+    called = {call["id"] for reply in replies_in(messages) for call in reply.tool_calls}
+    for is_reply, group in groupby(
+        messages, lambda m: isinstance(m, AIMessage) or getattr(m, "tool_call_id", "") in called
+    ):
+        if is_reply:
+            draw_reply([*group])
+        else:
+            for other in group:
+                st.markdown(
+                    f":gray-badge[{type(other).__name__}] {plain(preview(other.text, 2000))}"
+                )
 
 
 def reply_box() -> DeltaGenerator:

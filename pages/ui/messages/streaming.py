@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from threadglass import Event, InLine, Run, Step, Thought, Token, ToolAnswered, ToolCalled
 
-from ..common import PageContext
+from ..common import PageContext, plain
 from ..common.markdown import reply_markdown
 from .stored import draw_tool_step, reply_box, thinking_panel
 
@@ -24,9 +24,14 @@ class Feed:
     """A run's events from its start, waiting for those still to come."""
 
     def __init__(
-        self, run: Run, waits: bool, meanwhile: Callable[[], object] | None, just_opened: bool
+        self,
+        run: Run,
+        waits: bool,
+        meanwhile: Callable[[], object] | None,
+        on_frame: Callable[[], object],
+        just_opened: bool,
     ) -> None:
-        self._run = run
+        self._run, self._on_frame = run, on_frame
         self._meanwhile = meanwhile
         self._waits = waits
         self._ready = deque(run.read(0, timeout=0)[0])
@@ -36,6 +41,7 @@ class Feed:
     def peek(self) -> Event | None:
         done = not self._waits
         while not self._ready and not done:
+            self._on_frame()
             events, done = self._run.read(self._position, FRAME_SECONDS if self._meanwhile else 0.2)
             if not events:
                 self.pause()
@@ -62,14 +68,21 @@ class Feed:
                 self.take()
             yield text
             self.pause()
+            self._on_frame()
             if self._waits:
                 self._run.wait(next(self._pauses, min(FRAME_SECONDS + len(text) / 100_000, 0.4)))
 
 
-def follow(page: PageContext, run: Run, *, meanwhile: Callable[[], object] | None = None) -> None:
-    """`meanwhile` is called once, as soon as there is nothing new to show."""
+def follow(
+    page: PageContext,
+    run: Run,
+    *,
+    meanwhile: Callable[[], object] | None = None,
+    on_frame: Callable[[], object] = lambda: None,
+) -> None:
+    """`meanwhile` is called once, as soon as there is nothing new to show, and `on_frame` often."""
     # A click in an open dialog would wait for this script, so then it does not stay for the end.
-    feed = Feed(run, not page.in_dialog, meanwhile, page.just_opened)
+    feed = Feed(run, not page.in_dialog, meanwhile, on_frame, page.just_opened)
     with reply_box():
         body, status = st.container(gap="xsmall"), st.empty()
     _show_status(status, doing := "Starting")
@@ -91,8 +104,9 @@ def follow(page: PageContext, run: Run, *, meanwhile: Callable[[], object] | Non
                             draw_tool_step(call, answered.result, running=True)
                 case Step(node):
                     feed.take()
-                    what = page.workspace.adapter.schema.nodes[node]
-                    _show_status(status, doing := f"Node {node}: {what}")
+                    what = page.workspace.adapter.schema.nodes.get(node)
+                    doing = f"Node {node}: {what}" if what else f"Node {plain(node)}"
+                    _show_status(status, doing)
                 case InLine(place):
                     feed.take()
                     waiting = f"Waiting for the model: number {place} in line"

@@ -11,8 +11,9 @@ from threadglass.agent.upkeep.usage import UserUsage, in_units
 from threadglass.agent.upkeep.user_file import UserFile, is_someone_else
 from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
+from ...server.resources import other_workspaces, shared_workspace
+from ...server.routes import link
 from ..common import (
-    CHAT_PAGE,
     PageContext,
     attempt_in_dialog,
     button,
@@ -46,7 +47,8 @@ def draw_users(page: PageContext, users: Sequence[UserUsage]) -> None:
             label_visibility="collapsed",
             disabled=not users,
         )
-        button("Import a user", _import, page, icon=":material/upload:")
+        if not page.graph:
+            button("Import a user", _import, page, icon=":material/upload:")
     if name in by_name:
         _draw_user(page, by_name[name])
     elif users:
@@ -69,9 +71,10 @@ def _draw_user(page: PageContext, usage: UserUsage) -> None:
     user = page.workspace.user(usage.name, usage.tenant)
     with row():
         file = file_stem(user.name) + ".json"
-        download("Export", lambda: export_user(user), file, icon=":material/download:")
+        if not page.graph:
+            download("Export", lambda: export_user(user), file, icon=":material/download:")
         button("Erase", erase_user, page, user, user.memories.owner(), icon=":material/delete:")
-        st.page_link(CHAT_PAGE, label="Open their chats", query_params=page.address_of(user))
+        link("Chat", label="Open their chats", query_params=page.address_of(user))
     if not usage.threads:
         st.caption(f"{plain(user.name)} has no threads.")
         return
@@ -85,6 +88,12 @@ def _draw_user(page: PageContext, usage: UserUsage) -> None:
         st.caption(f"The largest {THREADS_SHOWN} of {len(usage.threads):,} threads.")
 
 
+def in_every_graph(user: User) -> list[User]:
+    """The default graph's comes last. It holds the sign-in, and erasing that frees the name."""
+    every = *other_workspaces(), shared_workspace()
+    return [workspace.user(user.name, user.tenant) for workspace in every]
+
+
 def described(user: User) -> str:
     return f"**{plain(user.name)}**, of the tenant **{plain(user.tenant)}**,"
 
@@ -95,7 +104,7 @@ def erase_user(page: PageContext, user: User, owner: Namespace | None) -> None:
         f"All threads, memories and lessons of {described(user)} will be gone for good, "
         "with any sign-in. The name is then free for anyone."
     )
-    confirm_erasing(page, user, owner, "Erase", user.erase)
+    confirm_erasing(page, user, owner, "Erase", *(each.erase for each in in_every_graph(user)))
 
 
 def confirm_erasing(
@@ -109,8 +118,11 @@ def confirm_erasing(
         if user.memories.owner() != owner:
             raise ConflictError(f"That {user.name} has been erased already.")
 
-    memories = sum(user.memories.namespaces().values())
-    st.markdown(f"Threads: **{len(user.threads()):,}** · memories: **{memories:,}**")
+    everywhere = in_every_graph(user)
+    threads = sum(len(each.threads()) for each in everywhere)
+    memories = sum(each.count_memories() for each in everywhere)
+    where = ", in all graphs" if len(everywhere) > 1 else ""
+    st.markdown(f"Threads: **{threads:,}** · memories: **{memories:,}**{where}")
     draw_backup_warning(page, [user])
     if st.button(f"{verb} for good", type="primary"):
         done = f"{user.name} has been {'erased' if verb == 'Erase' else 'reset'}."

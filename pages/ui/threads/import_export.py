@@ -6,7 +6,6 @@ import streamlit as st
 
 from threadglass import to_json, to_markdown
 from threadglass.agent.threads.files.schema import ThreadFile
-from threadglass.agent.threads.files.validation import read_thread_file
 
 from ..common import PageContext, confirm, dialog, download, errors_shown, plain
 from ..common.jobs import start_import
@@ -29,13 +28,13 @@ def export_thread(page: PageContext) -> None:
 
 @dialog("Import a thread")
 def import_thread(page: PageContext) -> None:
-    file = st.file_uploader("A thread exported as JSON, or a list of roles and contents", ["json"])
+    kinds = " from this graph" if page.graph else ", or a list of roles and contents"
+    file = st.file_uploader(f"A thread exported as JSON{kinds}", ["json"])
     if not page.student:
         st.caption("For a larger file, use the command `threads import`.")
     if file:
         with errors_shown("Nothing was imported."):
-            read = partial(read_thread_file, schema=page.workspace.adapter.schema)
-            _offer_import(page, read_once(file, read))
+            _offer_import(page, read_once(file, page.thread.read_file))
 
 
 def _offer_import(page: PageContext, document: ThreadFile) -> None:

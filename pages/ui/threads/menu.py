@@ -1,6 +1,6 @@
 """What can be done to the open thread as a whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
@@ -16,16 +16,19 @@ from ..models.setup import add_model
 from ..timeline.time_travel import list_changes
 from .import_export import export_thread
 
+Dialogs = Mapping[str, Callable[[PageContext], None]]
 
-def draw_thread_menu(page: PageContext) -> None:
-    dialogs: dict[str, Callable[[PageContext], None]] = {
-        "System prompt and temperature": _tune,
-        "Tools and approvals": _set_policies,
+
+def draw_thread_menu(page: PageContext, settings: Dialogs | None = None) -> None:
+    """`settings` come first. By default they are those of our agent."""
+    ours: Dialogs = {"System prompt and temperature": _tune, "Tools and approvals": _set_policies}
+    dialogs = dict(settings or ours)
+    dialogs |= {
         "Metadata": _annotate,
         "Export": export_thread,
         "Clear": lambda page: clear_thread(page, page.thread.record()),
     }
-    if not page.student:
+    if not (page.student or page.graph):
         dialogs["Add a model"] = add_model
     menu("Thread", {label: partial(show, page) for label, show in dialogs.items()}, "thread menu")
 
@@ -92,7 +95,9 @@ def clear_thread(page: PageContext, record: ThreadRecord | None) -> None:
 def delete_thread(page: PageContext, record: ThreadRecord) -> None:
     undo = False
     st.markdown(f"{_named(page, record)} and all its checkpoints will be gone for good.")
-    if changes := page.thread.traces.in_force():
+    if page.graph:
+        st.caption("What it wrote to the store stays.")
+    elif changes := page.thread.traces.in_force():
         st.markdown("Its changes to long-term memory stay, unless you undo them:")
         list_changes(changes)
         undo = st.checkbox("Undo these too")

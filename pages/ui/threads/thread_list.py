@@ -27,7 +27,10 @@ def draw_threads(page: PageContext) -> None:
                 "New thread with my own thread_id": partial(_name_thread, page),
                 "Import a thread": partial(import_thread, page),
             }
-            actions |= {} if page.student else {"Open the demo": partial(show_demo, page)}
+            if page.graph:
+                del actions["New thread without memory"]
+            elif not page.student:
+                actions["Open the demo"] = partial(show_demo, page)
             menu("More", actions, "new thread", type="secondary")
         query = st.text_input(
             "Search threads",
@@ -72,7 +75,8 @@ def _draw_row(
     title = plain(preview(record.title if record else "", 28)) or "New thread"
     lines = [title, f":small[:gray[{' · '.join(details)}]]"]
     lines += [f":small[{plain(excerpt)}]"] if excerpt else []
-    lines += [":orange-badge[needs approval]"] if record and record.approval else []
+    waits = "needs an answer" if page.graph else "needs approval"
+    lines += [f":orange-badge[{waits}]"] if record and record.approval else []
     is_open = thread_id == page.thread.id
     st.button(
         "  \n".join(lines),
@@ -98,7 +102,7 @@ def _start(page: PageContext, thread_id: str | None, memory: bool) -> None:
     thread = page.user.thread(thread_id)
     if thread.record():
         raise ConflictError(f"You already have a thread called {thread.id}.")
-    thread.configure(memory=memory)
+    thread.configure(**{} if page.graph else {"memory": memory})
     page.go(thread=thread.id)
 
 
@@ -106,5 +110,5 @@ def _start(page: PageContext, thread_id: str | None, memory: bool) -> None:
 def _name_thread(page: PageContext) -> None:
     with st.form("name thread", border=False):
         thread_id = st.text_input("thread_id", placeholder="user-session-1")
-        memory = st.toggle("Long-term memory", value=True)
+        memory = bool(page.graph) or st.toggle("Long-term memory", value=True)
         submit("Start", lambda: _start(page, thread_id, memory))

@@ -1,27 +1,30 @@
 """One checkpoint, in a drawer: what it holds, and the ways to go on from it."""
 
+from functools import partial
+
 import streamlit as st
+from langgraph.graph import END
 
 from threadglass import CheckpointRow
+from threadglass.agent.threads.catalogue.checkpoint_row import nodes_in
 from threadglass.agent.threads.time_travel.timeline import BOOKMARK
 
-from ..common import PageContext, attempt_in_dialog, button, confirm, dialog, plain, row
+from ..common import PageContext, attempt_in_dialog, button, confirm, dialog, draw_tabs, row
+from ..graph.checkpoint_tabs import GRAPH_TABS
 from .checkpoint_tabs import draw_comparison, draw_details, draw_memory, draw_state
+from .diagram import draw_diagram
+from .step_label import step_heading
 from .time_travel import fork_form, go_back
-
-NAMES = {"input": "input received", "fork": "branch point", "update": "state edited"}
-
-
-def node_name(step: CheckpointRow) -> str:
-    return NAMES.get(step.node, step.node)
 
 
 @dialog("Checkpoint", width="medium", position="right")
 def show_checkpoint(page: PageContext, step: CheckpointRow) -> None:
     thread, snapshot = page.thread, page.thread.state(step.id)
-    following = plain(step.next) if step.next else "nothing, the turn is over"
-    st.markdown(f"**Step {step.step}** · {plain(node_name(step))} · next: {following}")
-    st.graphviz_chart(_diagram(page, step), alt=f"The graph, with the node {step.node} marked")
+    st.markdown(step_heading(step))
+    # Filled: made this checkpoint. Outlined: runs next.
+    made, following = nodes_in(step.node), nodes_in(step.next) or [END]
+    with st.container(key="drawer-diagram", horizontal_alignment="center"):
+        draw_diagram(page.workspace.graph, letters=75, filled=made, outlined=following)
 
     with row(gap="xsmall"):
         confirm("Open the chat here", lambda: page.go(checkpoint=step.id))
@@ -33,35 +36,6 @@ def show_checkpoint(page: PageContext, step: CheckpointRow) -> None:
         label, icon = ("Bookmarked", "bookmark_added") if marked else ("Bookmark", "bookmark")
         button(label, thread.timeline.bookmark, step.id, not marked, icon=f":material/{icon}:")
 
-    panels = {
-        "State": draw_state,
-        "Compare": draw_comparison,
-        "Memory": draw_memory,
-        "Details": draw_details,
-    }
-    tabs = st.tabs(list(panels), on_change="rerun", key=f"tabs {step.id}")
-    for tab, draw in zip(tabs, panels.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw(page, snapshot)
-
-
-def _diagram(page: PageContext, step: CheckpointRow) -> str:
-    """From the compiled graph itself. Filled: made this checkpoint. Outlined: runs next."""
-    graph, grey = page.workspace.graph.get_graph(), "#7b8a8c"
-    ink = "#e4eeed" if st.context.theme.type == "dark" else "#17282b"
-    lines = [
-        'rankdir=LR; bgcolor="transparent"; ranksep=0.3; nodesep=0.2',
-        'node [shape=box, style=rounded, height=0.3, fontname="sans-serif", fontsize=12]',
-        f'node [color="{grey}", fontcolor="{ink}"]',
-        f'edge [color="{grey}", arrowsize=0.6]',
-    ]
-    for name in graph.nodes:
-        look = 'color="#1a949b", penwidth=2.5' if name == (step.next or "__end__") else ""
-        if name == step.node:
-            look = 'style="rounded,filled", fillcolor="#0b6e75", fontcolor="white"'
-        lines.append(f'"{name}" [{look}]')
-    for edge in graph.edges:
-        style = "dashed" if edge.conditional else "solid"
-        lines.append(f'"{edge.source}" -> "{edge.target}" [style={style}]')
-    return "digraph {\n" + "\n".join(lines) + "\n}"
+    ours = {"State": draw_state, "Compare": draw_comparison, "Memory": draw_memory}
+    panels = (GRAPH_TABS if page.graph else ours) | {"Details": draw_details}
+    draw_tabs({name: partial(draw, page, snapshot) for name, draw in panels.items()}, step.id)

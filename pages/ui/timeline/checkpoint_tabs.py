@@ -1,60 +1,28 @@
 """The tabs of a checkpoint's drawer."""
 
-from functools import partial
-
 import streamlit as st
-from langchain_core.messages import BaseMessage
 
 from threadglass import Snapshot
-from threadglass.agent.messages.chat import replies_in
-from threadglass.agent.text.preview import preview
+from threadglass.agent.messages.values import plain_value
 from threadglass.agent.threads.catalogue.metadata import as_text
 from threadglass.agent.threads.time_travel.timeline import BOOKMARK
 
-from ..common import PageContext, attempt_in_dialog, button, local_time, plain, submit
+from ..common import PageContext, attempt_in_dialog, button, local_time, plain
 from ..common.metadata_field import metadata_field, parse_metadata
+from ..state.values import MESSAGES_SHOWN, draw_message_lines, kind_of, line_of, shortened, words_of
+from .time_travel import edit_message
 from .word_diff import changed_words
 
-MESSAGES_SHOWN = 60
 MEMORIES_SHOWN = 30
 
 
-def _words(message: BaseMessage) -> str:
-    calls = [f"{call['name']}({call['args']})" for call in getattr(message, "tool_calls", [])]
-    return " ".join([message.text, *calls])
-
-
-def _line(message: BaseMessage, length: int = 400) -> str:
-    return preview(_words(message), length)
-
-
-def _kind(message: BaseMessage) -> str:
-    return "Summary" if message.type == "system" else type(message).__name__
-
-
 def draw_state(page: PageContext, snapshot: Snapshot) -> None:
-    messages = snapshot.messages
-    if not messages:
+    if not snapshot.messages:
         st.caption("The state is still empty. The next step adds the message.")
         return
     with st.expander("Edit the state", type="compact", icon=":material/edit:"):
-        position = st.selectbox(
-            "Message",
-            range(len(messages))[::-1],
-            format_func=lambda n: f"{n + 1} · {_kind(messages[n])} · {_line(messages[n], 50)}",
-        )
-        message, later = messages[position], messages[position + 1 :]
-        with st.form(f"edit state {message.id}", border=False):
-            text, drop = st.text_area("Text", message.text), False
-            if message.type != "system" and replies_in(later):
-                label = "Remove what came after it, so that the model can go on from there"
-                drop = st.checkbox(label, message.type == "tool")
-            edit = partial(page.thread.branches.edit_state, snapshot.checkpoint.id, drop_later=drop)
-            submit("Save on a new branch", lambda: edit(message.id or "", text), page.go)
-    if len(messages) > MESSAGES_SHOWN:
-        st.caption(f"The last {MESSAGES_SHOWN} of {len(messages):,} messages.")
-    for message in messages[-MESSAGES_SHOWN:]:
-        st.markdown(f":gray-badge[{_kind(message)}] {plain(_line(message))}")
+        edit_message(page, snapshot)
+    draw_message_lines(snapshot.messages)
 
 
 def draw_comparison(page: PageContext, snapshot: Snapshot) -> None:
@@ -73,18 +41,18 @@ def draw_comparison(page: PageContext, snapshot: Snapshot) -> None:
         return
     against = choices[st.radio("What changed since", choices, horizontal=True)]
     difference = page.thread.timeline.compare(against, step.id)
-    rows = [(":red-badge[removed]", old, plain(_line(old))) for old in difference.removed]
+    rows = [(":red-badge[removed]", old, line_of(old)) for old in difference.removed]
     for old, new in difference.changed:
-        was, now = changed_words(_words(old), _words(new))
+        was, now = changed_words(words_of(old), words_of(new))
         if was or now:
             rows += [(":orange-badge[was]", old, was), (":orange-badge[now]", new, now)]
         else:
-            rows += [(":gray-badge[same words, other notes]", new, plain(_line(new)))]
-    rows += [(":green-badge[added]", new, plain(_line(new))) for new in difference.added]
+            rows += [(":gray-badge[same words, other notes]", new, line_of(new))]
+    rows += [(":green-badge[added]", new, line_of(new)) for new in difference.added]
     if not rows:
         st.caption("The messages are the same.")
     for badge, message, words in rows[-MESSAGES_SHOWN:]:
-        st.markdown(f"{badge} :gray[{_kind(message)}] {words}")
+        st.markdown(f"{badge} :gray[{kind_of(message)}] {words}")
     if len(rows) > MESSAGES_SHOWN:
         st.caption(f"These are the last {MESSAGES_SHOWN} of {len(rows):,} differences.")
     for name, (was, now) in difference.fields.items():
@@ -132,6 +100,6 @@ def draw_details(page: PageContext, snapshot: Snapshot) -> None:
         "saved": local_time(step.created_at),
         "next": step.next,
         "metadata": snapshot.metadata,
-        "values": {"messages": messages},
+        "values": shortened(plain_value(snapshot.values)) if page.graph else {"messages": messages},
     }
     st.json(raw, expanded=2)

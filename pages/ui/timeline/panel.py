@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from threadglass import CheckpointRow, InputError, TurnRow
-from threadglass.agent.threads.time_travel.timeline import BOOKMARK
 
-from ..common import PageContext, button, local_time, plain
+from ..common import PageContext, button, plain
 from .branch_lanes import tree_picture
-from .checkpoint_drawer import node_name, show_checkpoint
+from .checkpoint_drawer import show_checkpoint
+from .step_label import badges, step_label
 
 TURNS_SHOWN = 10
 MATCHES_SHOWN = 40
@@ -19,10 +19,10 @@ MATCHES_SHOWN = 40
 def draw_timeline(page: PageContext, *, running: bool) -> None:
     limit = st.session_state.get(page.key("timeline turns"), TURNS_SHOWN)
     turns, current = page.thread.timeline.turns(limit)
-    st.subheader("Timeline", anchor=False)
     if not turns:
-        when = "They show here when this turn ends." if running else "Send a message to see them."
-        st.caption(f"LangGraph saves a checkpoint after every step. {when}")
+        slot = st.empty()  # so that the caption goes as soon as a turn starts
+        if not running:
+            slot.caption("LangGraph saves a checkpoint after every step. They will appear here.")
         return
     query = st.text_input(
         "Filter checkpoints",
@@ -40,6 +40,7 @@ def draw_timeline(page: PageContext, *, running: bool) -> None:
     # A new turn resets which one is open: the newest, or none if there are branches to show.
     made_at, chosen = st.session_state.get(page.key("open turn"), (None, None))
     opened = chosen if made_at == newest else newest if len(current) == len(turns) else None
+    opened = None if running and made_at != newest else opened  # the running turn's steps are above
     steps = {turn.id: page.thread.timeline.steps(turn) for turn in turns if turn.id == opened}
     tags = page.thread.timeline.tags([turn.id for turn in turns])
 
@@ -51,13 +52,13 @@ def draw_timeline(page: PageContext, *, running: bool) -> None:
                 names = [tag for step in tags if step.turn == turn.id for tag in tags[step]]
                 choice = {page.key("open turn"): (newest, None if turn.id == opened else turn.id)}
                 label = _turn_label(turn, turn.id in current, names)
-                _row(label, f"turn {turn.id}", st.session_state.update, choice)
+                tree_row(label, f"turn {turn.id}", st.session_state.update, choice)
                 for step in steps.get(turn.id, ()):
                     _step_row(page, step, tags.get(step, ()))
             listed = {turn.id for turn in turns}
             if any(turn.parent and turn.parent not in listed for turn in turns):
                 more = {page.key("timeline turns"): limit * 3}
-                _row("Show older turns", "older turns", st.session_state.update, more)
+                tree_row("Show older turns", "older turns", st.session_state.update, more)
             else:
                 st.button(":gray[Start]", key="start", type="tertiary", disabled=True)
 
@@ -82,20 +83,12 @@ def _turn_label(turn: TurnRow, is_current: bool, tags: Sequence[str]) -> str:
     question = f"{turn.number} · {plain(turn.question) or 'No message yet'}"
     outcome = "No reply" if turn.outcome.startswith("User: ") else plain(turn.outcome)
     heading = f"**{question}**" if is_current else f":gray[{question}]"
-    return f"{heading}  \n{_badges(tags)}:small[:gray[{outcome or '…'}]]"
+    return f"{heading}  \n{badges(tags)}:small[:gray[{outcome or '…'}]]"
 
 
 def _step_row(page: PageContext, step: CheckpointRow, tags: Sequence[str]) -> None:
-    when, added = local_time(step.created_at), plain(step.added) or "Nothing added"
-    heading = f"Step {step.step} · {plain(node_name(step))} :small[:gray[{when}]]"
-    label = f"{heading}  \n{_badges(tags)}:small[:gray[{added}]]"
-    _row(label, f"step-{step.id}", show_checkpoint, page, step)
+    tree_row(step_label(step, tags), f"step-{step.id}", show_checkpoint, page, step)
 
 
-def _badges(tags: Sequence[str]) -> str:
-    names = {tag: ":material/bookmark:" if tag == BOOKMARK else plain(tag) for tag in tags}
-    return "".join(f":blue-badge[{name}] " for name in names.values())
-
-
-def _row(label: str, key: str, *call: Any) -> None:
+def tree_row(label: str, key: str, *call: Any) -> None:
     button(label, *call, key=key, type="tertiary", width="stretch", wrap=True)

@@ -6,9 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from threadglass import CheckpointRow, DamageError, Memory, to_markdown
+from threadglass import CheckpointRow, DamageError, Memory, Snapshot, to_markdown
+from threadglass.agent.messages.chat import replies_in
+from threadglass.agent.text.preview import preview
 
 from ..common import PageContext, button, download, plain, row, submit
+from ..state.values import kind_of, words_of
+from .step_label import NAMES
 
 LISTED = 8
 
@@ -25,6 +29,42 @@ def fork_form(page: PageContext, at: str | None = None, through: str | None = No
         st.caption("It gets the messages up to here, and lives on if this thread is deleted.")
         fork = partial(page.thread.fork, name, at=at, through=through)
         submit("Make the fork", lambda: page.go(thread=fork().id))
+
+
+def choose_step(page: PageContext, label: str, first: str | None, without: str = "") -> str | None:
+    """Any checkpoint of the thread, on any branch."""
+    names = {
+        step.id: " · ".join(
+            filter(
+                None,
+                (
+                    f"Step {step.step}",
+                    NAMES.get(step.node, step.node),
+                    preview(step.added, 40),
+                    step.id[-4:],
+                ),
+            )
+        )
+        for step in page.thread.timeline.find()
+        if step.id != without
+    }
+    index = [*names].index(first) if first in names else None
+    look: dict[str, Any] = {"format_func": names.__getitem__, "placeholder": "Choose a checkpoint"}
+    return st.selectbox(label, names, index, key=page.key(f"{label} {without}"), **look)
+
+
+def edit_message(page: PageContext, snapshot: Snapshot, **options: Any) -> None:
+    messages = snapshot.messages
+    lines = [f"{n} · {kind_of(m)} · {preview(words_of(m), 50)}" for n, m in enumerate(messages, 1)]
+    position = st.selectbox("Message", range(len(lines))[::-1], format_func=lines.__getitem__)
+    message, later = messages[position], messages[position + 1 :]
+    with st.form(f"edit state {message.id}", border=False):
+        text, drop = st.text_area("Text", message.text), False
+        if message.type != "system" and replies_in(later):
+            label = "Remove what came after it, so that the model can go on from there"
+            drop = st.checkbox(label, message.type == "tool")
+        edit = partial(page.thread.branches.edit_state, snapshot.checkpoint.id, drop_later=drop)
+        submit("Save on a new branch", lambda: edit(message.id or "", text, **options), page.go)
 
 
 def draw_past(page: PageContext, step: CheckpointRow) -> None:

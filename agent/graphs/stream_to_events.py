@@ -1,4 +1,4 @@
-"""Turns LangGraph's stream into a run's events."""
+"""Turns LangGraph's stream of our agent into a run's events."""
 
 from typing import Any
 
@@ -6,25 +6,24 @@ from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph import START
 
-from ...approval import Approval
-from ...events import Step, Thought
-from ...models.thinking import ThinkingStream
-from ..catalogue.checkpoint_row import CheckpointCollector
-from ..graph_adapter import GraphAdapter
-from .run import Run
+from ..approval import Approval
+from ..context import Context
+from ..events import Step
+from ..models.thinking import ThinkingStream
+from ..threads.catalogue.checkpoint_row import CheckpointCollector
+from ..threads.langgraph_internals import Compiled
+from ..threads.runs.run import Run
 
 
 async def stream_turn(
-    adapter: GraphAdapter,
+    graph: Compiled,
     start: Any,
     config: RunnableConfig,
     run: Run,
-    context: Any,
+    context: Context,
     collector: CheckpointCollector | None,
 ) -> tuple[list[BaseMessage], Approval | None]:
-    """The messages at its end, and the approval that it waits for. Without a collector, it runs
-    with no checkpointer and saves nothing."""
-    graph = adapter.graph if collector else adapter.graph.copy({"checkpointer": None})
+    """The messages at its end, and the approval that it waits for."""
     words, messages, approval = ThinkingStream(), list[BaseMessage](), None
     data: Any
     async for mode, data in graph.astream(
@@ -37,18 +36,17 @@ async def stream_turn(
         if mode == "custom":
             run.emit(data)
         elif mode == "values":
-            messages = adapter.schema.messages(data) or messages
+            messages = data.get("messages") or messages
             for interrupt in data.get("__interrupt__", ()):
-                approval = adapter.approval(interrupt, run)
+                approval = Approval(id=interrupt.id, calls=interrupt.value, model=run.model)
         elif mode == "checkpoints" and collector:
             id_ = data["config"]["configurable"]["checkpoint_id"]
-            state = adapter.schema.messages(data["values"])
+            state = data["values"].get("messages", [])
             collector.follow(id_, data["metadata"], data["next"], state)
+            run.activity.running = data["next"]
             for node in set(data["next"]) - {START}:
                 run.emit(Step(node))
         elif mode == "messages" and isinstance(chunk := data[0], AIMessageChunk):
-            if thought := chunk.additional_kwargs.get("reasoning_content"):
-                run.emit(Thought(thought))
             for event in words.add(chunk):
                 run.emit(event)
     return messages, approval

@@ -1,0 +1,67 @@
+"""Errors in someone's own code, told with their file and line."""
+
+import re
+import shlex
+import sys
+import sysconfig
+import traceback
+from pathlib import Path
+
+from ... import APP_FOLDER
+from ...errors import GraphError
+
+# Import names that differ from the package's name in more than hyphens.
+PACKAGES = {
+    "bs4": "beautifulsoup4",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+    "dotenv": "python-dotenv",
+    "PIL": "pillow",
+    "sklearn": "scikit-learn",
+    "tavily": "tavily-python",
+    "yaml": "pyyaml",
+}
+_OURS = (APP_FOLDER / "agent", APP_FOLDER / "pages")
+_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+
+
+def is_own_file(file: str) -> bool:
+    """Whether it is the user's, and not Python's, a library's or ours."""
+    path = Path(file)
+    is_ours = any(map(path.is_relative_to, (*_OURS, *_LIBRARIES)))
+    return not (is_ours or file.startswith("<") or "site-packages" in path.parts)
+
+
+def own_places(error: BaseException) -> list[tuple[str, int | None]]:
+    """The user's files and lines that it passed through, the innermost last."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno))
+    return [place for place in places if is_own_file(place[0])]
+
+
+def graph_error(error: BaseException, doing: str) -> GraphError:
+    if isinstance(error, GraphError):
+        return error
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    where = "".join(f" at {_short(file)}, line {line}" for file, line in own_places(error)[-1:])
+    text = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())
+    cause = f"{type(error).__name__}: {text:.600}" if text else type(error).__name__
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        cause = _missing(error.name) or cause
+    return GraphError(f"{doing}{where}. {cause}")
+
+
+def _missing(module: str) -> str | None:
+    top = module.partition(".")[0]
+    if top in sys.modules and is_own_file(getattr(sys.modules[top], "__file__", None) or "<"):
+        return None  # one of the project's own files is missing
+    name = module if top in ("langgraph", "google", "azure") else top
+    package = PACKAGES.get(name, re.sub(r"[._]", "-", name))
+    command = shlex.join([sys.executable, "-m", "pip", "install", package])
+    return f"It needs the package {package}. Install it with: {command}"
+
+
+def _short(file: str) -> str:
+    return "/".join(Path(file).parts[-2:])

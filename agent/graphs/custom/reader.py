@@ -1,0 +1,139 @@
+"""Reads the state of a graph of your own, and lists its checkpoints for the catalogue."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointMetadata
+from langgraph.graph import START
+
+from ...errors import DamageError, NotFoundError
+from ...memory.memory import text_of
+from ...messages.notes import with_notes
+from ...messages.values import changed_fields, has_messages, messages_in, plain_value
+from ...text.preview import preview
+from ...threads.catalogue.checkpoint_row import (
+    CheckpointCollector,
+    CheckpointRow,
+    NewCheckpoint,
+    config_for,
+)
+from ...threads.catalogue.threads import ThreadRecord
+from ...threads.read_state import UNREADABLE, Snapshot, StateReader
+
+QUESTION_ID = "question_id"  # in a checkpoint's metadata
+OUTPUT = "output"  # the one field of a state that is not an object, as an @entrypoint's may be
+
+
+def as_fields(values: Any) -> dict[str, Any]:
+    return values if isinstance(values, dict) else {} if values is None else {OUTPUT: values}
+
+
+class GraphCollector(CheckpointCollector):
+    """It also follows the fields besides `messages`, and knows the turn's question."""
+
+    def __init__(self, base: Snapshot | None, question: HumanMessage | None) -> None:
+        super().__init__(base.checkpoint if base else None, base.messages if base else [], None)
+        self.values, self.question = base.values if base else {}, question
+
+    def follow_state(
+        self, id_: str, metadata: Mapping[str, Any], next_nodes: Sequence[str], values: Any
+    ) -> None:
+        before, self.values = self.values, as_fields(values)
+        messages = messages_in(self.values.get("messages"))
+        if (step := self.follow(id_, metadata, next_nodes, messages)) is None:
+            return
+        row, asked, words = step.checkpoint, [self.question] if self.question else [], step.added
+        if row.node == "input":
+            words, summary = [*asked], ""
+        elif fields := changed_fields(before, self.values):
+            summary = text_of(plain_value(fields))
+            texts = "\n".join(value for value in fields.values() if isinstance(value, str))
+            words = [*words, AIMessage(texts, id=id_)]  # so that a search finds them
+            summary = row.added or preview(summary)
+        else:
+            summary = row.added
+        self.saved[-1] = NewCheckpoint(replace(row, added=summary), words, asked)
+
+
+class GraphReader(StateReader):
+    async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
+        row = await asyncio.to_thread(self.checkpoint, record, checkpoint_id)
+        return await self._snapshot(record, row)
+
+    async def step_past_damage(self, record: ThreadRecord, at: str | None) -> None:
+        """Nothing is ever written into someone's thread but what their graph writes."""
+
+    def collector(self, base: Snapshot | None, question: HumanMessage | None) -> GraphCollector:
+        return GraphCollector(base, question)
+
+    async def unrecorded(self, record: ThreadRecord) -> list[NewCheckpoint]:
+        ids: list[str] = []
+        config: RunnableConfig | None = config_for(record.key)
+        while config and (saved := await self._checkpointer.aget_tuple(config)):
+            if await asyncio.to_thread(self._checkpoints.get, record, saved.checkpoint["id"]):
+                break
+            ids.append(saved.checkpoint["id"])
+            config = saved.parent_config
+        return await self.rows_for(record, ids[::-1])
+
+    async def rows_for(self, record: ThreadRecord, ids: Sequence[str]) -> list[NewCheckpoint]:
+        """For saved checkpoints of any branches. Parents must come first."""
+        found: dict[str, NewCheckpoint] = {}
+        collector, last = GraphCollector(None, None), None
+        for id_ in ids:
+            state = await self._adapter.graph.aget_state(config_for(record.key, id_))
+            parent = (state.parent_config or {}).get("configurable", {}).get("checkpoint_id")
+            if parent != last:
+                known = await asyncio.to_thread(self._checkpoints.get, record, parent or "")
+                row = found[parent].checkpoint if parent in found else known
+                collector = GraphCollector(await self._snapshot(record, row) if row else None, None)
+            metadata: Mapping[str, Any] = state.metadata or {}
+            if metadata["source"] == "input":
+                collector.question = await self.question_at(record, id_)
+            collector.follow_state(id_, metadata, [task.name for task in state.tasks], state.values)
+            found[last := id_] = collector.saved[-1]
+        return [*found.values()]
+
+    async def question_at(self, record: ThreadRecord, at: str) -> HumanMessage:
+        """What was sent to the graph, from its input checkpoint."""
+        if (raw := await self._checkpointer.aget_tuple(config_for(record.key, at))) is None:
+            raise NotFoundError(f"The thread {record.thread_id} has been cleared or deleted.")
+        id_ = str(dict(raw.metadata).get(QUESTION_ID, at))
+        return question_in(raw.checkpoint["channel_values"].get(START), id_)
+
+    async def _snapshot(self, record: ThreadRecord, row: CheckpointRow) -> Snapshot:
+        try:
+            state = await self._adapter.graph.aget_state(config_for(record.key, row.id))
+        except UNREADABLE as error:
+            raise DamageError(
+                f"Step {row.step} of the thread {record.thread_id} cannot be read by this graph "
+                f"({type(error).__name__}: {error!s:.200})."
+            ) from error
+        if state.metadata is None:
+            raise NotFoundError(f"The thread {record.thread_id} has been cleared or deleted.")
+        values, metadata = as_fields(state.values), own_metadata(state.metadata)
+        return Snapshot(row, messages_in(values.get("messages")), metadata, values)
+
+
+def own_metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
+    """LangGraph also copies the run's config there, which may hold a secret."""
+    names = {*CheckpointMetadata.__annotations__, QUESTION_ID}
+    return {name: value for name, value in metadata.items() if name in names}
+
+
+def question_in(given: Any, id_: str) -> HumanMessage:
+    """A graph's input as the chat shows it: a message's text, or else its JSON."""
+    chat = given["messages"] if isinstance(given, dict) and {*given} == {"messages"} else given
+    if isinstance(chat, str):
+        return HumanMessage(chat, id=id_)
+    if chat is not given or has_messages(given):
+        last = messages_in(chat)[-1:]
+        if last and last[0].type == "human":
+            return HumanMessage(last[0].text, id=last[0].id)
+    text = json.dumps(plain_value(given), ensure_ascii=False)
+    return with_notes(HumanMessage(text, id=id_), is_input=True)

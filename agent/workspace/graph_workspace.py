@@ -1,0 +1,66 @@
+"""A workspace for a graph of your own. It has a database of its own."""
+
+import sys
+from dataclasses import is_dataclass, replace
+from enum import Enum
+from typing import Any, Self, cast
+
+from pydantic import BaseModel, SecretBytes, SecretStr
+
+from ..errors import GraphError, InputError
+from ..graphs.custom.adapter import RESERVED, CustomAdapter
+from ..graphs.custom.reader import GraphReader
+from ..graphs.custom.source import GraphSource, source_of
+from ..graphs.custom.store import GraphStore
+from ..graphs.custom.thread import GraphThread
+from ..memory.memories import Memories
+from ..settings import Settings
+from ..storage.open_backend import settings_for_graph
+from ..storage.sqlite.checkpointer import Saver
+from ..threads.langgraph_internals import serializer
+from .user import User
+from .workspace import DEFAULT_TENANT, Workspace
+
+
+class GraphWorkspace(Workspace):
+    adapter: CustomAdapter
+    store: GraphStore
+    reader_type = GraphReader
+
+    @classmethod
+    def load(cls, settings: Settings, graph: Any) -> Self:
+        """Raises if the graph cannot be loaded."""
+        workspace = cls(settings, source_of(graph))
+        if problem := workspace.adapter.problem:
+            workspace.close(wait=False)
+            raise GraphError(problem)
+        return workspace
+
+    def __init__(self, settings: Settings, source: GraphSource) -> None:
+        self.source = source
+        if taken := RESERVED & {settings.user_key, settings.tenant_key, *settings.graph_context}:
+            raise InputError(f"Threadglass sets {', '.join(taken)} itself.")
+        super().__init__(settings_for_graph(settings, source.key))
+
+    def adapt(self) -> CustomAdapter:
+        self.checkpointer.serde = serializer(_is_data_class)
+        if isinstance(self.checkpointer, Saver):
+            # A thread may be exported to Postgres, where branches need versions of their own.
+            self.checkpointer.short_versions = False
+        self.store = GraphStore(self.backend)
+        return CustomAdapter(self.source, self.settings, self.backend, self.store, self.loop)
+
+    def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
+        return replace(super().user(name, tenant), graph_store=self.store)
+
+    def _thread(self, thread_id: str, memories: Memories) -> GraphThread:
+        reader = cast(GraphReader, self.reader)
+        parts = self.loop, self.adapter, self.tables, reader, self.runner, self.writer
+        return GraphThread(thread_id, memories, *parts)
+
+
+def _is_data_class(module: str, name: str) -> bool:
+    """A checkpoint can name only a class for data that is loaded already, never a function."""
+    found = vars(sys.modules[module]).get(name) if module in sys.modules else None
+    kinds = (BaseModel, Enum, tuple, SecretStr, SecretBytes)
+    return isinstance(found, type) and (is_dataclass(found) or issubclass(found, kinds))

@@ -1,0 +1,1 @@
+"""The pages for another app's database, which `--open` names."""

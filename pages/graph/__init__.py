@@ -1,0 +1,1 @@
+"""The pages for a graph of your own."""

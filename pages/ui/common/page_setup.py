@@ -1,0 +1,29 @@
+"""What every page begins with."""
+
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+
+from ...server.origin_policy import SCRIPT
+
+Layout = Literal["centered", "wide"]
+
+ASSETS = Path(__file__).parents[1] / "assets"
+ICON, LOGO, STYLE = (
+    (ASSETS / name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css")
+)
+
+
+def set_up_page(layout: Layout) -> None:
+    st.set_page_config(page_icon=ICON, layout=layout)
+    st.logo(LOGO, size="large", icon_image=ICON)
+    st.html(f"<style>{STYLE}</style>")
+    with st.container(key="unseen"):
+        st.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
+        _redraw_after_a_restart()
+
+
+@st.fragment(run_every=3600)
+def _redraw_after_a_restart() -> None:
+    """Only a page with a timer reconnects after a restart. Others would lose their next click."""

@@ -1,0 +1,82 @@
+"""The graph's diagram, from the compiled graph itself."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+import streamlit as st
+from langgraph.graph import END, START
+
+from threadglass.agent.text.preview import preview
+from threadglass.agent.threads.langgraph_internals import Compiled
+
+GREY, TEAL, DARK_TEAL = "#7b8a8c", "#1a949b", "#0b6e75"
+MAX_NODES = 80
+
+
+class Shape(NamedTuple):
+    nodes: list[str]
+    edges: list[tuple[str, str, bool]]  # True for a conditional one
+
+
+@lru_cache(maxsize=32)
+def shape_of(graph: Compiled) -> Shape:
+    try:
+        drawn = graph.get_graph()
+    except Exception:  # it tries the graph's reducers on empty values, which they may refuse
+        return Shape([*graph.nodes], [])
+    return Shape([*drawn.nodes], [(e.source, e.target, e.conditional) for e in drawn.edges])
+
+
+def draw_diagram(
+    graph: Compiled, *, letters: int, filled: Collection[str] = (), outlined: Collection[str] = ()
+) -> None:
+    """It runs from left to right if no path is longer than `letters`, and else downwards."""
+    shape = shape_of(graph)
+    if len(shape.nodes) > MAX_NODES:
+        st.caption(f"With more than {MAX_NODES} nodes, the graph is too large to draw.")
+        return
+    ink = "#e4eeed" if st.context.theme.type == "dark" else "#17282b"
+    direction = "LR" if _length(shape) <= letters else "TB"
+    lines = [
+        f'rankdir={direction}; bgcolor="transparent"; ranksep=0.22; nodesep=0.18',
+        'node [shape=box, style=rounded, height=0.38, width=0, margin="0.1,0.02"]',
+        f'node [fontname="sans-serif", fontsize=17, color="{GREY}", fontcolor="{ink}"]',
+        f'edge [color="{GREY}", arrowsize=0.6]',
+    ]
+    # A node goes by its number, so its name is never more than a label.
+    numbers = {name: number for number, name in enumerate(shape.nodes)}
+    for name, number in numbers.items():
+        label = preview(name, 28).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+        look = [f'class="node-{number}", label="{label}"']
+        if name in (START, END):
+            dot = f'shape=point, style=filled, width=0.13, height=0.13, fillcolor="{GREY}"'
+            look += [dot, f"peripheries={1 + (name == END)}"]
+        look += [f'color="{TEAL}", penwidth=2.5'] if name in outlined else []
+        if name in filled:
+            look += [f'style="rounded,filled", fillcolor="{DARK_TEAL}", fontcolor="white"']
+        lines.append(f"{number} [{', '.join(look)}]")
+    for source, target, is_conditional in shape.edges:
+        style = "dashed" if is_conditional else "solid"
+        lines.append(f"{numbers[source]} -> {numbers[target]} [style={style}]")
+    about = f"The graph, with {', '.join(filled)} marked" if filled else "The graph"
+    st.graphviz_chart("digraph {\n" + "\n".join(lines) + "\n}", alt=about)
+
+
+def lighting(graph: Compiled, nodes: Collection[str]) -> str:
+    """CSS that lights these nodes in the timeline's diagram, without drawing it again."""
+    numbers = [n for n, name in enumerate(shape_of(graph).nodes) if name in nodes]
+    return "".join(
+        f".st-key-diagram .node-{n} path {{ fill: {DARK_TEAL}; stroke: {TEAL}; stroke-width: 3 }}"
+        f".st-key-diagram .node-{n} text {{ fill: white }}"
+        for n in numbers
+    )
+
+
+def _length(shape: Shape) -> int:
+    """In letters: the widest name at each distance from the start, with room for the arrows."""
+    seen, layer, length = {START, END}, {START}, 0
+    while layer := {target for source, target, _ in shape.edges if source in layer} - seen:
+        seen |= layer
+        length += max(map(len, layer)) + 4
+    return length
