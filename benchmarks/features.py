@@ -135,13 +135,14 @@ def through_the_page(browser, ollama):
             time("search threads", lambda: search("LASTWORD"), "LASTWORD")
             tab.open_thread("open LASTWORD")
             search("")
+            tab.switch("Timeline")
+            tab.lacks("Reply: LASTWORD")
             time("timeline", lambda: tab.switch("Timeline"), "Reply: LASTWORD")
             if not page.get_by_role("button", name="· agent").count():
                 tab.row("Reply: LASTWORD")
             time("open a checkpoint", lambda: tab.row("· agent"), "AIMessage")
             time("diff", tab.dialog.get_by_role("tab", name="Compare").click, "node: ")
             tab.close_dialog()
-            tab.switch("Timeline")
             time(
                 "inspector",
                 lambda: tab.turn_menu(-1, "What the model saw"),

@@ -9,7 +9,9 @@ from threadglass.agent.memory.files.formats import read_entries
 from threadglass.agent.settings import Settings, load_settings
 from threadglass.agent.tools import TOOLS
 
+from .support.app import python
 from .support.fake_ollama import call
+from .support.other_app import other_app
 from .support.reading import results, texts
 
 
@@ -21,6 +23,14 @@ def blocks(page, language):
 def test_the_api_examples_run(capsys):
     exec("\n".join(blocks("api.md", "python")), {})
     assert "12*7 = 84" in capsys.readouterr().out
+
+
+def test_the_examples_for_other_graphs_and_databases_run(tmp_path, capsys):
+    assert python("-c", *blocks("your-graph.md", "python")).stdout.endswith("no.\n290\n")
+    with other_app(file := tmp_path / "checkpoints.db") as say:
+        say("t", "marzipan")
+    exec(blocks("other-databases.md", "python")[0].replace(file.name, str(file)), {})
+    assert "MARZIPAN" in capsys.readouterr().out
 
 
 def test_the_memory_file_example_imports():

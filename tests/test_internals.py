@@ -24,6 +24,7 @@ from threadglass.pages.server import streamlit_internals as tabs
 
 from .support.reading import texts
 
+LANGGRAPH = "threads/langgraph_internals.py"
 # Each name, with its first parameters and the file that needs it.
 CALLED = {
     "langchain_ollama:ChatOllama._acreate_chat_stream": (
@@ -42,6 +43,11 @@ CALLED = {
         "self msg",
         "pages/server/streamlit_internals.py",
     ),
+    "langgraph.checkpoint.serde.jsonplus:_create_msgpack_ext_hook": ("allowed", LANGGRAPH),
+    "langgraph._internal._serde:collect_allowlist_from_schemas": ("schemas channels", LANGGRAPH),
+    "langgraph.pregel._algo:_xxhash_str": ("namespace parts", LANGGRAPH),
+    "langgraph_sdk.runtime:_ExecutionRuntime": ("access_context", LANGGRAPH),
+    "langgraph_sdk.runtime:_ReadRuntime": ("access_context", LANGGRAPH),
     "huggingface_hub.utils._xet:abort_xet_session": ("", "models/huggingface.py"),
     "simpleeval:SimpleEval._eval": ("self node", "tools/calculator.py"),
     "threading:_register_atexit": ("func", "workspace/workspace.py"),

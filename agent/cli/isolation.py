@@ -37,7 +37,7 @@ def check_isolation(
     from ..isolation.report_formats import FORMATS
 
     try:
-        if graph and (leak or model):
+        if (graph := graph or settings().graph) and (leak or model):
             raise InputError("--leak and --model are for this app, not for --graph.")
         for file in report or ():
             if file.suffix.lower() not in FORMATS:

@@ -4,6 +4,7 @@ import sqlite3
 import uuid
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import lru_cache
 from typing import Any, cast
 
 from langchain_core.messages import BaseMessage
@@ -46,6 +47,21 @@ def serializer(is_allowed: Callable[[str, str], bool]) -> JsonPlusSerializer:
 
     hook = _create_msgpack_ext_hook(Allowed())
     return JsonPlusSerializer(allowed_msgpack_modules=None, __unpack_ext_hook__=hook)
+
+
+def reusing_messages(saver: Any) -> Any:
+    """A copy of a checkpointer, for reading. Each checkpoint repeats the messages of the one
+    before, and this one makes each message only once."""
+    make = saver.serde._unpack_ext_hook
+    remembered = lru_cache(maxsize=10_000)(make)
+
+    def hook(code: int, data: bytes) -> Any:
+        is_small_message = len(data) < 10_000 and data.startswith(b"langchain_core.messages.", 2)
+        return (remembered if is_small_message else make)(code, data)
+
+    saver = copy(saver)
+    saver.serde = JsonPlusSerializer(allowed_msgpack_modules=None, __unpack_ext_hook__=hook)
+    return saver
 
 
 def declared_classes(graph: Any) -> set[tuple[str, ...]]:

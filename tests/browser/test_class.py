@@ -1,11 +1,13 @@
 """A class, as students and the teacher see it."""
 
 import csv
+import re
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
+from ..support.app import ROOT
 from ..support.crowd import invitation
 from ..support.fake_ollama import Gate
 from ..support.nginx import nginx_before
@@ -38,6 +40,35 @@ def download(tab, label):
     with tab.page.expect_download() as started:
         tab.click(label)
     return started.value
+
+
+def test_with_your_own_graphs_a_student_sees_only_what_their_runs_wrote(
+    serve, visit, open_workspace
+):
+    app, tabs = serve("--share", "--graph", "examples"), {}
+    for name, fact in [("Sam", "marzipan"), ("Kim", "liquorice")]:
+        tabs[name] = tab = visit(app, "/")
+        sign_in(tab, invitation(app)[0], name, "open sesame")
+        tab.choose("Graph", "facts")
+        expect(tab.page.get_by_role("heading", name="facts")).to_be_visible()
+        tab.ask(f"Remember that I like {fact}")
+    tab.row("· answer")
+    tab.dialog.get_by_role("tab", name="Store").click()
+    expect(tab.dialog).to_contain_text("liquorice")
+    tab.lacks("marzipan")
+    tab.page.goto(f"{app.url}/memory?graph=facts&user=Sam&tenant=class-1")
+    tab.shows("liquorice")
+    tab.lacks(re.compile("marzipan|Sam"))
+
+    teacher = visit(app, "/teacher")
+    teacher.page.get_by_label("secret").fill(invitation(app)[1])
+    teacher.page.keyboard.press("Enter")
+    teacher.menu("Manage", "Erase the student", 1)
+    teacher.shows("Threads: 1 · memories: 1, in all graphs")
+    teacher.click("Erase for good")
+    teacher.shows("Sam has been erased")
+    store = open_workspace(graph=f"{ROOT / 'examples'}:facts").store
+    assert [item.value for item in store.search(())] == [{"fact": "I like liquorice"}]
 
 
 def test_a_student_is_who_they_signed_in_as_everywhere(app, student, workspace, ollama):

@@ -50,10 +50,10 @@ def test_threads_can_be_named_tuned_found_renamed_and_deleted(app, visit, ollama
     tab.ask("about marmots")
     tab.menu("More", "my own thread_id")
     tab.dialog.get_by_label("thread_id").fill("a")
-    tab.click("Start")
+    tab.click("Start", tab.dialog)
     tab.shows("already have a thread called a")
     tab.dialog.get_by_label("thread_id").fill("user-session-1")
-    tab.click("Start")
+    tab.click("Start", tab.dialog)
     expect(tab.box).to_have_attribute("placeholder", "Message in user-session-1")
 
     tab.menu("Thread", "System prompt")

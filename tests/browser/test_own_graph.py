@@ -86,7 +86,7 @@ def test_a_form_an_interrupt_and_time_travel(serve, visit):
     tab.row("Step 2 · add_up")
     tab.dialog.get_by_text("Edit the state").click()
     tab.choose("Field", "total")
-    expect(value := tab.dialog.get_by_label("Value int")).to_have_value("290")
+    expect(value := tab.dialog.get_by_label("Value (int)")).to_have_value("290")
     value.fill("7")
     tab.click("Save on a new branch")
     tab.shows("Paused before book")

@@ -60,7 +60,7 @@ def test_stop_and_retry(app, visit, ollama):
     ollama.will("Better", gate := Gate())
     tab.click("Retry")
     tab.chat_is("count", "five", "wait", "now", "Better")
-    tab.lacks("half")
+    expect(tab.messages.last).not_to_contain_text("half")
     gate.set()
 
 

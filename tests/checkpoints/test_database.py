@@ -67,6 +67,13 @@ def test_it_shows_threads_state_writes_store_and_space(target):
     assert MADE == []
 
 
+def test_our_own_database_opens_too_with_its_delta_channel(thread, home):
+    thread.send("one")
+    thread.send("two")
+    history = (database := Database(home / "threadglass.db")).history(database.threads()[0].id)
+    assert texts(history.values(history.get())["messages"]) == texts(thread.messages())
+
+
 def test_it_follows_an_app_that_is_writing(target):
     with other_app(target) as say:
         say("t", "one")

@@ -1,17 +1,20 @@
 """Turns on a graph of your own: streaming, stopping, failing, interrupts and breakpoints."""
 
 import asyncio
+import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
+from langsmith.utils import get_env_var
 
 from threadglass import ConflictError, GraphError, InputError, Step, Token, ToolAnswered, ToolCalled
 
 from ..support.backends import ALL, SHARED, stored_in
 from ..support.fake_ollama import Gate, call
-from ..support.graphs import Notes, chain, logs, says, shout
+from ..support.graphs import SHOUT, Notes, chain, logs, says, shout
 from ..support.http import eventually
 from ..support.reading import texts, wait_for_words
 
@@ -143,6 +146,23 @@ def test_parallel_interrupts_are_answered_one_by_one(chat):
     assert [each.value for each in thread.approvals.waiting().interrupts] == ["a"]
     thread.answer("A").result()
     assert (thread.turns()[0].fields["log"], ran) == (["A", "B"], ["B", "A"])
+
+
+def test_a_subgraph_may_keep_no_checkpoints(chat):
+    inner = chain(shout).compile(checkpointer=False)
+    assert chat(chain(("outer", lambda state: inner.invoke(state)))).send("hi").text == "HI"
+
+
+def test_nothing_is_traced_whatever_the_projects_env_says(write, chat):
+    write("g.py", SHOUT.replace('state["messages"][-1].text.upper()', "str(tracing_is_enabled())"))
+    write("g.py", Path("g.py").read_text() + "from langsmith.utils import tracing_is_enabled")
+    env = {"LANGSMITH_TRACING": "true", "LANGSMITH_ENDPOINT": "http://127.0.0.1:1"}
+    write("langgraph.json", json.dumps({"graphs": {"g": "g.py:builder"}, "env": env}))
+    get_env_var.cache_clear()
+    try:
+        assert chat(".").send("hi").text == "False"
+    finally:
+        get_env_var.cache_clear()
 
 
 def test_breakpoints_and_stepping(chat):

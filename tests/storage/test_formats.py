@@ -15,6 +15,7 @@ from threadglass.agent.storage.migrations import FORMATS
 from threadglass.agent.storage.sqlite.backups import Backups, read_only
 from threadglass.pages.ui.lessons.lesson_run import LessonRun
 
+from ..support.graphs import chain, shout
 from ..support.reading import texts
 
 
@@ -101,6 +102,17 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
         assert to_replace(dee, dana.memories) == pinned
         thread = dana.thread("t")
         assert all(thread.inspector.request(r.id).exact for r in replies_in(thread.messages()))
+
+    if number >= "0005":  # a graph of your own has a file of the same format
+        graph = chain(shout).compile(name="kept")
+        (folder := home / "graphs/kept_ee33069a46").mkdir(parents=True)
+        (folder / "threadglass.db").write_bytes(stored("0005-graph.db"))
+        thread = open_workspace(graph=graph).user("alice").thread("t")
+        assert texts(thread.messages()) == ["Remember that I keep bees", "Noted"]
+        [item] = thread.store_at(thread.record().head)
+        assert (item.value, item.user, item.node) == ({"fact": "I keep bees"}, "alice", "remember")
+        assert "I keep bees" in thread.calls(thread.turns()[0].steps)[-1].request[0]["content"]
+        assert thread.send("more").text == "MORE"
 
     if number >= "0004":
         erin = workspace.user("erin")

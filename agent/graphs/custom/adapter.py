@@ -258,7 +258,8 @@ class CustomAdapter:
                 context=typed,
                 stream_mode=["messages", "tasks", "checkpoints"],
                 subgraphs=True,
-                durability="sync",
+                # With "sync", LangGraph fails in any subgraph that has `checkpointer=False`.
+                durability="async",
                 interrupt_before="*" if EVERY_NODE in stops else stops,
             )
             async for event in await stack.enter_async_context(aclosing(stream)):

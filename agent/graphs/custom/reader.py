@@ -23,6 +23,7 @@ from ...threads.catalogue.checkpoint_row import (
     config_for,
 )
 from ...threads.catalogue.threads import ThreadRecord
+from ...threads.langgraph_internals import Compiled, reusing_messages
 from ...threads.read_state import UNREADABLE, Snapshot, StateReader
 
 QUESTION_ID = "question_id"  # in a checkpoint's metadata
@@ -61,6 +62,15 @@ class GraphCollector(CheckpointCollector):
 
 
 class GraphReader(StateReader):
+    _copy: tuple[Compiled, Compiled] | None = None
+
+    def _for_reading(self) -> Compiled:
+        """A run must not use it, since its nodes may change the messages that they are given."""
+        graph = self._adapter.graph
+        if self._copy is None or self._copy[0] is not graph:
+            self._copy = graph, graph.copy({"checkpointer": reusing_messages(self._checkpointer)})
+        return self._copy[1]
+
     async def snapshot(self, record: ThreadRecord, checkpoint_id: str) -> Snapshot:
         row = await asyncio.to_thread(self.checkpoint, record, checkpoint_id)
         return await self._snapshot(record, row)
@@ -86,7 +96,7 @@ class GraphReader(StateReader):
         found: dict[str, NewCheckpoint] = {}
         collector, last = GraphCollector(None, None), None
         for id_ in ids:
-            state = await self._adapter.graph.aget_state(config_for(record.key, id_))
+            state = await self._for_reading().aget_state(config_for(record.key, id_))
             parent = (state.parent_config or {}).get("configurable", {}).get("checkpoint_id")
             if parent != last:
                 known = await asyncio.to_thread(self._checkpoints.get, record, parent or "")
@@ -101,14 +111,15 @@ class GraphReader(StateReader):
 
     async def question_at(self, record: ThreadRecord, at: str) -> HumanMessage:
         """What was sent to the graph, from its input checkpoint."""
-        if (raw := await self._checkpointer.aget_tuple(config_for(record.key, at))) is None:
+        saver: Any = self._for_reading().checkpointer
+        if (raw := await saver.aget_tuple(config_for(record.key, at))) is None:
             raise NotFoundError(f"The thread {record.thread_id} has been cleared or deleted.")
         id_ = str(dict(raw.metadata).get(QUESTION_ID, at))
         return question_in(raw.checkpoint["channel_values"].get(START), id_)
 
     async def _snapshot(self, record: ThreadRecord, row: CheckpointRow) -> Snapshot:
         try:
-            state = await self._adapter.graph.aget_state(config_for(record.key, row.id))
+            state = await self._for_reading().aget_state(config_for(record.key, row.id))
         except UNREADABLE as error:
             raise DamageError(
                 f"Step {row.step} of the thread {record.thread_id} cannot be read by this graph "

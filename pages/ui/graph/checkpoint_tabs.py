@@ -44,7 +44,7 @@ def _draw_editor(page: PageContext, snapshot: Snapshot) -> None:
     is_text = field.kinds == (str,)
     shown = (value or "") if is_text else json.dumps(value, ensure_ascii=False, indent=1)
     with st.form(f"edit field {name}", border=False):
-        text = st.text_area(f"Value :gray[{plain(field.label)}]", shown, "content")
+        text = st.text_area(f"Value ({plain(field.label)})", shown, "content")
         is_added = st.checkbox("Pass it to the field's reducer, instead of replacing the value")
         update = partial(thread.branches.update_state, step.id, as_node=node, replace=not is_added)
         submit("Save on a new branch", lambda: update({name: field.parse(text)}), page.go)

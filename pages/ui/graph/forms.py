@@ -31,7 +31,7 @@ def parse_json(text: str) -> Any:
 def draw_inputs(fields: Mapping[str, StateField], values: Mapping[str, Any], key: str) -> Reader:
     """A widget for each field. The result reads them, and leaves out those that are empty."""
     for name, field in fields.items():
-        label, slot = f"{plain(name)} :gray[{plain(field.label)}]", f"{key} = {name}"
+        label, slot = f"{plain(name)} ({plain(field.label)})", f"{key} = {name}"
         value, default = plain_value(values.get(name)), field.default
         hint = "" if default is None else preview(as_text(plain_value(default)), 200)
         if choices := [True, False] if field.kinds == (bool,) else field.choices:
@@ -43,6 +43,9 @@ def draw_inputs(fields: Mapping[str, StateField], values: Mapping[str, Any], key
             is_short = is_simple and "\n" not in text and len(hint) < 80
             widget = st.text_input if is_short else st.text_area
             widget(label, text, key=slot, placeholder=hint or ("" if is_simple else "JSON"))
+
+    if len(fields) > 1:
+        st.caption("A field that you leave empty is not sent.")
 
     def read() -> dict[str, Any]:
         typed = {name: st.session_state[f"{key} = {name}"] for name in fields}

@@ -59,7 +59,11 @@ def shortened(value: Any) -> Any:
 
 def draw_value(value: Any) -> None:
     if has_messages(messages := value if isinstance(value, list) else [value]):
-        draw_message_lines(messages)
+        if len(messages) > 1 or len(words := words_of(messages[0])) < 400:
+            draw_message_lines(messages)
+        else:
+            st.markdown(f":gray-badge[{kind_of(messages[0])}]")
+            st.text(shortened(words))
         return
     line = as_text(shown := shortened(plain_value(value))) or '""'
     if isinstance(shown, list | dict) and len(line) > 160:
