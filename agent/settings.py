@@ -73,6 +73,14 @@ class Settings(BaseSettings):
         host = f"[{host}]" if ":" in host else host
         return f"{url.scheme}://{login}{at}{host}:{port}{url.path.rstrip('/')}"
 
+    @field_validator("open")
+    @classmethod
+    def _whole_path(cls, target: str | None) -> str | None:
+        """The server may move to a graph's folder."""
+        if not target or target.startswith(POSTGRES):
+            return target
+        return str(Path(target.removeprefix("sqlite:///")).expanduser().absolute())
+
     @field_validator("home", "cache")
     @classmethod
     def _expand_folder(cls, folder: Path) -> Path:

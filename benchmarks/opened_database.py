@@ -50,7 +50,7 @@ def measure(file, browser):
 
         rows["A checkpoint"] = wait(lambda: tab.row("Reply: LASTWORD"), "AIMessage")
         tab.close_dialog()
-        rows["Space"] = wait(lambda: tab.go("Space"), "The largest channels")
+        rows["Space"] = wait(lambda: tab.go("Space"), "Checkpoints and writes")
         tab.go("Trace")
         (box := page.get_by_label("Phrase").first).fill("absent")
         rows["Trace, of a word that is nowhere"] = wait(lambda: box.press("Enter"), "not found")

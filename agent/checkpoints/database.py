@@ -37,20 +37,27 @@ logging.getLogger("langgraph.checkpoint.serde.jsonplus").addFilter(
 class DataOnly(JsonPlusSerializer):
     """Makes only LangGraph's own safe types. Any other object becomes its fields."""
 
-    def __init__(self, is_allowed: Callable[..., bool] = lambda *_: False) -> None:
+    def __init__(self, is_allowed: Callable[..., bool] | None = None) -> None:
+        """With `is_allowed` it is for a copy, which gets those classes and must be whole."""
         super().__init__(allowed_msgpack_modules=None)
-        self._load = serializer(is_allowed).loads_typed
+        self._load = serializer(is_allowed or (lambda *_: False)).loads_typed
+        self._is_for_a_copy = is_allowed is not None
 
     def loads_typed(self, data: tuple[str, bytes]) -> Any:
         if data[0] == "json":  # LangGraph would look up the classes that this names
             return json.loads(data[1], object_hook=_without_class)
         if data[0] in ("null", "bytes", "bytearray", "msgpack"):
             return self._load(data)
-        return f"It is stored as {data[0]}, which cannot be read without the app's code or key."
+        if data[0] == "pickle" and not self._is_for_a_copy:
+            return {"not shown": "it is pickled"}
+        raise ValueError(f"it is stored as {data[0]}, which needs the app's code or key")
 
 
 def _without_class(value: dict[str, Any]) -> Any:
-    return value["kwargs"] if "lc" in value and "kwargs" in value else value
+    if "lc" not in value or value.get("type") != "constructor":
+        return value
+    arguments = value.get("args") or []
+    return value.get("kwargs") or (arguments[0] if len(arguments) == 1 else arguments)
 
 
 class ThreadRow(NamedTuple):
@@ -140,9 +147,10 @@ class Database:
         for item in self.store_items():
             if excerpt := _excerpt([item.key, item.value], wanted):
                 found.append(Found(None, None, f"{'/'.join(item.namespace)} · {item.key}", excerpt))
-        if self._has("checkpoints"):
-            found += self._connection.read(lambda db: [*islice(self._scan(db, wanted), MAX_FOUND)])
-        return found[:MAX_FOUND]
+        if not self._has("checkpoints"):
+            return found[:MAX_FOUND]
+        scan = self._connection.read(lambda db: [*islice(self._scan(db, wanted), MAX_FOUND)])
+        return found[:MAX_FOUND] + scan
 
     def _scan(self, db: Any, wanted: str) -> Iterator[Found]:
         serde, seen = DataOnly(), set[tuple[str, str]]()
@@ -151,6 +159,10 @@ class Database:
             self._connection.newest: "in the newest state",
             self._connection.writes: "written",
         }
+        child = self._connection.sql("""
+            SELECT checkpoint_id FROM checkpoints WHERE thread_id = ? AND checkpoint_ns = ''
+            AND checkpoint_id > ? AND parent_checkpoint_id = ? ORDER BY checkpoint_id LIMIT 1
+        """)
         for query, how in queries.items():
             for thread, subgraph, at, channel, kind, blob in db.execute(query):
                 # Looking at the bytes first spares reading nearly all of them.
@@ -163,7 +175,10 @@ class Database:
                         excerpt, where = _excerpt(plain_value(each), wanted), f"{name}, {how}"
                         if excerpt and (thread, where + excerpt) not in seen:
                             seen.add((thread, where + excerpt))
-                            yield Found(str(thread), None if subgraph else at, where, excerpt)
+                            step = None if subgraph else at
+                            if step and how == "written":  # it is in the state from the next one on
+                                [step] = db.execute(child, [thread, at, at]).fetchone() or [at]
+                            yield Found(str(thread), step, where, excerpt)
 
     def _has(self, table: str) -> bool:
         query = self._connection.tables
@@ -209,7 +224,7 @@ def _text(blob: bytes) -> str:
 def _excerpt(value: Any, wanted: str) -> str:
     """Around the phrase, in the first text that has it. Empty if none does."""
     if isinstance(value, dict):
-        is_message = "content" in value and "type" in value
+        is_message = "content" in value and value.get("type") in ("human", "ai", "tool", "system")
         value = [value["content"], value.get("tool_calls")] if is_message else [*value.values()]
     if isinstance(value, list):
         return next(filter(None, (_excerpt(inner, wanted) for inner in value)), "")

@@ -6,7 +6,7 @@ here from its channels.
 
 import re
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -76,20 +76,31 @@ class SavedCheckpoint:
         return self.raw.metadata.get("source", "loop")
 
     @property
-    def sends(self) -> list[str]:
-        sends = self.raw.checkpoint["channel_values"].get(SENDS) or []
-        return [send.node for send in sends if isinstance(send, Send)]
+    def sends(self) -> list[Send]:
+        checkpoint: Any = self.raw.checkpoint
+        sends = checkpoint["channel_values"].get(SENDS) or checkpoint.get("pending_sends") or []
+        return [send for send in sends if isinstance(send, Send)]
 
     @property
-    def next(self) -> list[str]:
+    def triggered(self) -> list[str]:
+        """The nodes that an edge leads to."""
         nodes = []
         for channel, value in self.raw.checkpoint["channel_values"].items():
-            if channel.startswith(TRIGGER) or channel == START:
-                nodes.append(channel.removeprefix(TRIGGER))
+            if channel.startswith(("branch:", "start:")) or channel == START:
+                nodes.append(channel.rpartition(":")[2])
             elif channel.startswith("join:") and isinstance(value, set):
                 _, awaited, node = channel.split(":")
                 nodes += [node] if value == {*awaited.split("+")} else []
-        return nodes + self.sends
+        return nodes
+
+    @property
+    def next(self) -> list[str]:
+        return self.triggered + [send.node for send in self.sends]
+
+    @property
+    def names_what_is_next(self) -> bool:
+        """Before its format 3, a plain edge left no trace of where it leads."""
+        return self.raw.checkpoint.get("v", 0) >= 3
 
 
 class History:
@@ -106,8 +117,8 @@ class History:
             raise DamageError(f"This checkpoint cannot be read ({error!s:.200}).") from error
         if raw is None:
             raise NotFoundError(f"There is no {f'checkpoint {at:.60}' if at else 'such thread'}.")
-        if not isinstance(raw.checkpoint, dict):
-            raise DamageError(f"This checkpoint is not shown: {raw.checkpoint}")
+        if not isinstance(raw.checkpoint, dict) or "channel_values" not in raw.checkpoint:
+            raise DamageError("This checkpoint cannot be read without the app's code.")
         return SavedCheckpoint(raw)
 
     def parent_of(self, saved: SavedCheckpoint) -> SavedCheckpoint | None:
@@ -124,34 +135,40 @@ class History:
     def values(self, saved: SavedCheckpoint) -> dict[str, Any]:
         """The state. A DeltaChannel's reducer is not stored, so its writes are put in a list."""
         channels = saved.raw.checkpoint["channel_values"]
-        values = {name: value for name, value in channels.items() if _is_field(name)}
+        values = {name: value for name, value in channels.items() if _is_field(name, value)}
         if deltas := [*saved.raw.metadata.get("counters_since_delta_snapshot", ())]:
             found = self._saver.get_delta_channel_history(config=saved.raw.config, channels=deltas)
             for name, history in found.items():
                 values[name] = apply_writes(_gather, history.get("seed"), history["writes"])
         return {name: without_snapshot(value) for name, value in values.items()}
 
+    def nodes_run(self, saved: SavedCheckpoint, parent: SavedCheckpoint) -> list[str]:
+        return _nodes_between(parent, saved) + [send.node for send in parent.sends]
+
     def made_by(self, saved: SavedCheckpoint, parent: SavedCheckpoint | None) -> str:
-        """Its nodes, or else how it came about: "input", "fork" or "update"."""
-        if saved.source != "loop" or parent is None:
+        """Its nodes, or else how it came about, such as "input", "fork" or "update"."""
+        if saved.source != "loop":
             return saved.source
-        return name_nodes(_nodes_between(parent, saved) + parent.sends) or saved.source
+        return name_nodes(self.nodes_run(saved, parent) if parent else []) or "state saved"
 
     def row(self, at: str) -> CheckpointRow:
         """A checkpoint in brief, as a timeline lists it."""
         parent = self.parent_of(saved := self.get(at))
         before, after = self.values(parent) if parent else {}, self.values(saved)
-        old, new = (messages_in(values.get("messages")) for values in (before, after))
+        old, new = (messages_in(values.get(chat_field(after))) for values in (before, after))
         about, node = {"step": saved.step, "source": saved.source}, self.made_by(saved, parent)
         (collector := CheckpointCollector(None, old, None)).follow(at, about, saved.next, new, node)
         row = collector.saved[-1].checkpoint
         added = row.added or preview(text_of(plain_value(changed_fields(before, after))))
-        return replace(row, parent=saved.parent, added=added)
+        following = row.next or (None if saved.names_what_is_next else "not recorded")
+        return replace(row, parent=saved.parent, added=added, next=following)
 
     def tasks(self, start: SavedCheckpoint, end: SavedCheckpoint | None = None) -> list[Task]:
         """Those that started from a checkpoint. `end` is the one that they led to, if any."""
-        pulled = _nodes_between(start, end) if end else start.next[: -len(start.sends) or None]
-        names = {task_id(start.raw, n, PUSH, str(i)): n for i, n in enumerate(start.sends)}
+        pulled = _nodes_between(start, end) if end else start.triggered
+        names = {
+            task_id(start.raw, s.node, PUSH, str(i)): s.node for i, s in enumerate(start.sends)
+        }
         for node in pulled:
             joins = [c for c in start.raw.checkpoint["channel_versions"] if c.startswith("join:")]
             joins = sorted(channel for channel in joins if channel.endswith(f":{node}"))
@@ -184,7 +201,15 @@ class History:
                     yield saved.raw
 
 
-def _is_field(channel: str) -> bool:
+def chat_field(values: Mapping[str, Any]) -> str:
+    """`messages`, or else the first field that holds messages, such as `chat_history`."""
+    others = (name for name, value in values.items() if has_messages(value))
+    return "messages" if "messages" in values else next(others, "messages")
+
+
+def _is_field(channel: str, value: Any) -> bool:
+    if isinstance(value, str) and value == channel:  # so older LangGraphs said that a node had run
+        return False
     is_private = channel.startswith("__") and channel not in (END, "__previous__", "__return__")
     return ":" not in channel and not is_private
 
@@ -202,9 +227,10 @@ def _task(
     own = re.compile(rf"{prefix}([^|]*:{id_}|{re.escape(node)})(\|\d+)?")
     has_ended = not written or any(c not in (INTERRUPT, ERROR, "__resume__") for c in special)
     interrupts = [] if has_ended else special.get(INTERRUPT) or []
+    interrupts = interrupts if isinstance(interrupts, list | tuple) else [interrupts]
     return Task(
         node,
-        [(channel, value) for channel, value in written if _is_field(channel)],
+        [(channel, value) for channel, value in written if _is_field(channel, value)],
         str(special[ERROR]) if ERROR in special and not has_ended else None,
         [getattr(interrupt, "value", interrupt) for interrupt in interrupts],
         sorted(filter(own.fullmatch, namespaces)),

@@ -44,7 +44,7 @@ def chat(
     """Chat in the terminal."""
     model = model or context.obj
     use_graph(graph, user_key, tenant_key, values)
-    with model_ready(model), open_workspace() as workspace:
+    with model_ready(model), open_workspace(in_its_folder=True) as workspace:
         thread = workspace.user(user, tenant).thread(thread_id)
         if memory is not None:
             thread.configure(memory=memory)
@@ -55,12 +55,20 @@ def chat(
         show(f"[{thread.id} · {name}]", aside=True)
         failed = False
         for text in _typed_lines() if message is None else [message]:
+            if not (text.strip() or message is not None or _paused_before(thread)):
+                continue
             try:
                 print_turn(thread, _start(thread, text))
             except ThreadglassError as error:
                 show(str(error), aside=True)
                 failed = True
     raise typer.Exit(failed)
+
+
+def _paused_before(thread: "threadglass.Thread") -> str | None:
+    """Only a graph of your own pauses."""
+    is_own = isinstance(thread, threadglass.GraphThread) and not thread.approvals.waiting()
+    return next((step.next for step in thread.checkpoints(1)), None) if is_own else None
 
 
 def _start(thread: Any, text: str) -> "threadglass.Run":
@@ -70,7 +78,8 @@ def _start(thread: Any, text: str) -> "threadglass.Run":
 
         answer = {waiting.interrupts[0].id: StateField("The answer").parse(text)}
         return cast("threadglass.Run", thread.answer_each(answer))
-    return cast("threadglass.Run", thread.start(text))
+    goes_on = not text.strip() and _paused_before(thread)
+    return cast("threadglass.Run", thread.retry() if goes_on else thread.start(text))
 
 
 def _typed_lines() -> Iterator[str]:
@@ -79,8 +88,7 @@ def _typed_lines() -> Iterator[str]:
             show("> ", end="", aside=True)
         if not (line := sys.stdin.readline()):
             return
-        if line.strip():
-            yield line.rstrip("\r\n")
+        yield line.rstrip("\r\n")
 
 
 def print_turn(thread: "threadglass.Thread", run: "threadglass.Run") -> None:
@@ -100,7 +108,12 @@ def print_turn(thread: "threadglass.Thread", run: "threadglass.Run") -> None:
                 show(f"[{reused}{result.text}]", aside=True)
             case Reply(text, _, ending):
                 show("" if has_text else text)
-                if ending in ENDINGS:
+                if ending == "paused":
+                    show(
+                        f"[Paused before {_paused_before(thread)}. An empty line goes on.]",
+                        aside=True,
+                    )
+                elif ending in ENDINGS:
                     show(f"[{ENDINGS[ending]}]", aside=True)
     print_approval(thread)
 

@@ -81,11 +81,16 @@ def settings() -> "threadglass.Settings":
     return load_settings()
 
 
-def open_workspace() -> "threadglass.Workspace":
+def open_workspace(*, in_its_folder: bool = False) -> "threadglass.Workspace":
     # Being told to end, or losing the terminal, is like Ctrl+C: the words so far are saved.
     for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
         if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+    if in_its_folder and (loaded := settings()).graph:
+        from ..graphs.custom.source import enter_project
+        from ..workspace.graph_workspace import GraphWorkspace
+
+        return GraphWorkspace.load(loaded, enter_project(loaded.graph))
     return threadglass.Workspace.open()
 
 

@@ -140,8 +140,11 @@ class StateReader:
         parent, messages = (base.checkpoint, base.messages) if base else (None, [])
         return CheckpointCollector(parent, messages, self._adapter.schema.approval_node)
 
-    async def unrecorded(self, record: ThreadRecord) -> list[NewCheckpoint]:
-        """The checkpoints that a run saved before it died, which the catalogue has not seen."""
+    async def unrecorded(
+        self, record: ThreadRecord, announced: Sequence[NewCheckpoint] = ()
+    ) -> list[NewCheckpoint]:
+        """The checkpoints that a run saved before it died, which the catalogue has not seen. Those
+        that it had `announced` need not be read again."""
         missed, known, schema = [], None, self._adapter.schema
         state = await self._adapter.graph.aget_state(config_for(record.key))
         while state.metadata is not None:

@@ -1,14 +1,11 @@
 """A workspace for a graph of your own. It has a database of its own."""
 
-import sys
-from dataclasses import is_dataclass, replace
-from enum import Enum
+from dataclasses import replace
 from typing import Any, Self, cast
-
-from pydantic import BaseModel, SecretBytes, SecretStr
 
 from ..errors import GraphError, InputError
 from ..graphs.custom.adapter import RESERVED, CustomAdapter
+from ..graphs.custom.classes import is_data_class
 from ..graphs.custom.reader import GraphReader
 from ..graphs.custom.source import GraphSource, source_of
 from ..graphs.custom.store import GraphStore
@@ -43,7 +40,7 @@ class GraphWorkspace(Workspace):
         super().__init__(settings_for_graph(settings, source.key))
 
     def adapt(self) -> CustomAdapter:
-        self.checkpointer.serde = serializer(_is_data_class)
+        self.checkpointer.serde = serializer(is_data_class)
         if isinstance(self.checkpointer, Saver):
             # A thread may be exported to Postgres, where branches need versions of their own.
             self.checkpointer.short_versions = False
@@ -57,10 +54,3 @@ class GraphWorkspace(Workspace):
         reader = cast(GraphReader, self.reader)
         parts = self.loop, self.adapter, self.tables, reader, self.runner, self.writer
         return GraphThread(thread_id, memories, *parts)
-
-
-def _is_data_class(module: str, name: str) -> bool:
-    """A checkpoint can name only a class for data that is loaded already, never a function."""
-    found = vars(sys.modules[module]).get(name) if module in sys.modules else None
-    kinds = (BaseModel, Enum, tuple, SecretStr, SecretBytes)
-    return isinstance(found, type) and (is_dataclass(found) or issubclass(found, kinds))

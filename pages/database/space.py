@@ -20,13 +20,11 @@ with st.container(horizontal=True):
     st.metric("Checkpoints and writes", in_units(total))
     st.metric("Threads", f"{len(counts):,}")
     st.metric("Checkpoints", f"{sum(counts.values()):,}")
-threads, channels = st.columns(2, gap="large")
+threads, channels = st.tabs(["The largest threads", "The largest channels"])
 with threads:
-    st.subheader("The largest threads", anchor=False)
     rows = [(id_, counts.get(id_, 0), in_units(size)) for id_, size in by_thread.most_common(SHOWN)]
     draw_table(["thread_id", "Checkpoints", "Size"], rows)
 with channels:
-    st.subheader("The largest channels", anchor=False)
     largest = by_channel.most_common(SHOWN)
     shares = [(name, in_units(size), f"{size / (total or 1):.0%}") for name, size in largest]
     draw_table(["Channel", "Size", "Share"], shares)

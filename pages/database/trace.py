@@ -6,7 +6,7 @@ import streamlit as st
 
 from threadglass.agent.checkpoints.database import MAX_FOUND
 from threadglass.pages.ui.common import limit_of, link, plain, row, show_more
-from threadglass.pages.ui.database.page import begin_database_page
+from threadglass.pages.ui.database.page import begin_database_page, follow_writes
 
 page = begin_database_page()
 st.title("Trace a phrase", anchor=False)
@@ -28,7 +28,8 @@ if phrase:
                         link("Threads", label="Open", query_params={"thread": thread} | at)
     if len(found) > limit:
         show_more(key, limit)
-    elif len(found) == MAX_FOUND:
+    elif len(found) >= MAX_FOUND:
         st.caption(f"It stopped after {MAX_FOUND} places. Try a longer phrase.")
     elif not found:
         st.info("It was not found in any of these places.")
+follow_writes(page, is_searching=bool(phrase))

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from threadglass.agent.graphs.custom.thread import GraphTurn
+from threadglass.agent.graphs.custom.turns import GraphTurn
 from threadglass.pages.server.resources import served
 from threadglass.pages.server.routes import routes
 from threadglass.pages.ui.chat.composer import (

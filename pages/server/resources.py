@@ -10,6 +10,7 @@ from threadglass.agent.settings import Settings, load_settings
 if TYPE_CHECKING:
     from threadglass import Database, Workspace
     from threadglass.agent.classroom.sign_in import SignIns
+    from threadglass.agent.graphs.custom.source import GraphSource
 
 
 @st.cache_resource(show_spinner=False)
@@ -18,14 +19,15 @@ def served() -> Settings:
 
 
 @st.cache_resource(show_spinner=False)
+def _source() -> "GraphSource":
+    from threadglass.agent.graphs.custom.source import enter_project
+
+    return enter_project(served().graph or "")
+
+
 def graph_names() -> list[str]:
     """Of your own graphs, the default first. Empty when the built-in agent is served."""
-    if served().graph is None:
-        return []
-    from threadglass.agent.graphs.custom.source import source_of
-
-    source = source_of(served().graph)
-    return [*dict.fromkeys([source.name, *source.names])]
+    return [*dict.fromkeys([_source().name, *_source().names])] if served().graph else []
 
 
 def shared_workspace(graph: str | None = None) -> "Workspace":
@@ -44,10 +46,9 @@ def _open(graph: str | None) -> "Workspace":
     from threadglass.agent.upkeep.scheduler import Scheduler
 
     if graph:
-        from threadglass.agent.graphs.custom.source import source_of
         from threadglass.agent.workspace.graph_workspace import GraphWorkspace
 
-        workspace: Any = GraphWorkspace(served(), source_of(served().graph).sibling(graph))
+        workspace: Any = GraphWorkspace(served(), _source().sibling(graph))
     else:
         workspace = Workspace(served())
         workspace.models.warm()

@@ -23,6 +23,7 @@ def test_it_is_shown_and_followed_with_no_code(serve, visit, tmp_path, home):
     tab.go("Store")
     tab.shows("notes/new")
     tab.go("Space")
+    tab.page.get_by_role("tab", name="channels").click()
     expect(tab.page.get_by_role("cell", name="ticket")).to_be_visible()
     tab.go("Trace")
     tab.page.get_by_label("Phrase").first.fill("HELLO")

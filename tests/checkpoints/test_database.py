@@ -2,9 +2,12 @@
 
 import pickle
 import shutil
+import sqlite3
+from contextlib import closing
 
 import ormsgpack
 import pytest
+from langgraph.checkpoint.postgres import PostgresSaver, ShallowPostgresSaver
 
 from threadglass import DamageError, Database, InputError, StorageError
 from threadglass.agent.settings import load_settings
@@ -84,13 +87,18 @@ def test_it_follows_an_app_that_is_writing(target):
         assert texts(history.values(history.get())["messages"])[-1] == "TWO"
 
 
-@pytest.mark.parametrize("endings", [(), ("-wal",), ("-wal", "-shm")], ids=str)
-def test_no_byte_changes_and_no_file_appears(endings, file, tmp_path):
+@pytest.mark.parametrize("kind", ["closed", "-wal", "-wal -shm", "empty WAL", "no WAL mode"])
+def test_no_byte_changes_and_no_file_appears(kind, file, tmp_path):
+    endings = kind.split() if kind.startswith("-") else []
     (folder := tmp_path / "copy").mkdir()
     with other_app(file) as say:
         say("t", "marzipan")
         for ending in ("", *endings) if endings else ():  # as a crash leaves them
             shutil.copy(f"{file}{ending}", folder)
+    if kind == "no WAL mode":
+        change(file, "PRAGMA journal_mode=DELETE")
+    if kind == "empty WAL":
+        (folder / f"{file.name}-wal").touch()
     if not endings:
         shutil.copy(file, folder)
 
@@ -103,6 +111,47 @@ def test_no_byte_changes_and_no_file_appears(endings, file, tmp_path):
     states, items, _, found = read_all(Database(folder / file.name))
     assert (len(states), len(items), bool(found)) == (4, 1, True)
     assert on_disk() == before
+
+
+def test_a_file_without_wal_mode_is_read_under_its_lock(file):
+    with other_app(file) as say:
+        say("t", "hi")
+    change(file, "PRAGMA journal_mode=DELETE")
+
+    def write_meanwhile(db):
+        rows = db.execute("SELECT * FROM checkpoints")
+        with (
+            closing(sqlite3.connect(file, timeout=0)) as other,
+            pytest.raises(sqlite3.OperationalError, match="locked"),
+        ):
+            other.execute("BEGIN EXCLUSIVE")
+        return rows.fetchone()
+
+    assert Database(file)._connection.read(write_meanwhile)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("kind", ["shallow", "older"])
+def test_other_postgres_schemas(kind, postgres):
+    saver_type = ShallowPostgresSaver if kind == "shallow" else PostgresSaver
+    with saver_type.from_conn_string(url := postgres.new_database()) as saver:
+        saver.setup()
+        builder.compile(saver).invoke(
+            {"messages": ["marzipan"]}, {"configurable": {"thread_id": "t"}}
+        )
+        saver.conn.execute("ALTER TABLE checkpoint_writes DROP COLUMN task_path")
+    states, _, _, found = read_all(Database(url))
+    assert (texts(states[0]["messages"]), bool(found)) == (["marzipan", "MARZIPAN"], True)
+
+
+def test_a_trace_leads_to_a_state_that_has_the_phrase(target):
+    with other_app(target) as say:
+        say("t", "hello")
+        say("t", "marzipan")
+    history = (database := Database(target)).history("t")
+    steps = {place.checkpoint for place in database.find("marzipan")} - {None}
+    assert len(steps) > 1
+    assert all("marzipan" in texts(history.values(history.get(at))["messages"]) for at in steps)
 
 
 def test_postgres_refuses_any_write(postgres):

@@ -9,7 +9,7 @@ import pytest
 
 from threadglass import GraphError, InputError
 
-from ..support.app import ROOT, as_a_user
+from ..support.app import ROOT, as_a_user, python
 from ..support.graphs import SHOUT, chain, says, shout
 from ..support.reading import texts
 
@@ -135,6 +135,49 @@ def test_saving_reloads_and_an_error_keeps_the_last_good_graph(write, chat):
     assert thread.send("four").text == "FOUR"
     assert thread.adapter.problem is None
     assert texts(thread.messages())[1::2] == ["ONE", "Two", "Three", "FOUR"]
+
+
+@pytest.mark.parametrize(
+    ("line", "packages"),
+    [("from .parts import builder", []), ("from kit.parts import builder", ["src", "src/kit"])],
+)
+def test_imports_work_with_too_few_or_too_many_init_files(line, packages, write, chat):
+    for folder in packages:
+        write(f"{folder}/__init__.py")
+    write("src/kit/parts.py", SHOUT)
+    write("src/kit/flow.py", line)
+    assert chat("src/kit/flow.py:builder").send("hi").text == "HI"
+
+
+def test_with_no_name_it_takes_the_files_own_graph(write, chat):
+    write("helper.py", SHOUT.replace("upper", "title") + "sub = builder.compile()")
+    write("g.py", "from helper import sub" + SHOUT)
+    assert chat("g.py").send("hi").text == "HI"
+
+
+@pytest.mark.parametrize("module", ["tols", "langgraph.prebuild"])
+def test_a_slip_in_an_import_gets_no_advice_to_install_it(module, write, chat):
+    write("tools.py")
+    write("g.py", f"import {module}")
+    with pytest.raises(GraphError, match=f"No module named '{module}'$"):
+        chat("g.py")
+
+
+def test_a_thread_can_be_forked_after_its_node_is_renamed(write, chat):
+    write("g.py", SHOUT)
+    (thread := chat("g.py")).send("one")
+    write("g.py", SHOUT.replace("shout", "yell"))
+    thread.adapter.reload()
+    assert thread.fork("fork").send("two").text == "TWO"
+
+
+def test_the_terminal_runs_in_the_projects_folder_and_goes_on_after_a_pause(write):
+    write("prompt.txt", "shout")
+    write("g.py", SHOUT + "graph = builder.compile(interrupt_before=[open('prompt.txt').read()])")
+    config = write("langgraph.json", '{"graphs": {"g": "g.py:graph"}}')
+    result = python("-m", "agent", "chat", "--graph", config, input="hello\n\n\n")
+    assert "Paused before shout" in result.stderr
+    assert (result.returncode, result.stdout.split()) == (0, ["HELLO"])
 
 
 def test_a_state_class_survives_a_reload(write, chat):

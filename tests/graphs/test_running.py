@@ -2,13 +2,18 @@
 
 import asyncio
 import json
+import operator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, TypedDict
 
 import pytest
+from langchain_core.messages import RemoveMessage
 from langgraph.graph import START, StateGraph
+from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import interrupt
 from langsmith.utils import get_env_var
+from pydantic import BaseModel
 
 from threadglass import ConflictError, GraphError, InputError, Step, Token, ToolAnswered, ToolCalled
 
@@ -163,6 +168,64 @@ def test_nothing_is_traced_whatever_the_projects_env_says(write, chat):
         assert chat(".").send("hi").text == "False"
     finally:
         get_env_var.cache_clear()
+
+
+def test_a_node_that_returned_something_wrong_runs_again_on_retry(chat):
+    answers = ["not a list", ["mended"]]
+    thread = chat(chain(("a", lambda _: {"log": answers.pop(0)}), state=Notes))
+    with pytest.raises(GraphError, match=r"after the node a\. TypeError"):
+        thread.send({"topic": "x"})
+    thread.retry().result()
+    assert thread.turns()[0].fields == {"log": ["mended"]}
+
+
+def test_a_state_that_fails_validation_can_be_read_and_mended(chat):
+    class State(BaseModel):
+        n: int = 0
+
+    thread = chat(
+        chain(("a", lambda _: {"n": "many"}), ("b", lambda s: {"n": s.n + 1}), state=State)
+    )
+    with pytest.raises(GraphError, match=r"after the node a\. ValidationError"):
+        thread.send({"n": 1})
+    assert thread.turns()[0].fields == {"n": "many"}
+    thread.branches.update_state(thread.record().head, {"n": 5})
+    assert thread.retry().result().text == '{"n": 6}'
+
+
+def test_the_same_answer_twice_is_still_an_answer(chat):
+    class State(TypedDict):
+        question: str
+        answer: int
+
+    thread = chat(chain(("a", lambda _: {"answer": 42}), state=State))
+    assert [thread.send({"question": q}).text for q in "xy"] == ['{"answer": 42}'] * 2
+    assert [turn.fields for turn in thread.turns()] == [{"answer": 42}] * 2
+
+
+def test_a_reply_that_is_summarised_away_stays_in_the_chat(chat):
+    thread = chat(
+        chain(shout, ("trim", lambda _: {"messages": [RemoveMessage(REMOVE_ALL_MESSAGES)]}))
+    )
+    assert [thread.send(text).text for text in "ab"] == ["A", "B"]
+    assert [texts(turn.messages) for turn in thread.turns()] == [["A"], ["B"]]
+
+
+def test_messages_are_sent_as_the_schema_declares_them(chat):
+    class Dicts(TypedDict):
+        messages: Annotated[list[dict], operator.add]
+
+    class Strings(TypedDict):
+        messages: list[str]
+
+    def echo(state):
+        return {"messages": [{"role": "assistant", "content": state["messages"][-1]["content"]}]}
+
+    thread = chat(chain(echo, state=Dicts))
+    assert [thread.send("hi").text for _ in range(2)] == ["hi", "hi"]
+    assert [[m.type for m in turn.messages] for turn in thread.turns()] == [["ai"], ["ai"]]
+    thread = chat(chain(("join", lambda s: {"messages": ["".join(s["messages"])]}), state=Strings))
+    assert thread.send({"messages": ["a", "b"]}).text == "ab"
 
 
 def test_breakpoints_and_stepping(chat):

@@ -1,5 +1,6 @@
 """The store that a graph of your own is given."""
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
@@ -96,6 +97,16 @@ def test_erasing_a_user_removes_what_their_runs_wrote(open_workspace):
     assert sorted(item.value["text"] for item in workspace.store.search(())) == ["bobs", "newer"]
     files = workspace.settings.home.glob("threadglass.db*")
     assert not any(b"marzipan" in file.read_bytes() for file in files)
+
+
+def test_a_write_from_a_nodes_own_thread_is_that_users(open_workspace):
+    def in_a_pool(state, store):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(store.put, ("notes",), "k", {"text": "hi"}).result()
+
+    workspace = open_workspace(graph=chain(in_a_pool))
+    workspace.user("alice").thread("t").send("go")
+    assert held(workspace.store) == {("notes", "k"): ("hi", "alice")}
 
 
 def test_a_student_edits_only_what_their_own_runs_wrote(open_workspace):

@@ -4,13 +4,16 @@ import base64
 import json
 import lzma
 from dataclasses import dataclass
+from datetime import date
 from itertools import count
 from typing import TypedDict
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
+from langchain_core.prompt_values import StringPromptValue
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command, Send
 
 from threadglass import InputError, to_json, to_markdown
 from threadglass.agent.checkpoints.diff import ABSENT, diff
@@ -81,6 +84,45 @@ def test_the_node_of_an_edit_decides_what_runs_next(chat):
         thread.branches.update_state(after_a.id, {"nope": 1})
 
 
+@pytest.mark.parametrize("how", ["parallel", "goto", "send"])
+def test_by_default_an_edit_leaves_the_same_nodes_to_run(how, chat):
+    builder = StateGraph(Notes)
+    for name in ("b, and", "c", "d"):
+        builder.add_node(*logs(name))
+    goto = {"goto": ["c", "d"], "send": ["c", Send("d", {"topic": "z"})]}.get(how, [])
+    builder.add_node("a", lambda _: Command(goto=goto)).add_edge(START, "a")
+    if how == "parallel":
+        builder.add_edge(START, "b, and").add_edge("a", "c").add_edge("b, and", "d")
+    (thread := chat(builder)).configure(breakpoints=["c"])
+    thread.send({"topic": "x"})
+    for topic in "yz":
+        edited = thread.branches.update_state(thread.record().head, {"topic": topic})
+        assert sorted(edited.next.split(", ")) == ["c", "d"]
+    thread.retry().result()
+    assert thread.turns()[0].fields["log"][-2:] == ["c z", "d z"]
+
+
+def test_by_default_a_conditional_edge_chooses_again(chat):
+    builder = chain(logs("a"), state=Notes).add_node(*logs("x")).add_node(*logs("y"))
+    (thread := chat(builder.add_conditional_edges("a", lambda s: s["topic"], ["x", "y"]))).send(
+        {"topic": "x"}
+    )
+    [after_a] = thread.timeline.find(node="a")
+    assert thread.branches.update_state(after_a.id, {"topic": "y"}).next == "y"
+
+
+def test_an_edit_as_json_keeps_the_objects_that_it_did_not_change(chat):
+    class State(TypedDict):
+        data: dict
+
+    (thread := chat(chain(("a", lambda _: {"data": {"day": date.min, "n": 1}}), state=State))).send(
+        {}
+    )
+    edit = {"data": {"day": "0001-01-01", "n": 2}}
+    thread.branches.update_state(thread.record().head, edit, replace=True)
+    assert thread.turns()[0].fields == {"data": {"day": date.min, "n": 2}}
+
+
 @pytest.mark.parametrize("state", [MessagesState, Appended])
 def test_editing_a_message_does_not_repeat_the_others(state, chat):
     (thread := chat(chain(shout, state=state))).send("hi")
@@ -135,28 +177,21 @@ def test_a_diff_names_each_change():
     ]
 
 
-MADE = []
-
-
 @dataclass
 class Undeclared:
     word: str
 
-    def __post_init__(self):
-        MADE.append(self.word)
 
-
-def test_an_import_makes_only_the_classes_that_the_state_declares(open_workspace):
+def test_an_import_makes_the_users_own_classes_and_no_librarys(open_workspace):
     class State(TypedDict):
         topic: object
 
-    graph = chain(("make", lambda state: {"topic": Undeclared("x")}), state=State)
-    alice = open_workspace(graph=graph).user("alice")
+    made = [Undeclared("x"), StringPromptValue(text="y")]
+    alice = open_workspace(graph=chain(("make", lambda _: {"topic": made}), state=State)).user("a")
     alice.thread("t").send({"topic": 1})
-    file = to_json(alice.thread("t")).encode()
-    MADE.clear()
-    copy = alice.import_thread(file, "copy")
-    assert (copy.turns()[0].fields, MADE) == ({"topic": {"word": "x"}}, [])
+    assert alice.thread("t").turns()[0].fields == {"topic": made}
+    copy = alice.import_thread(to_json(alice.thread("t")).encode(), "copy")
+    assert copy.turns()[0].fields == {"topic": [made[0], made[1].model_dump()]}
 
 
 @pytest.mark.parametrize("data", [b"", b"\0" * 7 + b"\1x", b"\xff" * 9], ids=repr)

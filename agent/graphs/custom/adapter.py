@@ -5,11 +5,14 @@ import json
 import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, NoReturn, cast
 
 from langchain_core.messages import BaseMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.graph import START, add_messages
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command
 from pydantic import ValidationError
@@ -17,26 +20,27 @@ from typing_extensions import is_typeddict
 
 from ...approval import Approval
 from ...background.event_loop import BackgroundLoop
+from ...checkpoints.history import SavedCheckpoint
 from ...errors import GraphError, InputError, StorageError
 from ...events import Reply
 from ...memory.memories import Memories
 from ...messages.chat import replies_in
 from ...messages.notes import Ending, notes_of
-from ...messages.values import changed_fields, messages_in, plain_value
+from ...messages.values import messages_in, plain_value
 from ...settings import Settings
 from ...storage.backend import Backend
 from ...storage.error_messages import cause_of
 from ...text.ids import new_id
 from ...thread_options import ThreadOptions
-from ...threads.catalogue.checkpoint_row import CheckpointCollector, config_for
+from ...threads.catalogue.checkpoint_row import CheckpointCollector, NewCheckpoint, config_for
 from ...threads.catalogue.threads import ThreadRecord
 from ...threads.graph_adapter import GraphSchema
-from ...threads.langgraph_internals import Compiled
+from ...threads.langgraph_internals import ERROR, INTERRUPT, Compiled
 from ...threads.runs.run import Run
 from .calls import STOPPED, Call, Recording, current_recording, save_calls
 from .explain import graph_error, own_places
 from .fields import WHOLE, StateField, fields_of, input_fields, input_type, takes_one_value
-from .reader import OUTPUT, QUESTION_ID, GraphCollector, as_fields
+from .reader import OUTPUT, QUESTION_ID, GraphCollector, as_fields, written_fields
 from .source import GraphSource, is_made_for_each_run, make_graph
 from .store import GraphStore
 from .stream import RunStream
@@ -113,7 +117,7 @@ class CustomAdapter:
         """Whether a typed message can be its input."""
         fields = input_fields(self.graph)
         if not takes_one_value(self.graph):
-            return "messages" in fields
+            return "messages" in fields and fields["messages"].item_type is not str
         return fields[WHOLE].hint in (str, Any) or "Message" in fields[WHOLE].label
 
     def context_fields(self) -> dict[str, StateField]:
@@ -144,6 +148,9 @@ class CustomAdapter:
         fields, message = input_fields(self.graph), HumanMessage(question.text, id=question.id)
         if not notes_of(question).get("is_input"):
             if not takes_one_value(self.graph):
+                reducer = getattr(self.graph.channels.get("messages"), "operator", None)
+                if fields["messages"].item_type is dict and reducer is not add_messages:
+                    return {"messages": [{"role": "user", "content": question.text}]}
                 return {"messages": [message]}
             is_list = "Message" in fields[WHOLE].label or hasattr(self.graph, "builder")
             return [message] if is_list else question.text
@@ -167,7 +174,7 @@ class CustomAdapter:
         collector: CheckpointCollector | None,
     ) -> tuple[Reply, Approval | None]:
         collector = cast(GraphCollector, collector)
-        before, recording = collector.values, Recording(context.record, run.signal)
+        recording = Recording(context.record, run.signal)
         events, recorded = RunStream(run, collector), current_recording.set(recording)
         try:
             has_ended = await self._until_stopped(run, events, config, context, recording)
@@ -175,7 +182,10 @@ class CustomAdapter:
             is_storage = cause_of(error) and not own_places(error)
             if is_storage or isinstance(error, asyncio.CancelledError | StorageError):
                 raise
-            doing = f"The node {events.failed} failed" if events.failed else "The graph failed"
+            after = f" after the node {events.ended}" if events.ended else ""
+            doing = (
+                f"The node {events.failed} failed" if events.failed else f"The graph failed{after}"
+            )
             raise graph_error(error, doing) from error
         finally:
             current_recording.reset(recorded)
@@ -186,7 +196,11 @@ class CustomAdapter:
                 made = [*recording.calls]
                 await asyncio.to_thread(save_calls, self.backend.catalogue, context.record, made)
         asked = [*events.interrupts.values()] if has_ended else []
-        text = _answer(messages, before, collector, recording.calls)
+        text = _last_words(messages, run.saved, recording.calls)
+        if not text and collector.last:
+            start = next((s.checkpoint.id for s in run.saved if s.checkpoint.node == START), run.at)
+            between = context.record.key, start, collector.last.id, collector.values
+            text = _as_reply(await written_fields(self.backend.checkpointer, *between))
         is_paused = bool(collector.last and collector.last.next)
         is_stopped = not has_ended or (is_paused and run.signal.is_set())
         ending: Ending = "stopped" if is_stopped else "paused" if is_paused else "complete"
@@ -239,7 +253,8 @@ class CustomAdapter:
         else:
             # With a checkpoint_id, LangGraph would run again what had finished before the pause.
             newest = await self.backend.checkpointer.aget_tuple(config_for(context.record.key))
-            if newest and newest.checkpoint["id"] == run.at:
+            is_newest = newest and newest.checkpoint["id"] == run.at
+            if newest and is_newest and not (context.record.problem and _has_all_writes(newest)):
                 del address["checkpoint_id"]
         values, typed = self._typed(context.values)
         config = {"configurable": values | address, "callbacks": [recording]}
@@ -252,6 +267,8 @@ class CustomAdapter:
                 made = make_graph(self._exported, graph.checkpointer, self.store, config, typed)
                 graph = self._ours(await stack.enter_async_context(made))
             stops = [*stops, *graph.interrupt_before_nodes]
+            graph = copy(graph)
+            graph.store = self.store.for_this_run()
             stream: Any = graph.astream(
                 start,
                 config,
@@ -292,17 +309,25 @@ class CustomAdapter:
         return graph.copy({"checkpointer": self.backend.checkpointer, "store": self.store})
 
 
-def _answer(
-    messages: Sequence[BaseMessage], before: Any, collector: GraphCollector, calls: list[Call]
+def _has_all_writes(saved: CheckpointTuple) -> bool:
+    """If so and the step still failed, a node returned something wrong, and must run again."""
+    writes = saved.pending_writes or ()
+    ended = {task for task, channel, _ in writes if channel not in (ERROR, INTERRUPT, "__resume__")}
+    return len(ended) >= len(SavedCheckpoint(saved).next)
+
+
+def _last_words(
+    before: Sequence[BaseMessage], saved: list[NewCheckpoint], calls: list[Call]
 ) -> str:
-    """The last new reply. Else the words of a stopped model, or the fields that changed."""
-    if cut := [call.result.text for call in calls if call.error == STOPPED and call.result.text]:
-        return str(cut[-1])
-    old = {message.id for message in messages}
-    new = [m.text for m in replies_in(collector.messages) if m.id not in old and m.text]
-    if new or not (fields := changed_fields(before, collector.values)):
-        return str(new[-1]) if new else ""
+    """Those of a model that was stopped, or else of the last new reply."""
+    cut = [call.result.text for call in calls if call.error == STOPPED]
+    old = {message.id for message in before} | {step.checkpoint.id for step in saved}
+    new = [m.text for step in saved for m in replies_in(step.added) if m.id not in old]
+    return str(next(filter(None, reversed(new + cut)), ""))
+
+
+def _as_reply(fields: dict[str, Any]) -> str:
     only = fields.get(OUTPUT) if len(fields) == 1 else None
     if isinstance(only, str | BaseMessage):
         return only if isinstance(only, str) else str(only.text)
-    return json.dumps(plain_value(fields), ensure_ascii=False)
+    return json.dumps(plain_value(fields), ensure_ascii=False) if fields else ""

@@ -1,24 +1,54 @@
 """Going back in a thread of a graph of your own. It goes by checkpoints, whatever the state is."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from langgraph.channels import BinaryOperatorAggregate, DeltaChannel
 from langgraph.graph import START
-from langgraph.types import Overwrite
+from langgraph.types import Command, Overwrite, StateUpdate
 
+from ...checkpoints.history import SavedCheckpoint
 from ...errors import InputError, NotFoundError, StorageError
+from ...messages.values import plain_value
 from ...text.validation import clean_text
 from ...threads.base import MAX_MESSAGE_LENGTH
-from ...threads.catalogue.checkpoint_row import NOT_NODES, CheckpointRow, config_for, nodes_in
+from ...threads.catalogue.checkpoint_row import CheckpointRow, config_for
 from ...threads.runs.run import Run
 from ...threads.time_travel.branches import Branches
 from .explain import graph_error
 from .fields import state_fields
+from .reader import AS_NODES
 
 if TYPE_CHECKING:
     from .thread import GraphThread
+
+
+def _still_to_run(graph: Any, nodes: list[str], saved: SavedCheckpoint) -> list[Any]:
+    """What was next, as by `Command(goto=…)`. What a conditional edge chose is chosen again."""
+    branches = [b for node in nodes for b in graph.builder.branches.get(node, {}).values()]
+    chosen = {end for branch in branches for end in (branch.ends or {}).values()} | {START}
+    if any(branch.ends is None for branch in branches):
+        return []
+    pending: list[Any] = [*saved.triggered, *saved.sends]
+    return [each for each in pending if getattr(each, "node", each) not in chosen]
+
+
+def _keeping(old: Any, new: Any) -> Any:
+    """`new` was edited as plain JSON. Its unchanged parts stay the objects that they were."""
+    if _as_json(old) == _as_json(new):
+        return old
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: _keeping(old.get(name), value) for name, value in new.items()}
+    if isinstance(old, list) and isinstance(new, list):
+        unchanged = {_as_json(item): item for item in old}
+        return [unchanged.get(_as_json(item), item) for item in new]
+    return new
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(plain_value(value))
 
 
 @dataclass
@@ -58,23 +88,28 @@ class GraphBranches(Branches):
         next. The values go through the fields' reducers, unless they `replace` the fields."""
         record, adapter = self._thread.idle(), self._thread.adapter
         adapter.reload()
-        graph, step, fields = (
-            adapter.graph,
-            self._thread.checkpoint(at),
-            state_fields(adapter.graph),
-        )
-        if unknown := values.keys() - fields.keys():
+        graph, old = self._thread.lenient_graph, self._thread.state(at).values
+        if unknown := values.keys() - (fields := state_fields(graph)).keys():
             raise InputError(f"The state has no field called {', '.join(sorted(unknown))}.")
-        if (node := as_node or self.last_node(step)) not in graph.nodes:
-            raise InputError(f"The graph has no node called {node}.")
-        update = {name: fields[name].convert(value) for name, value in values.items()}
-        for name in update if replace else ():
-            if isinstance(graph.channels[name], BinaryOperatorAggregate | DeltaChannel):
+        nodes = [as_node] if as_node else self._nodes_that_made(at)
+        if unknown := {*nodes} - graph.nodes.keys():
+            raise InputError(f"The graph has no node called {', '.join(sorted(unknown))}.")
+        update = {}
+        for name, value in values.items():
+            update[name] = fields[name].convert(
+                _keeping(old.get(name), value) if replace else value
+            )
+            if replace and isinstance(graph.channels[name], BinaryOperatorAggregate | DeltaChannel):
                 update[name] = Overwrite(update[name])
+        goto = [] if as_node else _still_to_run(graph, nodes, self._thread.history().get(at))
+        command: Any = Command(update=update, goto=goto)
+        writes = [StateUpdate(command, nodes[0])]
+        writes += [StateUpdate(None, node) for node in nodes[1:]]
+        config = config_for(record.key, at) | {"metadata": {AS_NODES: json.dumps(nodes)}}
 
         async def write() -> None:
             try:
-                await graph.aupdate_state(config_for(record.key, at), update, node)
+                await graph.abulk_update_state(config, [writes])
             except StorageError:
                 raise
             except Exception as error:
@@ -102,8 +137,14 @@ class GraphBranches(Branches):
         kept = messages[: position + 1] if drop_later else messages
         return self.update_state(at, {"messages": kept}, as_node, replace=True)
 
-    def last_node(self, step: CheckpointRow) -> str:
-        """The node that ran last. Writing as that one leaves the graph where it is."""
-        while step.node in NOT_NODES and step.node != "input" and step.parent:
-            step = self._thread.checkpoint(step.parent)
-        return START if step.node in NOT_NODES else nodes_in(step.node)[-1]
+    def _nodes_that_made(self, at: str) -> list[str]:
+        history = self._thread.history()
+        saved = history.get(at)
+        while parent := history.parent_of(saved):
+            if nodes := saved.raw.metadata.get(AS_NODES):
+                return [*json.loads(str(nodes))]
+            if saved.source in ("loop", "input"):
+                ran = history.nodes_run(saved, parent) if saved.source == "loop" else []
+                return [*dict.fromkeys(ran)] or [START]
+            saved = parent
+        return [START]

@@ -5,6 +5,7 @@ import shlex
 import sys
 import sysconfig
 import traceback
+from difflib import get_close_matches
 from pathlib import Path
 
 from ... import APP_FOLDER
@@ -49,15 +50,19 @@ def graph_error(error: BaseException, doing: str) -> GraphError:
     text = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())
     cause = f"{type(error).__name__}: {text:.600}" if text else type(error).__name__
     if isinstance(error, ModuleNotFoundError) and error.name:
-        cause = _missing(error.name) or cause
+        cause = _missing(error.name, [Path(file) for file, _ in own_places(error)]) or cause
     return GraphError(f"{doing}{where}. {cause}")
 
 
-def _missing(module: str) -> str | None:
+def _missing(module: str, files: list[Path]) -> str | None:
+    """None if it is more likely a slip. The advice must not lead to a stranger's package."""
     top = module.partition(".")[0]
-    if top in sys.modules and is_own_file(getattr(sys.modules[top], "__file__", None) or "<"):
-        return None  # one of the project's own files is missing
-    name = module if top in ("langgraph", "google", "azure") else top
+    is_extra = module.startswith(("langgraph.checkpoint.", "google.", "azure."))
+    nearby = {*(part for file in files for part in file.parts)}
+    nearby |= {other.stem for file in files for other in file.parent.glob("*.py")}
+    if not is_extra and (top != module or get_close_matches(top, nearby, cutoff=0.85)):
+        return None
+    name = module if is_extra else top
     package = PACKAGES.get(name, re.sub(r"[._]", "-", name))
     command = shlex.join([sys.executable, "-m", "pip", "install", package])
     return f"It needs the package {package}. Install it with: {command}"

@@ -35,6 +35,13 @@ class StateField:
         return tuple(kind for kind in kinds if kind is not type(None))
 
     @property
+    def item_type(self) -> Any:
+        """`str` for `str` and `list[str]`, and `dict` for `list[dict[str, str]]`."""
+        [kind, *others] = self.kinds or [None]
+        [item, *_] = typing.get_args(kind) or [kind]
+        return None if others else typing.get_origin(item) or item
+
+    @property
     def choices(self) -> list[Any]:
         [kind, *others] = self.kinds or [None]
         if isinstance(kind, type) and issubclass(kind, Enum) and not others:
@@ -59,9 +66,9 @@ class StateField:
 
     def convert(self, value: Any) -> Any:
         """From plain JSON to the type that the graph declares."""
-        if self.name == "messages" and isinstance(value, list):
+        if self.name == "messages" and self.item_type not in (str, dict):
             with suppress(ValueError, TypeError, LookupError, NotImplementedError):
-                return convert_to_messages(value)
+                return convert_to_messages(value if isinstance(value, list) else [value])
         try:
             converted = TypeAdapter(self.hint).validate_python(value)
         except (PydanticUserError, TypeError, NameError):

@@ -22,8 +22,9 @@ from ...text.read_file import MAX_BYTES
 from ...thread_options import ThreadOptions
 from ...threads.catalogue.checkpoint_row import config_for
 from ...threads.files.schema import FileModel
-from ...threads.langgraph_internals import Compiled, declared_classes, serializer, time_of
+from ...threads.langgraph_internals import Compiled, serializer, time_of
 from ...threads.read_state import UNREADABLE
+from .classes import classes_of
 from .reader import own_metadata
 
 KIND = "graph-thread"
@@ -59,7 +60,7 @@ class _Checkpoint(BaseModel, extra="allow"):
 
 class _Metadata(BaseModel):
     source: Literal["input", "loop", "update", "fork"]
-    step: int = Field(ge=-1, lt=2**31)
+    step: int = Field(ge=-2, lt=2**31)
 
 
 _ENTRY = TypeAdapter(tuple[str, str | None, _Checkpoint, _Metadata, list[tuple[str, str, Any]]])
@@ -77,9 +78,7 @@ def pack(saved: Iterable[CheckpointTuple], serde: SerializerProtocol) -> str:
 
 
 def unpack(data: str, graph: Compiled) -> Iterator[CheckpointTuple]:
-    """It makes objects only of the classes that the graph's state declares."""
-    declared, left = declared_classes(graph), MAX_BYTES
-    serde = serializer(lambda module, name: (module, name) in declared)
+    serde, left = serializer(classes_of(graph)), MAX_BYTES
     try:
         with lzma.open(io.BytesIO(base64.b64decode(data))) as file:
             while size := int.from_bytes(file.read(8)):

@@ -57,6 +57,11 @@ class Project:
         self._is_stale = False
         self._read_config()
 
+    def enter_folder(self) -> None:
+        """As `langgraph dev` does, so that the graph finds its own files."""
+        if self._config_file:
+            os.chdir(self.folder)
+
     def key(self, name: str) -> str:
         """Names the graph's data folder. It changes if the graph is moved."""
         source, attribute = _split(self.graphs[name])
@@ -138,8 +143,8 @@ class Project:
         else:
             module = self._import_module(source)
         names = vars(module)
-        graphs = [k for kind in (Pregel, StateGraph) for k in names if isinstance(names[k], kind)]
-        if not hasattr(module, attribute := attribute or next(iter(graphs), "graph")):
+        graphs = [name for name, value in names.items() if isinstance(value, Pregel | StateGraph)]
+        if not hasattr(module, attribute := attribute or ["graph", *graphs][-1]):
             hint = f" Its graphs are: {', '.join(graphs)}." if graphs else ""
             raise GraphError(f"{Path(source).name} has nothing called {attribute}.{hint}")
         return getattr(module, attribute)
@@ -160,10 +165,13 @@ class Project:
             raise GraphError(f"There is no file {file}.")
         # In a package it is imported by its full name, so that its relative imports work.
         root = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+        dots = re.findall(rb"(?m)^\s*from (\.+)", file.read_bytes())
+        root = min(root, file.parents[min(max(map(len, dots), default=0), len(file.parents) - 1)])
         self._add_path(root)
         name = ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
         if root != file.parent:
-            self._add_path(file.parent, last=True)  # for `import tools`, as when it is run there
+            for folder in file.parents[: file.parents.index(root)]:
+                self._add_path(folder, last=True)  # for `import tools`, as when it is run there
             return importlib.import_module(name)
         if name in sys.modules and getattr(sys.modules[name], "__file__", None) != str(file):
             name = f"{name}_graph"  # a file called email.py, say

@@ -53,7 +53,16 @@ class GraphSource:
         return index | {"embed": self.project.load(embed)} if ".py:" in embed else index
 
 
+def enter_project(target: str) -> GraphSource:
+    """For a program that only runs this graph. It changes the current folder."""
+    project, name = find_project(target)
+    project.enter_folder()
+    return GraphSource(name, project.key(name), project)
+
+
 def source_of(graph: Any) -> GraphSource:
+    if isinstance(graph, GraphSource):
+        return graph
     if isinstance(graph, str | Path):
         project, name = find_project(str(graph))
         return GraphSource(name, project.key(name), project)

@@ -11,6 +11,8 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import Context, copy_context
+from copy import copy
 from functools import cache
 from hashlib import sha256
 from typing import Any, cast
@@ -53,14 +55,21 @@ class GraphStore(BaseStore):
     def __init__(self, backend: Backend) -> None:
         self.history = StoreHistory(backend.catalogue)
         self.index_config: Any = None
+        self.context: Context | None = None
         self._inner = backend.store
         self._locks = threading.RLock(), backend.lock("store")
         with self._locked():
             if last := self.history.last():
                 self._inner.batch([PutOp(last.namespace, last.key, last.value)])
 
+    def for_this_run(self) -> "GraphStore":
+        """It knows whose run is calling, even from a thread that a node has started."""
+        (bound := copy(self)).context = copy_context()
+        return bound
+
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return [self._run(op) for op in ops]
+        context = self.context if self.context and not current_recording.get() else copy_context()
+        return [context.copy().run(self._run, op) for op in ops]
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         return await asyncio.to_thread(self.batch, ops)

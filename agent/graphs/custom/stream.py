@@ -4,6 +4,7 @@ import asyncio
 from typing import Any
 
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, ToolCall, ToolMessage
+from langgraph.graph import START
 
 from ...approval import Interruption
 from ...events import Event, Step, Token, ToolAnswered, ToolCalled
@@ -22,7 +23,7 @@ class RunStream:
         self._run, self._collector = run, collector
         self.interrupts: dict[str, Interruption] = {}
         self.has_started_a_node = asyncio.Event()
-        self.failed = ""  # the node
+        self.failed = self.ended = ""  # the node that raised, and the last one that returned
         self._tasks: dict[str, str] = {}  # the running ones of the outer graph
         self._calls: dict[str, ToolCall] = {}
         self._waiting: dict[str, list[Event | None]] = {}  # by message; None ends one
@@ -61,6 +62,7 @@ class RunStream:
         if is_start:
             self.has_started_a_node.set()
             self._run.emit(Step(node))
+        self.ended = "" if is_start or node == START else node
         self.failed = self.failed or (node if task.get("error") else "")
         for each in task.get("interrupts", ()):
             # The innermost node reports it first.

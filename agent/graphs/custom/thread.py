@@ -2,57 +2,41 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 from langgraph.checkpoint.base import CheckpointTuple
 
-from ...approval import Approval, Interruption
 from ...checkpoints.database import Database, DataOnly
 from ...checkpoints.history import History, SavedCheckpoint
 from ...errors import ConflictError, InputError, NotFoundError
 from ...messages.notes import with_notes
-from ...messages.values import changed_fields, plain_value
+from ...messages.values import plain_value
 from ...storage.schema import steps as steps_table
 from ...text.ids import new_id
-from ...text.preview import preview
 from ...text.validation import clean_text
 from ...thread_options import ThreadOptions
 from ...threads.base import MAX_MESSAGE_LENGTH
-from ...threads.catalogue.checkpoint_row import CheckpointRow, config_for
+from ...threads.catalogue.checkpoint_row import CheckpointRow
 from ...threads.catalogue.metadata import Metadata, clean_metadata
 from ...threads.catalogue.threads import ThreadRecord
 from ...threads.files.export import as_json, markdown_of, to_json, to_markdown
 from ...threads.files.validation import as_shape, read_json, title_of
-from ...threads.langgraph_internals import declared_classes
-from ...threads.read_state import UNREADABLE
+from ...threads.langgraph_internals import Compiled
 from ...threads.runs.run import Run
 from ...threads.thread import Thread
 from ...threads.time_travel.timeline import clean_tags
 from .adapter import EVERY_NODE, CustomAdapter
 from .branches import GraphBranches
 from .calls import Call, calls_from
+from .classes import classes_of
+from .copying import ThreadCopy
 from .fields import StateField, input_fields, takes_one_value
 from .files import KIND, GraphThreadFile, Labels, pack, unpack
-from .reader import GraphReader, own_metadata
+from .reader import GraphReader
 from .store_history import StoreItem
-
-
-@dataclass(frozen=True)
-class GraphTurn:
-    """One input, and what the graph made of it."""
-
-    question: HumanMessage  # its text, or its JSON
-    messages: list[BaseMessage]  # those that the turn added
-    fields: dict[str, Any]  # the other fields that it changed
-    steps: list[CheckpointRow]  # oldest first
-
-    @property
-    def start(self) -> CheckpointRow:
-        return self.steps[0]
+from .turns import GraphTurn, read_turns, steps_by_turn
 
 
 @dataclass(eq=False, repr=False)
@@ -64,6 +48,14 @@ class GraphThread(Thread):
         self.adapter = cast(CustomAdapter, self._graph)
         parts = self._graph.schema, self._tables.turns, self._writer
         self.branches: GraphBranches = GraphBranches(self, *parts)
+        self.copier = ThreadCopy(
+            self, self._loop, self.adapter, self._tables, self._reader, self._writer
+        )
+
+    @property
+    def lenient_graph(self) -> Compiled:
+        """For reading and editing a state, even one that is not valid."""
+        return self._reader.graph
 
     def model_in(self, record: ThreadRecord) -> str | None:
         return record.options.model
@@ -124,29 +116,11 @@ class GraphThread(Thread):
         return self.launch(record, Run.answering(waiting, dict(values)))
 
     def turns(self, limit: int | None = None, *, at: str | None = None) -> list[GraphTurn]:
-        """The last turns, oldest first. They also have messages that the graph has since
-        removed."""
+        """The last turns, oldest first, with any messages that the graph has since removed."""
         if (record := self.record()) is None or (tip := at or record.head) is None:
             return []
-        groups = self._steps_by_turn(record, self.checkpoint(tip).id, limit)
-        turns, before = [], self.state(groups[0][0].id)
-        if before.checkpoint.node != "input":  # copied from an app that keeps only some checkpoints
-            before = replace(before, messages=[], values={})
-        states = [self.state(steps[-1].id) for steps in groups]
-        now = {message.id: message for message in states[-1].messages}  # with any later edits
-        for steps, after in zip(groups, states, strict=True):
-            question = HumanMessage("", id=steps[0].id)
-            if steps[0].node == "input":
-                question = self._loop.call(self._reader.question_at(record, steps[0].id))
-            old = {question.id, *(message.id for message in before.messages)}
-            added = [now.get(m.id, m) for m in after.messages if m.id not in old]
-            if isinstance(edited := now.get(question.id), HumanMessage):
-                question = HumanMessage(edited.text, id=edited.id)
-            turns.append(
-                GraphTurn(question, added, changed_fields(before.values, after.values), steps)
-            )
-            before = after
-        return turns
+        groups = steps_by_turn(self._tables.checkpoints, record, self.checkpoint(tip).id, limit)
+        return self._loop.call(read_turns(self._reader, record, groups))
 
     def turn_with(self, message_id: str) -> GraphTurn:
         for depth in (8, None):
@@ -177,22 +151,21 @@ class GraphThread(Thread):
         has_gone_on = bool(table.where(record, steps_table.c.parent == tip, limit=1))
         saved = self.history().with_subgraphs([step.id for step in path], cut=has_gone_on)
         fork = replace(self, id=thread_id)
-        with fork.copying(saved, record.options, self._tables.threads.typed_title(record)):
+        with fork.copier.creating(saved, record.options, self._tables.threads.typed_title(record)):
             return fork
 
     def copy_from(self, database: Database, thread_id: str, at: str | None = None) -> None:
         """Creates this thread from one in another app's database, up to the checkpoint `at`."""
-        declared = declared_classes(self.adapter.graph)
-        history = database.history(thread_id, DataOnly(lambda *name: name in declared))
+        history = database.history(thread_id, DataOnly(classes_of(self.adapter.graph)))
         ids, newest = [], history.get()
         step: SavedCheckpoint | None = history.get(at)
         while step:
             ids.append(step.id)
             step = history.parent_of(step)
-        with self.copying(
+        with self.copier.creating(
             history.with_subgraphs(ids[::-1], cut=ids[0] != newest.id), ThreadOptions()
-        ):
-            pass
+        ) as record:
+            self.copier.check_nodes(record)
 
     def read_file(self, data: bytes) -> GraphThreadFile:
         return as_shape(GraphThreadFile, KIND, read_json(data))
@@ -206,92 +179,16 @@ class GraphThread(Thread):
                 yield each
 
         saved = counted(unpack(file.data, self.adapter.graph))
-        with self.copying(saved, file.options, title_of(file), file.metadata, file.head) as record:
+        with self.copier.creating(
+            saved, file.options, title_of(file), file.metadata, file.head
+        ) as record:
+            self.copier.check_nodes(record)
             turns = {row.id: row.turn for row in self._tables.checkpoints.where(record)}
             for labels in (each for each in file.checkpoints if each.id in turns):
                 if labels.tags:
                     self._tables.checkpoints.set_tags(record, labels.id, clean_tags(labels.tags))
                 if labels.metadata:
                     self._tables.turns.annotate(turns[labels.id], clean_metadata(labels.metadata))
-
-    @contextmanager
-    def copying(
-        self,
-        saved: Iterable[CheckpointTuple],
-        options: ThreadOptions,
-        title: str = "",
-        metadata: Metadata | None = None,
-        head: str | None = None,
-    ) -> Iterator[ThreadRecord]:
-        """Creates this thread from another's checkpoints, all or nothing."""
-        tables = self._tables
-        with self._writer.creating(self, options, title) as record:
-            ids = [*filter(None, (self._put(record, each) for each in saved))]
-            try:
-                rows = self._loop.call(self._reader.rows_for(record, ids))
-            except UNREADABLE as error:
-                raise InputError(f"This graph cannot read that thread ({error!s:.200}).") from error
-            if head and head not in ids:
-                raise InputError("The checkpoints in this file are damaged.")
-            ran = {node for id_ in ids[-1:] for node in self._nodes_seen(record, id_)}
-            if ran and not ran & {*self.adapter.nodes}:
-                names = ", ".join(sorted(ran))
-                raise InputError(f"That thread is another graph's: it has the nodes {names}.")
-            tables.checkpoints.record(record, rows, copied=True)
-            if head in ids and (row := tables.checkpoints.get(record, head or "")):
-                tables.turns.switch(tables.threads.reload(record) or record, row.turn)
-            yield record
-            asked = [step.messages[0].text for step in rows if step.messages]
-            tables.threads.reveal(
-                record,
-                title=title or preview(next(iter(asked), "")),
-                metadata=clean_metadata(metadata or {}),
-                approval=self._loop.call(self._waiting(tables.threads.reload(record) or record)),
-            )
-
-    def _put(self, record: ThreadRecord, raw: CheckpointTuple) -> str | None:
-        """Returns its id, unless it is a subgraph's."""
-        saver, step = self.adapter.backend.checkpointer, SavedCheckpoint(raw)
-        config = config_for(record.key, step.parent, step.subgraph)
-        metadata: Any = own_metadata(raw.metadata)
-        config = saver.put(config, raw.checkpoint, metadata, raw.checkpoint["channel_versions"])
-        for task, writes in groupby(raw.pending_writes or (), lambda write: write[0]):
-            saver.put_writes(config, [write[1:] for write in writes], task)
-        return None if step.subgraph else step.id
-
-    def _nodes_seen(self, record: ThreadRecord, at: str) -> list[str]:
-        backend = self.adapter.backend
-        saved = History(backend.checkpointer, record.key, backend.namespaces).get(at)
-        return [node for node in saved.raw.checkpoint["versions_seen"] if not node.startswith("__")]
-
-    async def _waiting(self, record: ThreadRecord) -> dict[str, Any] | None:
-        if record.head is None:
-            return None
-        state = await self.adapter.graph.aget_state(config_for(record.key, record.head))
-        asked = [
-            Interruption(id=each.id, node=task.name, value=plain_value(each.value))
-            for task in state.tasks
-            for each in task.interrupts
-            if task.result is None
-        ]
-        return Approval(id=new_id(), interrupts=asked).model_dump() if asked else None
-
-    def _steps_by_turn(
-        self, record: ThreadRecord, tip: str, limit: int | None
-    ) -> list[list[CheckpointRow]]:
-        depth = limit and limit * 8
-        while True:
-            path = self._tables.checkpoints.branch(record, tip, depth)[::-1]
-            groups: list[list[CheckpointRow]] = []
-            for step in path:
-                if step.node == "input" and groups and groups[-1][-1].node == "input":
-                    groups.pop()  # a first message that was edited
-                if step.node == "input" or not groups:
-                    groups.append([])
-                groups[-1].append(step)
-            if not limit or not depth or len(path) < depth or len(groups) > limit:
-                return groups[-limit:] if limit else groups
-            depth *= 4
 
 
 @to_json.register

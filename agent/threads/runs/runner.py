@@ -166,15 +166,18 @@ class Runner:
                     after, approval = await stream
             except Exception as error:
                 # A checkpoint is announced before it is saved, so after a fault ask what is there.
-                saved = await self._reader.unrecorded(record)
+                is_the_graphs = isinstance(error, GraphError)
+                saved = await self._reader.unrecorded(record, run.saved if is_the_graphs else ())
                 problem = None if run.adopted else describe(error)
                 # Sending it to a failing graph again would fail again.
-                sent = run.question if isinstance(error, GraphError) else None
+                sent = run.question if is_the_graphs else None
                 await asyncio.to_thread(finish, saved, problem=problem, sent=sent)
                 raise
             finally:
                 current_activity.reset(watching)
-            saved = await self._reader.unrecorded(record) if run.signal.is_set() else run.saved
+            saved = run.saved
+            if run.signal.is_set():
+                saved = await self._reader.unrecorded(record, saved)
             await asyncio.to_thread(finish, saved, approval=approval, sent=run.question)
         reply = self._graph.reply(after)
         run.emit(replace(reply, ending="waiting") if approval else reply)

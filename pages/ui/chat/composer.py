@@ -11,6 +11,7 @@ from threadglass import ThreadglassError
 
 from ...server.exactly_once import message_taken
 from ..common import PageContext, bound, plain
+from ..common.page_setup import scroll_to_end
 from ..models.picker import ModelChoice, draw_model_picker, model_label, pick_model
 from ..threads.menu import Dialogs, draw_thread_menu
 from .thread_view import ThreadView
@@ -67,7 +68,7 @@ def do_as_the_box_would(page: PageContext, chat: ThreadView) -> None:
     if refusal := take_refusal(page):
         st.error(plain(refusal[0]), icon=":material/error:")
     if chat.started:
-        st.html(f'<span data-scroll-once="{chat.stored_up_to} {len(chat.runs)}"></span>')
+        scroll_to_end(f"{chat.stored_up_to} {len(chat.runs)}")
 
 
 def _box(page: PageContext, name: str) -> str:

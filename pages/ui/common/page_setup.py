@@ -24,6 +24,11 @@ def set_up_page(layout: Layout) -> None:
         _redraw_after_a_restart()
 
 
+def scroll_to_end(mark: str) -> None:
+    """page.js does it, once for each new mark."""
+    st.html(f'<span data-scroll-once="{hash(mark)}"></span>')
+
+
 @st.fragment(run_every=3600)
 def _redraw_after_a_restart() -> None:
     """Only a page with a timer reconnects after a restart. Others would lose their next click."""

@@ -1,5 +1,6 @@
 """What each page of an opened database begins and ends with."""
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,11 +33,15 @@ class DatabasePage:
         return cast(T, _answer(self.database, self.version, method, *arguments))
 
     def find(self, phrase: str) -> list[Found]:
-        """It reads everything, so a database that is being written is not searched again."""
-        if st.session_state.get("found", [None])[0] != phrase:
+        """It reads everything. So in a busy database, it rests ten times as long as it took."""
+        last, version, until, found = st.session_state.get("found", (None, None, 0, []))
+        if last != phrase or (version != self.version and time.monotonic() > until):
+            started = time.monotonic()
             with st.spinner("Reading the database"):
-                st.session_state["found"] = phrase, self.database.find(phrase)
-        return cast(list[Found], st.session_state["found"][1])
+                found = self.database.find(phrase)
+            until = started + 10 * (time.monotonic() - started)
+            st.session_state["found"] = phrase, self.version, until, found
+        return cast(list[Found], found)
 
 
 @lru_cache(maxsize=16)
@@ -61,11 +66,13 @@ def latest_user() -> str:
 
 
 @st.fragment(run_every=2)
-def follow_writes(page: DatabasePage) -> None:
+def follow_writes(page: DatabasePage, is_searching: bool = False) -> None:
     # The first call is part of drawing the page. Were it to redraw, a busy database would never
     # rest.
     is_timer, st.session_state["drawn"] = st.session_state.get("drawn") is page, page
     if is_timer and st.query_params.to_dict() == page.address and not page.in_dialog:
         with suppress(StorageError):
-            if page.database.version() != page.version:
+            _, version, until, _ = st.session_state.get("found", (None, page.version, 0, []))
+            is_due = is_searching and version != page.version and time.monotonic() > until
+            if is_due or page.database.version() != page.version:
                 st.rerun()

@@ -10,7 +10,7 @@ import streamlit as st
 from langchain_core.messages import BaseMessage, HumanMessage
 
 from threadglass import Database, GraphThread, ThreadglassError
-from threadglass.agent.checkpoints.history import History, SavedCheckpoint
+from threadglass.agent.checkpoints.history import History, SavedCheckpoint, chat_field
 from threadglass.agent.messages.values import messages_in
 from threadglass.agent.text.preview import preview
 from threadglass.agent.threads.catalogue.checkpoint_row import name_nodes
@@ -18,7 +18,9 @@ from threadglass.agent.threads.catalogue.checkpoint_row import name_nodes
 from ...server.resources import graph_names, shared_workspace
 from ...server.routes import routes
 from ..common import button, dialog, errors_shown, limit_of, plain, row, show_more
+from ..common.page_setup import scroll_to_end
 from ..messages.stored import draw_any_messages, draw_question, reply_box
+from ..state.values import draw_value
 from .page import DatabasePage, latest_user
 
 THREADS_SHOWN = 12
@@ -48,7 +50,7 @@ def draw_thread_list(page: DatabasePage) -> str | None:
         with st.container(gap="xxsmall", key="rows-threads"):
             for id_, newest, count in threads[:limit]:
                 title = excerpts.get(id_) or _title(page.database, id_, newest) or id_
-                details = f"{plain(preview(id_, 16))} · {count:,} checkpoints"
+                details = f"{plain(preview(id_, 16))} · {count:,} checkpoint{'s' * (count != 1)}"
                 button(
                     f"{plain(preview(title, 28))}  \n:small[:gray[{details}]]",
                     st.query_params.from_dict,
@@ -69,7 +71,9 @@ def draw_thread_list(page: DatabasePage) -> str | None:
 def _title(database: Database, thread: str, newest: str) -> str:
     with suppress(ThreadglassError):
         history = database.history(thread)
-        messages = messages_in(history.values(history.get(newest)).get("messages"))
+        messages = messages_in(
+            (values := history.values(history.get(newest))).get(chat_field(values))
+        )
         return preview(next((m.text for m in messages if m.type == "human"), ""))
     return ""
 
@@ -81,21 +85,31 @@ def draw_chat(messages: Sequence[BaseMessage], thread: str) -> None:
     for is_human, group in groupby(messages[-limit:], lambda message: message.type == "human"):
         if is_human:
             for message in group:
-                draw_question(HumanMessage(message.text))  # without the other app's metadata
+                others = [f"[{b['type']}]" for b in message.content_blocks if b["type"] != "text"]
+                draw_question(HumanMessage(" ".join([message.text, *others])))
         else:
             with reply_box():
                 draw_any_messages([*group])
 
 
-def draw_actions(page: DatabasePage, history: History, saved: SavedCheckpoint) -> None:
+def draw_ending(page: DatabasePage, history: History, saved: SavedCheckpoint) -> None:
+    is_past = "checkpoint" in st.query_params
+    for task in [] if is_past else history.tasks(saved):
+        if task.error:
+            st.error(f"**{plain(task.node)}** failed: {plain(preview(task.error, 600))}")
+        for value in task.interrupts:
+            with st.container(border=True):
+                st.markdown(f":orange-badge[interrupt] **{plain(task.node)}** asks")
+                draw_value(value)
     with row(gap="xsmall"):
-        if "checkpoint" in st.query_params:
+        if is_past:
             st.markdown(f"**This is the thread at step {saved.step}.**")
             button("Back to the present", st.query_params.from_dict, {"thread": history.key})
         elif following := name_nodes(saved.next):
             st.markdown(f":orange-badge[unfinished] Next: {plain(following)}")
         if graph_names():
             button("Copy and continue", _copy, page, history.key, saved.id, type="primary")
+    scroll_to_end(saved.id)
 
 
 @dialog("Copy and continue")

@@ -1,5 +1,6 @@
 """The checkpoints of a thread in an opened database, and the drawer that shows one."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import streamlit as st
@@ -7,13 +8,14 @@ import streamlit as st
 from threadglass import CheckpointRow, DamageError, Database, TurnRow
 from threadglass.agent.checkpoints.history import History
 from threadglass.agent.messages.values import plain_value
+from threadglass.agent.threads.langgraph_internals import time_of
 
-from ..common import confirm, dialog, draw_tabs, limit_of
+from ..common import confirm, dialog, draw_tabs, limit_of, local_time
 from ..state.values import draw_diff, draw_fields, shortened
 from ..state.writes import draw_writes
 from ..timeline.branch_lanes import tree_picture
 from ..timeline.panel import tree_row
-from ..timeline.step_label import step_heading, step_label
+from ..timeline.step_label import step_choice, step_heading, step_label
 from .page import DatabasePage
 
 STEPS_SHOWN = 10
@@ -62,12 +64,14 @@ def _show(page: DatabasePage, history: History, step: CheckpointRow) -> None:
     confirm("Open the thread here", lambda: st.query_params.from_dict(address))
 
     def compare() -> None:
-        ids = [id_ for id_, _ in page.database.checkpoints(history.key)]
-        names = {id_: f"Checkpoint {len(ids) - n} · {id_[-12:]}" for n, id_ in enumerate(ids)}
-        del names[step.id]
-        index = None
-        if step.parent and step.parent in names:
-            names[step.parent], index = "The step before", [*names].index(step.parent)
+        names = {}
+        for n, (id_, _) in enumerate(page.database.checkpoints(history.key)):
+            names[id_] = f"An older one, saved {local_time(time_of(id_))} · {id_[-4:]}"
+            with suppress(DamageError):  # only those in the timeline have been read
+                if n < limit_of(f"checkpoints {history.key}", STEPS_SHOWN):
+                    names[id_] = step_choice(_row(page.database, history.key, id_))
+        names.pop(step.id, None)
+        index = [*names].index(step.parent) if step.parent in names else None
         if other := st.selectbox("What changed since", names, index, format_func=names.__getitem__):
             earlier = history.get(other)
             st.caption(f"From step {earlier.step} to step {saved.step}.")

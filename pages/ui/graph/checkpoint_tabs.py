@@ -32,19 +32,23 @@ def _draw_state(page: PageContext, snapshot: Snapshot) -> None:
 def _draw_editor(page: PageContext, snapshot: Snapshot) -> None:
     thread, step = page.graph_thread, snapshot.checkpoint
     fields, nodes = state_fields(thread.adapter.graph), [START, *thread.adapter.nodes]
-    last = thread.branches.last_node(step)
     with st.container(horizontal=True):
         name = st.selectbox("Field", fields)
         hint = "The graph goes on along this node's edges, as if it had just run."
-        node = st.selectbox("As node", nodes, nodes.index(last) if last in nodes else 0, help=hint)
-    if name == "messages" and snapshot.messages:
+        node = st.selectbox(
+            "As node", nodes, None, placeholder="Whatever made this step", help=hint
+        )
+    is_chat = name == "messages" and bool(snapshot.messages)
+    calls_tools = is_chat and bool(getattr(snapshot.messages[-1], "tool_calls", None))
+    if is_chat and not st.toggle("As JSON, to change a tool call or add a message", calls_tools):
         edit_message(page, snapshot, as_node=node)
         return
     field, value = fields[name], plain_value(snapshot.values.get(name))
     is_text = field.kinds == (str,)
     shown = (value or "") if is_text else json.dumps(value, ensure_ascii=False, indent=1)
     with st.form(f"edit field {name}", border=False):
-        text = st.text_area(f"Value ({plain(field.label)})", shown, "content")
+        height = min(68 + 24 * shown.count("\n"), 320)
+        text = st.text_area(f"Value ({plain(field.label)})", shown, height)
         is_added = st.checkbox("Pass it to the field's reducer, instead of replacing the value")
         update = partial(thread.branches.update_state, step.id, as_node=node, replace=not is_added)
         submit("Save on a new branch", lambda: update({name: field.parse(text)}), page.go)

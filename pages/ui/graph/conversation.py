@@ -9,9 +9,8 @@ import streamlit as st
 from threadglass import DamageError, NotFoundError, ThreadRecord
 from threadglass.agent.graphs.custom.calls import STOPPED
 from threadglass.agent.graphs.custom.reader import OUTPUT
-from threadglass.agent.graphs.custom.thread import GraphTurn
+from threadglass.agent.graphs.custom.turns import GraphTurn
 from threadglass.agent.messages.notes import notes_of
-from threadglass.agent.messages.values import plain_value
 from threadglass.agent.text.preview import preview
 from threadglass.agent.threads.catalogue.metadata import as_text
 
@@ -47,10 +46,9 @@ def draw_turns(page: PageContext, chat: ThreadView) -> GraphTurn | None:
     for turn in turns[-limit:]:
         if turn.question.text:
             draw_question(turn.question)
-        fields = _new_fields(turn)
-        with reply_box() if turn.messages or fields else st.container():
+        with reply_box() if turn.messages or turn.fields else st.container():
             draw_any_messages(turn.messages)
-            _draw_fields(fields, is_detail=bool(turn.messages))
+            _draw_fields(turn.fields, is_detail=bool(turn.messages))
             if not (goes_on and turn is turns[-1]):
                 with row():
                     if turn.question.id in alternatives:
@@ -59,16 +57,9 @@ def draw_turns(page: PageContext, chat: ThreadView) -> GraphTurn | None:
     return turns[-1] if turns else None
 
 
-def _new_fields(turn: GraphTurn) -> dict[str, Any]:
-    """Without those that only repeat the input."""
-    given = json.loads(turn.question.text) if notes_of(turn.question).get("is_input") else None
-    repeats = [*given.items()] if isinstance(given, dict) else []
-    return {k: value for k, value in turn.fields.items() if (k, plain_value(value)) not in repeats}
-
-
 def _draw_fields(fields: dict[str, Any], is_detail: bool) -> None:
     if fields and is_detail:
-        label = f"Also changed: {plain(preview(', '.join(fields)))}"
+        label = f"Also wrote: {plain(preview(', '.join(fields)))}"
         with st.expander(label, type="compact", icon=":material/data_object:"):
             draw_fields(fields)
     elif [*fields] == [OUTPUT] and isinstance(fields[OUTPUT], str):

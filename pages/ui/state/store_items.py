@@ -21,7 +21,7 @@ def choose_namespace(counts: Mapping[Namespace, int], key: str) -> tuple[Namespa
     totals = Counter[Namespace]({(): 0})
     for namespace, count in counts.items():
         totals.update({namespace[:depth]: count for depth in range(len(namespace) + 1)})
-    names = {"/".join(name): name for name in sorted(totals)}
+    names = {".".join(name): name for name in sorted(totals)}
 
     def branch(path: str) -> str:
         indent = "\u2003" * (len(name := names[path]) - 1)
@@ -30,7 +30,9 @@ def choose_namespace(counts: Mapping[Namespace, int], key: str) -> tuple[Namespa
     if len(names) <= MAX_BRANCHES:
         chosen = st.radio("Namespaces", names, format_func=branch, key=key)
     else:
-        chosen = st.selectbox("Namespaces", names, format_func=lambda p: p or "All", key=key)
+        chosen = st.selectbox(
+            "Namespaces", names, format_func=lambda p: "/".join(names[p]) or "All", key=key
+        )
     return names[chosen], totals[names[chosen]]
 
 

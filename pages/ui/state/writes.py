@@ -23,7 +23,11 @@ def draw_writes(history: History, saved: SavedCheckpoint) -> None:
     if saved.source == "input":
         st.markdown("**The input**")
         draw_value(saved.raw.checkpoint["channel_values"].get(START))
-    elif parent and not tasks:  # an edit, or an app that does not keep its nodes' writes
+    elif parent is None:
+        st.caption(
+            "The checkpoint before this one is not kept, and its nodes' writes went with it."
+        )
+    elif not tasks:  # an edit, or an app that does not keep its nodes' writes
         st.caption("What changed in this step:")
         draw_diff(history.values(parent), history.values(saved))
     begun = history.tasks(saved)

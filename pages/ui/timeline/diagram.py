@@ -60,7 +60,10 @@ def draw_diagram(
         style = "dashed" if is_conditional else "solid"
         lines.append(f"{numbers[source]} -> {numbers[target]} [style={style}]")
     about = f"The graph, with {', '.join(filled)} marked" if filled else "The graph"
-    st.graphviz_chart("digraph {\n" + "\n".join(lines) + "\n}", alt=about)
+    source = "digraph {\n" + "\n".join(lines) + "\n}"
+    # With a new key it is drawn anew. Streamlit would patch the old picture, and garble it.
+    with st.container(key=f"drawing-{letters}-{hash(source)}", horizontal_alignment="center"):
+        st.graphviz_chart(source, alt=about)
 
 
 def lighting(graph: Compiled, nodes: Collection[str]) -> str:

@@ -40,7 +40,6 @@ def draw_timeline(page: PageContext, *, running: bool) -> None:
     # A new turn resets which one is open: the newest, or none if there are branches to show.
     made_at, chosen = st.session_state.get(page.key("open turn"), (None, None))
     opened = chosen if made_at == newest else newest if len(current) == len(turns) else None
-    opened = None if running and made_at != newest else opened  # the running turn's steps are above
     steps = {turn.id: page.thread.timeline.steps(turn) for turn in turns if turn.id == opened}
     tags = page.thread.timeline.tags([turn.id for turn in turns])
 

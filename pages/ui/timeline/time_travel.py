@@ -12,7 +12,7 @@ from threadglass.agent.text.preview import preview
 
 from ..common import PageContext, button, download, plain, row, submit
 from ..state.values import kind_of, words_of
-from .step_label import NAMES
+from .step_label import step_choice
 
 LISTED = 8
 
@@ -33,21 +33,7 @@ def fork_form(page: PageContext, at: str | None = None, through: str | None = No
 
 def choose_step(page: PageContext, label: str, first: str | None, without: str = "") -> str | None:
     """Any checkpoint of the thread, on any branch."""
-    names = {
-        step.id: " · ".join(
-            filter(
-                None,
-                (
-                    f"Step {step.step}",
-                    NAMES.get(step.node, step.node),
-                    preview(step.added, 40),
-                    step.id[-4:],
-                ),
-            )
-        )
-        for step in page.thread.timeline.find()
-        if step.id != without
-    }
+    names = {s.id: step_choice(s) for s in page.thread.timeline.find() if s.id != without}
     index = [*names].index(first) if first in names else None
     look: dict[str, Any] = {"format_func": names.__getitem__, "placeholder": "Choose a checkpoint"}
     return st.selectbox(label, names, index, key=page.key(f"{label} {without}"), **look)
