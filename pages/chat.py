@@ -26,9 +26,10 @@ screen = ChatScreen(page, chat)
 def draw_saved() -> Transcript | None:
     draw_navigation(page)
     draw_threads(page)
-    screen.draw_timeline()
     with screen.messages:
-        return draw_stored(page, chat)
+        transcript = draw_stored(page, chat)
+    screen.draw_timeline()
+    return transcript
 
 
 transcript = screen.draw_unless_just_sent(draw_saved)

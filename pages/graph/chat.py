@@ -59,9 +59,10 @@ screen = ChatScreen(page, chat)
 def draw_saved() -> GraphTurn | None:
     draw_navigation(page)
     draw_threads(page)
-    screen.draw_timeline()
     with screen.messages:
-        return draw_turns(page, chat)
+        last_turn = draw_turns(page, chat)
+    screen.draw_timeline()
+    return last_turn
 
 
 last_turn = screen.draw_unless_just_sent(draw_saved)

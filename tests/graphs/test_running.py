@@ -9,7 +9,7 @@ from typing import Annotated, TypedDict
 
 import pytest
 from langchain_core.messages import RemoveMessage
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START, StateGraph, add_messages
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.types import interrupt
 from langsmith.utils import get_env_var
@@ -201,6 +201,15 @@ def test_the_same_answer_twice_is_still_an_answer(chat):
     thread = chat(chain(("a", lambda _: {"answer": 42}), state=State))
     assert [thread.send({"question": q}).text for q in "xy"] == ['{"answer": 42}'] * 2
     assert [turn.fields for turn in thread.turns()] == [{"answer": 42}] * 2
+
+
+def test_a_state_with_no_schema_of_fields(chat):
+    assert (
+        chat(chain(("a", lambda s: {"n": s["n"] + 1}), state=dict)).send({"n": 1}).text
+        == '{"n": 2}'
+    )
+    listed = chain(("b", lambda s: [("ai", "hello")]), state=Annotated[list, add_messages])
+    assert chat(listed).send("hi").text == "hello"
 
 
 def test_a_reply_that_is_summarised_away_stays_in_the_chat(chat):

@@ -51,7 +51,8 @@ class StateField:
 
     @property
     def label(self) -> str:
-        return re.sub(r"<class '|'>|\b[\w.]+\.|<enum '", "", str(self.hint))
+        label = re.sub(r"<class '|'>|\b[\w.]+\.|<enum '", "", str(self.hint))
+        return re.sub(r"Union\[AIMessage,.*Chunk\]", "AnyMessage", label)
 
     def parse(self, typed: str) -> Any:
         """Plain JSON from what a person typed. Text needs no quotes."""

@@ -34,6 +34,8 @@ OUTPUT = "output"  # the one field of a state that is not an object, as an @entr
 
 
 def as_fields(values: Any) -> dict[str, Any]:
+    if has_messages(values):
+        return {"messages": values}
     return values if isinstance(values, dict) else {} if values is None else {OUTPUT: values}
 
 
@@ -160,7 +162,8 @@ async def written_fields(
         return saved.checkpoint["channel_versions"] if saved else {}
 
     before, after = await versions(start), await versions(end)
-    channels = {name: END if END in after else name for name in values if name != "messages"}
+    whole = next((name for name in (END, "__root__") if name in after), None)  # one for all fields
+    channels = {name: whole or name for name in values if name != "messages"}
     return {
         n: values[n] for n, channel in channels.items() if before.get(channel) != after.get(channel)
     }

@@ -14,6 +14,7 @@ from ..common.markdown import reply_markdown
 from .stored import draw_tool_step, reply_box, thinking_panel
 
 FRAME_SECONDS = 0.04
+WAIT_SECONDS = 0.15  # for an event, before the rest of the page is brought up to date
 # A page that has just opened fills in its widgets only between frames, so it needs long pauses.
 OPENING_PAUSES = (1.0, 1.0, 2.0, 0.5)
 # The end of a text that may still turn out to be a formula, an image or a product.
@@ -42,7 +43,7 @@ class Feed:
         done = not self._waits
         while not self._ready and not done:
             self._on_frame()
-            events, done = self._run.read(self._position, FRAME_SECONDS if self._meanwhile else 0.2)
+            events, done = self._run.read(self._position, WAIT_SECONDS)
             if not events:
                 self.pause()
             self._position += len(events)

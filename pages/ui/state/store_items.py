@@ -25,7 +25,7 @@ def choose_namespace(counts: Mapping[Namespace, int], key: str) -> tuple[Namespa
 
     def branch(path: str) -> str:
         indent = "\u2003" * (len(name := names[path]) - 1)
-        return f"{indent}└ {plain(preview(name[-1], 30))}" if name else "All namespaces"
+        return f"{indent}└ {plain(preview(name[-1], 20))}" if name else "All namespaces"
 
     if len(names) <= MAX_BRANCHES:
         chosen = st.radio("Namespaces", names, format_func=branch, key=key)
