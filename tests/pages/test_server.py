@@ -104,3 +104,19 @@ def test_without_sign_in_a_reachable_server_serves_nobody():
     assert refusal.status_code == 403
     assert "while other computers can reach it" in refusal.text
     assert "--share" in refusal.text
+
+
+def test_a_late_request_does_not_undo_a_change_made_elsewhere(thread):
+    async def visit(app):
+        async with wire_tab(app, query=f"user=alice&thread={thread.id}") as tab:
+            await tab.rerun()
+            await tab.idle()
+            stale = {tab.switches["Memory"]: True}
+            thread.configure(memory=False)
+            for _ in ("the redraw", "a request that the browser sent before it saw that"):
+                await tab.rerun(switches=stale)
+                await tab.idle()
+
+    with App(forked=True) as app:
+        asyncio.run(visit(app))
+    assert not thread.options.memory

@@ -93,7 +93,9 @@ def test_format_2_is_upgraded_with_its_memories(open_workspace, database):
     with open_workspace() as workspace:
         memory = workspace.user("alice").memories.add({"seat": "window", "a": [1, None]})
     with psycopg.connect(database) as db:  # back to how format 2 had it
-        db.execute("DROP TABLE page_state; DROP INDEX threads_marked")
+        db.execute(
+            "DROP TABLE page_state, store_writes, calls, call_parts; DROP INDEX threads_marked"
+        )
         db.execute("ALTER TABLE sign_ins DROP COLUMN ended, DROP COLUMN seal")
         db.execute("ALTER TABLE memory_versions DROP COLUMN origin")
         db.execute("ALTER TABLE unlearned ADD COLUMN barred json")

@@ -15,16 +15,18 @@ class WireTab:
     def __init__(self, socket, query):
         self.socket, self.query = socket, query
         self.texts, self.errors, self.redirect, self.session = [], [], None, None
-        self._box, self._page, self._timers = None, "", {}
+        self._box, self._page, self._timers, self.switches = None, "", {}, {}
         self._changed, self._idle = asyncio.Event(), False
 
-    async def rerun(self, text=None, fragment=""):
+    async def rerun(self, text=None, fragment="", switches=()):
         request = BackMsg()
         state = request.rerun_script
         state.query_string, state.page_script_hash = self.query, self._page
         state.fragment_id, state.is_auto_rerun = fragment, bool(fragment)
         if text:
             state.widget_states.widgets.add(id=self._box).chat_input_value.data = text
+        for id_, is_on in dict(switches).items():
+            state.widget_states.widgets.add(id=id_, bool_value=is_on)
         self._idle &= bool(fragment)
         await self.socket.send(request.SerializeToString())
 
@@ -72,6 +74,7 @@ class WireTab:
             case "delta":
                 element = message.delta.new_element
                 self._box = element.chat_input.id or self._box
+                self.switches[element.checkbox.label] = element.checkbox.id
                 self.texts += filter(None, [element.markdown.body, element.text.body])
                 self.errors += filter(
                     None, [element.alert.body, element.toast.body, element.exception.message]

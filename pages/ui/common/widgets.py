@@ -46,8 +46,17 @@ def show_more(key: str, limit: int, label: str = "Show more") -> None:
 
 def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments that make a widget show a stored value, and store a new one."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": attempt, "args": (lambda: save(st.session_state[key]),)}
+    # If the value was changed elsewhere, this becomes a new widget. Else a request that was already
+    # on its way, with the old value, would count as the user's choice of it.
+    number = st.session_state.get(counter := f"{key} number", 0)
+    number += st.session_state.get(f"{key} {number}", value) != value
+    st.session_state.update({counter: number, (key := f"{key} {number}"): value})
+
+    def on_change() -> None:
+        if st.session_state[counter] == number:
+            attempt(save, st.session_state[key])
+
+    return {"key": key, "on_change": on_change}
 
 
 def attempt(action: Callable[..., object], *arguments: Any) -> None:
