@@ -42,6 +42,7 @@ def download(tab, label):
     return started.value
 
 
+@pytest.mark.slow
 def test_with_your_own_graphs_a_student_sees_only_what_their_runs_wrote(
     serve, visit, open_workspace
 ):
@@ -119,6 +120,7 @@ def test_a_student_is_who_they_signed_in_as_everywhere(app, student, workspace, 
     kim.shows("Join the class")
 
 
+@pytest.mark.slow
 def test_the_teacher_follows_and_manages_the_class(app, student, visit):
     code, secret = invitation(app)
     teacher = visit(app, "/class")

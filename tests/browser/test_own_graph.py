@@ -117,8 +117,8 @@ def test_stepping_stopping_editing_and_forking(serve, visit, ollama):
     tab.click("Continue")
     tab.shows("Forty")
     tab.click("Stop")
-    gate.set()
     tab.shows("These words are not in the state")
+    gate.set()
 
     tab.turn_menu(0, "Edit my message")
     tab.dialog.get_by_role("textbox").fill("Hello")

@@ -59,6 +59,11 @@ def bound(key: str, value: Any, save: Callable[[Any], object]) -> dict[str, Any]
     return {"key": key, "on_change": on_change}
 
 
+def bound_value(key: str) -> Any:
+    """For a callback: it includes a change that arrived with the same click."""
+    return st.session_state[f"{key} {st.session_state[f'{key} number']}"]
+
+
 def attempt(action: Callable[..., object], *arguments: Any) -> None:
     try:
         action(*arguments)

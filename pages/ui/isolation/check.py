@@ -20,6 +20,7 @@ from threadglass.agent.text.read_file import read_text
 
 from ..common import PageContext, attempt, bound, button, local_time, plain, row
 from ..common.jobs import Stage, discard, draw_progress, own_jobs
+from ..common.widgets import bound_value
 from ..models.picker import pick_sandbox_model
 from .report import draw_report
 
@@ -116,7 +117,7 @@ def _draw_files(page: PageContext, state: PageState, files: dict[str, str]) -> N
 
 
 def _start(page: PageContext, state: PageState, settings: Settings) -> None:
-    jobs, files, leak = own_jobs(page), state.get("scenarios", {}), st.session_state["set-up"]
+    jobs, files, leak = own_jobs(page), state.get("scenarios", {}), bound_value("set-up")
     scenarios, fault = _read(files)
     if fault or ("check" in jobs and jobs["check"].running):
         return

@@ -15,6 +15,7 @@ from ...server.routes import link
 from ..chat.composer import message_box
 from ..common import PageContext, bound, button, dialog, errors_shown, plain, row
 from ..common.sandboxes import lab_of
+from ..common.widgets import bound_value
 from ..messages.approval_form import draw_approval
 from ..messages.memory_notes import draw_recalled
 from ..messages.stored import draw_byline, draw_question, draw_reply, reply_box
@@ -190,7 +191,7 @@ def _trace(chat: PageContext) -> None:
 
 def _send(chats: dict[str, tuple[PageContext, str]], text: str) -> None:
     _change({})  # writes the choices into the address
-    wanted = [side for side in SIDES if st.session_state["send to"] in (side, "Both")]
+    wanted = [side for side in SIDES if bound_value("send to") in (side, "Both")]
     if missing := [side for side in wanted if side not in chats]:
         raise InputError(f"Nothing was sent: mend the {missing[0].lower()} side first.")
     sent: set[str] = set()  # if both sides show the same thread, it gets the message once
