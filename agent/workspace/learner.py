@@ -30,6 +30,10 @@ from .user import User
 
 log = logging.getLogger(__name__)
 
+# One whole transcript, by its last checkpoint. Reading it for each message of a backlog would take
+# a time that grows with the square of the thread's length.
+Folded = dict[str, dict[str | None, BaseMessage]]
+
 
 class Learner:
     def __init__(
@@ -45,6 +49,7 @@ class Learner:
         self._stop = StopSignal()
         self._task: asyncio.Task[None] | None = None
         self._halted = False
+        self._folded: Folded = {}
         self.failures = 0  # lets a page notice a new one
         runner.on_change = self._reconsider
 
@@ -106,13 +111,14 @@ class Learner:
                     await asyncio.to_thread(self._queue.fail, unread, describe(error))
                     self.failures += 1
         finally:
+            self._folded.clear()
             self._lock.release()
 
     async def _read(self, unread: QueuedMessage, stop: StopSignal) -> None:
         user = self._open_user(unread.user, unread.tenant)
         thread, memories = user.thread(unread.thread_id), user.memories
         is_wanted = partial(self._is_wanted, unread, thread)
-        found = await asyncio.to_thread(_find, unread, thread)
+        found = await asyncio.to_thread(_find, unread, thread, self._folded)
         if found is None or not await asyncio.to_thread(is_wanted):
             await asyncio.to_thread(self._queue.remove, unread)
             return
@@ -133,7 +139,9 @@ class Learner:
         return bool(record and thread.may_learn(record.options))
 
 
-def _find(unread: QueuedMessage, thread: Thread) -> tuple[UserMessage, list[BaseMessage]] | None:
+def _find(
+    unread: QueuedMessage, thread: Thread, folded: Folded
+) -> tuple[UserMessage, list[BaseMessage]] | None:
     """The message, and the thread's state. None if it was edited away, or the tool has read it."""
     record, memories = thread.record(), thread.memories
     if not (record and record.head) or memories.learned_from(unread.message_id) is not None:
@@ -143,7 +151,8 @@ def _find(unread: QueuedMessage, thread: Thread) -> tuple[UserMessage, list[Base
     for position, message in enumerate(state):
         if (message.id, message.text) == (unread.message_id, unread.text):
             return UserMessage(message, state[:position], source), state
-    for message in thread.transcript().messages:  # a summary may stand for it by now
-        if (message.id, message.text) == (unread.message_id, unread.text):
-            return UserMessage(message, [], source), state
-    return None
+    if record.head not in folded:  # a summary may stand for it by now
+        folded.clear()
+        folded[record.head] = {each.id: each for each in thread.transcript(at=record.head).messages}
+    old = folded[record.head].get(unread.message_id)
+    return (UserMessage(old, [], source), state) if old and old.text == unread.text else None

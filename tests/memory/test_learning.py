@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from threadglass import Decision
+from threadglass import Decision, Thread
 from threadglass.agent.cli.learning_score import read_cases
 from threadglass.agent.text.sentences import before_question, sentences
 
@@ -331,3 +331,28 @@ def test_with_remember_on_ask_first_the_background_only_proposes(alice, thread, 
     tell("I keep bees")
     assert alice.memories.list() == []
     assert texts(alice.memories.list(status="proposed")) == ["I keep bees"]
+
+
+def test_a_backlog_behind_summaries_reads_the_whole_thread_once(
+    open_workspace, ollama, monkeypatch
+):
+    workspace = open_workspace(context=2048)
+    workspace.learner.halt()
+    thread = workspace.user("alice").thread("long")
+    for number in range(12):
+        thread.send(f"I own boat {number}. " + "Filler. " * 120)
+    assert thread.transcript(1).summary
+    workspace.close()
+
+    ollama.knows("I own boat 0")
+    whole, transcript = [], Thread.transcript
+
+    def counted(self, turns=None, **more):
+        whole.extend([] if turns else [self.id])
+        return transcript(self, turns, **more)
+
+    monkeypatch.setattr(Thread, "transcript", counted)
+    workspace = open_workspace(context=2048)
+    workspace.learner.wake()
+    workspace.wait()
+    assert (whole, texts(workspace.user("alice").memories.list())) == (["long"], ["I own boat 0"])
