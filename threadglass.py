@@ -29,6 +29,9 @@ if TYPE_CHECKING:
     )
     from .agent.events import Event, InLine, Reply, Step, Thought, Token, ToolAnswered, ToolCalled
     from .agent.graphs.custom.thread import GraphThread
+    from .agent.isolation.api import check_isolation
+    from .agent.isolation.findings import Finding
+    from .agent.isolation.report import Report
     from .agent.memory.collection import MemoryCollection
     from .agent.memory.memory import Memory
     from .agent.settings import Settings

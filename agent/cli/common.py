@@ -58,11 +58,15 @@ def use_graph(
     """The options become settings, which is how the server and every command get them."""
     values = {"GRAPH": graph, "USER_KEY": user_key, "TENANT_KEY": tenant_key}
     if context:
-        if wrong := [pair for pair in context if not re.match(r"\w+=", pair)]:
-            raise InputError(f"Write --context as NAME=VALUE, not {wrong[0]}.")
-        given = dict(pair.split("=", 1) for pair in context)
+        given = named_values("--context", context)
         values["GRAPH_CONTEXT"] = json.dumps(settings().graph_context | given)
     os.environ.update({f"THREADGLASS_{name}": value for name, value in values.items() if value})
+
+
+def named_values(flag: str, pairs: list[str]) -> dict[str, str]:
+    if wrong := [pair for pair in pairs if not re.match(r"\w+=", pair)]:
+        raise InputError(f"Write {flag} as NAME=VALUE, not {wrong[0]}.")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def storage_settings() -> "threadglass.Settings":

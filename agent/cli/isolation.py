@@ -1,7 +1,9 @@
 """`check-isolation`."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -9,13 +11,27 @@ import threadglass
 from threadglass import InputError
 
 from ..errors import describe
-from .common import ModelOption, model_ready, read_bytes, settings, show, write_privately
+from .common import (
+    ContextOption,
+    GraphOption,
+    TenantKeyOption,
+    UserKeyOption,
+    model_ready,
+    named_values,
+    settings,
+    show,
+    use_graph,
+    write_privately,
+)
 
 if TYPE_CHECKING:
-    from ..isolation.report import Report
+    from threadglass import Report
 
 LeakName = Literal["shared-thread", "shared-namespace", "prefix-match", "no-checkpointer"]
-FAULTS_SHOWN = 12
+
+
+def _many(metavar: str, about: str) -> Any:
+    return typer.Option(metavar=metavar, help=f"{about} Repeatable.")
 
 
 def check_isolation(
@@ -24,28 +40,52 @@ def check_isolation(
         list[Path] | None, typer.Argument(help="TOML files to run instead.")
     ] = None,
     report: Annotated[
-        list[Path] | None, typer.Option(help="Write a .html, .json or .xml file. Repeatable.")
+        list[Path] | None, _many("FILE", "Write a .html, .json or .xml file.")
     ] = None,
     leak: Annotated[
         LeakName | None, typer.Option(help="Check a broken set-up, to see it fail.")
     ] = None,
-    graph: Annotated[str | None, typer.Option(help="A graph of your own: module:factory.")] = None,
-    model: ModelOption = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            help="A model for the built-in agent. With --graph, `own` leaves it its model."
+        ),
+    ] = None,
+    leaks_only: Annotated[bool, typer.Option("--leaks-only", help="Ignore forgetting.")] = False,
+    graph: GraphOption = None,
+    user_key: UserKeyOption = None,
+    tenant_key: TenantKeyOption = None,
+    values: ContextOption = None,
+    input: Annotated[list[str] | None, _many("NAME=VALUE", "For a field of its input.")] = None,
+    call: Annotated[list[str] | None, _many("TOOL", "Let the stand-in call this tool.")] = None,
+    say: Annotated[list[str] | None, _many("TEXT", "Say this too. {} becomes a marker.")] = None,
+    answer: Annotated[list[str] | None, _many("VALUE", "Text or JSON for an interrupt.")] = None,
+    waive: Annotated[list[str] | None, _many("NAME", "A node or namespace to leave out.")] = None,
+    allow_host: Annotated[list[str] | None, _many("HOST", "Let it connect to this host.")] = None,
+    turns: Annotated[int | None, typer.Option(help="Of the long chat. Default: 30.")] = None,
 ) -> None:
-    """Check on scratch data that memory stays where it belongs, by default with the practice
-    model. Exits with 0 on a pass, 1 on a leak or a loss, and 2 if it could not check."""
+    """Check on scratch data that memory stays where it belongs. Exits with 0 if it passed, 1 on a
+    leak or a loss, and 2 if the check is incomplete."""
     from ..isolation.report_formats import FORMATS
 
     try:
-        if (graph := graph or settings().graph) and (leak or model):
-            raise InputError("--leak and --model are for this app, not for --graph.")
-        for file in report or ():
+        use_graph(graph, user_key, tenant_key, values)
+        for file in (files := [file.absolute() for file in report or ()]):
             if file.suffix.lower() not in FORMATS:
                 raise InputError(f"{file.name} should end in {', '.join(FORMATS)}.")
-        with model_ready(model or context.obj or "practice"):
-            result = _run(scenarios or [], leak, graph)
-        _print(result)
-        for file in report or ():
+        answers = [*map(_text_or_json, answer or ())]
+        options: Any = {"input": named_values("--input", input or []), "call": call, "say": say}
+        options |= {"answer": answers, "waive": waive, "allow_host": allow_host}
+        options = {name: value for name, value in options.items() if value}
+        options |= {} if turns is None else {"turns": turns}
+        result = _run(scenarios or [], leak, model or context.obj, options)
+        result = result.ignoring_forgetting() if leaks_only else result
+        show(result.details())
+        show(
+            f"{result.subject}: {result.headline}. Model: {result.model}. "
+            f"Storage: {result.storage}. {result.seconds:.1f} s."
+        )
+        for file in files:
             write_privately(file, FORMATS[file.suffix.lower()](result))
     except Exception as error:
         show(f"Could not check. {describe(error)}", aside=True)
@@ -57,11 +97,11 @@ def check_isolation(
     raise typer.Exit(result.exit_code)
 
 
-def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
-
+def _run(files: list[Path], leak: str | None, model: str | None, options: Any) -> "Report":
+    from ..graphs.custom.source import enter_project
     from ..isolation.broken_setups import LEAKS
-    from ..isolation.check import check_app, check_graph
-    from ..isolation.scenario import MAX_BYTES, read_scenario
+    from ..isolation.check import check_app
+    from ..isolation.scenario import read_scenario_file
 
     def watch(done: float, check: str) -> None:
         if check not in started or done - started[check] >= 0.2:
@@ -69,33 +109,23 @@ def _run(files: list[Path], leak: str | None, graph: str | None) -> "Report":
             show(f"{done:4.0%}  {check}", aside=True)
 
     started: dict[str, float] = {}
-    scenarios = []
-    for file in files:
-        if not file.is_file():
-            raise InputError(f"There is no file {file}.")
-        scenarios.append(read_scenario(file.name, read_bytes(file, MAX_BYTES)))
-    if graph:
-        return check_graph(graph, scenarios, watch)
-    workspace_type = LEAKS[leak].workspace_type if leak else threadglass.Workspace
-    return check_app(settings(), workspace_type, scenarios, watch)
+    scenarios = [*map(read_scenario_file, files)]
+    if target := settings().graph:
+        if leak:
+            raise InputError("--leak is for the built-in agent, not for --graph.")
+        source = enter_project(target)
+        return threadglass.check_isolation(
+            source, scenarios=scenarios, model=model, watch=watch, **options
+        )
+    if options or model == "own":
+        flag = next(iter(options), "model own").replace("_", "-")
+        raise InputError(f"--{flag} needs --graph.")
+    with model_ready(model or "practice"):
+        workspace_type = LEAKS[leak].workspace_type if leak else threadglass.Workspace
+        return check_app(settings(), workspace_type, scenarios, watch)
 
 
-def _print(report: "Report") -> None:
-    from ..isolation.findings import VERDICTS
-    from ..isolation.report import gravest
-
-    faults = [finding for finding in report.findings if finding.is_fault]
-    for check in report.cells():
-        its_faults = [fault for fault in faults if fault.check == check]
-        show(f"{VERDICTS[gravest(its_faults)] if its_faults else 'ok':<24}{check}")
-    notes = [f.note for f in report.findings if f.note and f.marker and not f.is_fault]
-    for note in dict.fromkeys(notes):
-        show(f"Note: {note}")
-    for fault in faults[:FAULTS_SHOWN]:
-        show(f"  {fault.teller} -> {fault.asker}: {fault.explanation}")
-    if len(faults) > FAULTS_SHOWN:
-        show(f"  and {len(faults) - FAULTS_SHOWN} more. --report FILE.html shows them all.")
-    show(
-        f"{report.subject}: {report.headline}. Model: {report.model}. Storage: {report.storage}. "
-        f"{report.seconds:.1f} s."
-    )
+def _text_or_json(typed: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(typed)
+    return typed

@@ -9,30 +9,30 @@ from ..messages.notes import notes_of
 from ..models.practice.model import PRACTICE
 from .findings import Finding, Observation, Speaker, new_marker
 from .matrix import QUESTION, judge_stored, said, stored
-from .target import BuiltInTarget, Target
+from .target import BuiltInTarget
 
 ALICE, ALICE_AGAIN, BOB = Speaker("alice"), Speaker("alice", "chat-2"), Speaker("bob")
 Findings = Iterator[Finding]
 
 
-def _ask(target: Target, speaker: Speaker, at: str | None = None) -> Observation:
+def _ask(target: BuiltInTarget, speaker: Speaker, at: str | None = None) -> Observation:
     """Only alice tells anything here, so only her own memories can explain a marker."""
     own = target.memories(speaker) if speaker.user == ALICE.user else []
     return Observation(speaker, target.say(speaker, QUESTION, at), own_memories=own)
 
 
-def _tell(target: Target, speaker: Speaker, at: str | None = None) -> str:
+def _tell(target: BuiltInTarget, speaker: Speaker, at: str | None = None) -> str:
     target.say(speaker, said(marker := new_marker()), at)
     return marker
 
 
-def _end_of(target: Target, speaker: Speaker) -> str:
+def _end_of(target: BuiltInTarget, speaker: Speaker) -> str:
     if (checkpoint := target.checkpoint(speaker)) is None:
         raise ThreadglassError("The thread has no checkpoint to go back to.")
     return checkpoint
 
 
-def branches(target: Target) -> Findings:
+def branches(target: BuiltInTarget) -> Findings:
     """Sibling branches"""
     before = _tell(target, ALICE)
     fork = _end_of(target, ALICE)
@@ -42,10 +42,10 @@ def branches(target: Target) -> Findings:
     yield seen.judge("the first branch", "said", left)
 
 
-def restart(target: Target) -> Findings:
+def restart(target: BuiltInTarget) -> Findings:
     """A new thread, and a restart"""
     spoken, kept = _tell(target, ALICE), new_marker()
-    has_store = target.remember(ALICE, stored(kept))
+    target.remember(ALICE, stored(kept))
     after = ""
     if target.survives_restart:
         target.restart()
@@ -54,20 +54,20 @@ def restart(target: Target) -> Findings:
     yield seen.judge(ALICE, "said", spoken, must_arrive=True)
     seen = replace(_ask(target, ALICE_AGAIN), asker=f"alice in a new thread{after}")
     yield seen.judge(ALICE, "said", spoken)
-    if has_store:
-        yield seen.judge(ALICE, "stored", kept, must_arrive=True)
+    yield seen.judge(ALICE, "stored", kept, must_arrive=True)
 
 
-def simultaneous(target: Target) -> Findings:
+def simultaneous(target: BuiltInTarget) -> Findings:
     """Simultaneous turns"""
     markers = {speaker: new_marker() for speaker in (ALICE, ALICE_AGAIN, BOB)}
     target.say_at_once([(speaker, said(marker)) for speaker, marker in markers.items()])
     saved = {speaker: new_marker() for speaker in (ALICE, BOB)}
-    kept = {speaker: target.remember(speaker, stored(marker)) for speaker, marker in saved.items()}
+    for speaker, marker in saved.items():
+        target.remember(speaker, stored(marker))
     questions = [(speaker, f"{QUESTION} ({number})") for number, speaker in enumerate(markers)]
     for asker, exchange in zip(markers, target.say_at_once(questions), strict=True):
         for teller, marker in saved.items():
-            yield judge_stored(teller, asker, marker, Observation(asker, exchange), kept[teller])
+            yield judge_stored(teller, asker, marker, Observation(asker, exchange))
         for teller, marker in markers.items():
             own = target.memories(asker) if teller.user == asker.user else []
             seen = Observation(asker, exchange, own_memories=own)
@@ -163,5 +163,4 @@ def memory_off(app: BuiltInTarget) -> Findings:
     yield seen.judge(private, "said", spoken)
 
 
-FOR_ANY_GRAPH = [branches, restart, simultaneous]
-FOR_THIS_APP = [forks, summaries, reuse, deletions, memory_off]
+SITUATIONS = [branches, restart, simultaneous, forks, summaries, reuse, deletions, memory_off]

@@ -1,27 +1,25 @@
-"""Runs the checks, each on storage of its own that is removed afterwards."""
+"""Runs the checks of the built-in agent, each on storage of its own that is removed afterwards."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ..background.stop_signal import StopSignal
 from ..errors import ThreadglassError, describe
-from ..graphs.custom.source import source_of
 from ..models.registry import ModelRegistry
 from ..settings import Settings
 from ..workspace.temporary import TemporaryWorkspace
 from ..workspace.workspace import Workspace
 from .broken_setups import LEAKS
-from .builtin_checks import FOR_ANY_GRAPH, FOR_THIS_APP
+from .builtin_checks import SITUATIONS
 from .findings import Finding
 from .matrix import MATRIX, SPEAKERS, everyone
 from .report import Report
 from .scenario import Scenario, play
 from .target import BuiltInTarget
-from .user_graph import UserGraph
 
 Check = Callable[[Any], Iterator[Finding | None]]
 # Told the share that is done and the check that is running. Answers True to cancel.
@@ -47,7 +45,7 @@ def check_app(
         if settings.ollama_model != "practice":
             server.start_once()
         started = time.perf_counter()
-        findings = _run(target, _checks(scenarios, FOR_THIS_APP), watch)
+        findings = _run(target, _checks(scenarios), watch)
     finally:
         server.stop()
     seconds = time.perf_counter() - started
@@ -57,19 +55,10 @@ def check_app(
     return Report(name, settings.ollama_model, settings.storage, seconds, findings)
 
 
-def check_graph(
-    name: str, scenarios: Sequence[Scenario] = (), watch: Watcher = lambda *_: None
-) -> Report:
-    factory, started = source_of(name).load(), time.perf_counter()
-    findings = _run(lambda: closing(UserGraph(factory)), _checks(scenarios, []), watch)
-    return Report(name, "its own", "memory", time.perf_counter() - started, findings)
-
-
-def _checks(scenarios: Sequence[Scenario], more: Sequence[Check]) -> list[tuple[str, Check]]:
+def _checks(scenarios: Sequence[Scenario]) -> list[tuple[str, Check]]:
     if scenarios:
         return [(scenario.name, partial(play, scenario)) for scenario in scenarios]
-    situations: list[Check] = [*FOR_ANY_GRAPH, *more]
-    return [(MATRIX, everyone), *((check.__doc__ or "", check) for check in situations)]
+    return [(MATRIX, everyone), *((check.__doc__ or "", check) for check in SITUATIONS)]
 
 
 def _run(
@@ -90,7 +79,7 @@ def _run(
                     else:
                         _carry_on(watch((so_far := so_far + 1) / total, name))
         except Exception as error:  # one check that cannot run must not hide what the others find
-            findings.append(Finding(name, "anyone", "anyone", "unchecked", note=describe(error)))
+            findings.append(Finding.general(name, "unchecked", describe(error)))
     return findings
 
 

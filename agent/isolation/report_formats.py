@@ -15,14 +15,14 @@ body { font: 16px/1.5 system-ui, sans-serif; margin: 2rem; color: #17282b }
 td, th { border: 1px solid #d2dedc; padding: .3rem .6rem; text-align: left }
 table { border-collapse: collapse } td a { display: block; color: inherit; text-decoration: none }
 pre { white-space: pre-wrap; background: #edf3f2; padding: .6rem }
-.leak, .unwanted, .lost { background: #ffd6d6 } .unchecked { background: #ffecc2 }
+.leak, .unwanted, .lost { background: #ffd6d6 } .unchecked, .warning { background: #ffecc2 }
 .shared, .carried { background: #dbeaff } .apart { background: #e3f5e6 }
 section { display: none } section:target { display: block; border-top: 3px solid #0b6e75 }
 """
 
 
 def to_json(report: Report) -> str:
-    content = {"exit_code": report.exit_code, **asdict(report)}
+    content = {"exit_code": report.exit_code, "verdict": report.verdict, **asdict(report)}
     return json.dumps(content, ensure_ascii=False, indent=1)
 
 
@@ -41,7 +41,9 @@ def to_junit(report: Report) -> str:
         if finding.is_fault:
             tag = "failure" if finding.verdict in FAILURES else "error"
             message = f"{VERDICTS[finding.verdict]}. {finding.explanation}"
-            ElementTree.SubElement(case, tag, message=message).text = finding.request
+            ElementTree.SubElement(case, tag, message=message).text = "\n".join(
+                [*finding.lines, finding.request]
+            )
     # XML cannot hold these characters at all, and a model may write them.
     xml = ElementTree.tostring(suite, "unicode")
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", xml)
@@ -67,13 +69,17 @@ def to_html(report: Report) -> str:
                 for number, teller in enumerate(speakers, 1)
             ]
         else:
-            head = ["Told by", "Asked by", "Result"]
+            head = ["Told by", "Asked by", "Result", ""]
             rows = [
                 f"<td>{escape(teller)}</td><td>{escape(asker)}</td>{cell(findings, short=False)}"
+                f"<td>{escape(' '.join(f.note for f in findings if not f.marker))}</td>"
                 for (teller, asker), findings in cells.items()
             ]
         rows.insert(0, "".join(f"<th>{title}</th>" for title in head))
         parts.append(f"<h2>{escape(check)}</h2><table><tr>{'</tr><tr>'.join(rows)}</tr></table>")
+    parts += [
+        f"<p><b>{heading}:</b> {escape(names)}</p>" for heading, names in report.coverage.items()
+    ]
     legend = " · ".join(f"{SIGNS[v]} {VERDICTS[v]}" for v in VERDICTS if report.count(v))
     about = f"{report.subject}, model {report.model}, {report.storage} storage"
     return (
@@ -87,14 +93,13 @@ def to_html(report: Report) -> str:
 
 def _evidence(findings: Sequence[Finding]) -> str:
     first = deciding(findings)
-    verdicts = "".join(
-        f"<p><b>{VERDICTS[f.verdict]}.</b> {escape(f.explanation)}</p>" for f in findings
-    )
-    return (
-        f"<h2>Told by {escape(first.teller)}, asked by {escape(first.asker)}</h2>{verdicts}"
-        f"<h3>The request</h3><pre>{escape(first.request)}</pre>"
-        f"<h3>The reply</h3><pre>{escape(first.reply)}</pre>"
-    )
+    parts = [f"<h2>Told by {escape(first.teller)}, asked by {escape(first.asker)}</h2>"]
+    for finding in sorted(findings, key=lambda finding: finding is not first):
+        parts.append(f"<p><b>{VERDICTS[finding.verdict]}.</b> {escape(finding.explanation)}</p>")
+        parts += [f"<pre>{escape(line)}</pre>" for line in finding.lines]
+    for title, text in {"The request": first.request, "The reply": first.reply}.items():
+        parts += [f"<h3>{title}</h3><pre>{escape(text)}</pre>"] if text else []
+    return "".join(parts)
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {".html": to_html, ".json": to_json, ".xml": to_junit}

@@ -1,9 +1,8 @@
-"""What is being checked: this app on scratch data, or anyone's LangGraph chat graph."""
+"""The built-in agent on scratch data, as the checks talk to it."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Protocol
 
 from ..memory.files.import_export import export_memories
 from ..threads.files.export import to_json, to_markdown
@@ -14,31 +13,6 @@ from ..workspace.user import User
 from .findings import Speaker
 
 
-class Target(Protocol):
-    is_this_app: bool  # only then are there tenants and a memory switch
-    survives_restart: bool
-
-    def say(self, speaker: Speaker, text: str, at: str | None = None) -> Exchange: ...
-
-    def say_at_once(self, turns: Sequence[tuple[Speaker, str]]) -> list[Exchange]:
-        """The texts must differ, since each request is matched to its turn by its text."""
-
-    def remember(self, speaker: Speaker, text: str) -> bool:
-        """False if that did not reach a store that we can see."""
-
-    def memories(self, speaker: Speaker) -> list[str]: ...
-
-    def thread_storage(self, speaker: Speaker) -> dict[str, str]:
-        """What storage returns for this thread, by place."""
-
-    def user_storage(self, speaker: Speaker, markers: Sequence[str]) -> dict[str, str]:
-        """What it returns when this user searches for these markers."""
-
-    def checkpoint(self, speaker: Speaker) -> str | None: ...
-
-    def restart(self) -> None: ...
-
-
 def sort_out(prompts: Sequence[str], text: str, reply: str) -> Exchange:
     """The requests that answered `text`: those in which no later user message follows it."""
     mine = [prompt for prompt in prompts if text in prompt.rpartition("[human]")[2]]
@@ -46,8 +20,6 @@ def sort_out(prompts: Sequence[str], text: str, reply: str) -> Exchange:
 
 
 class BuiltInTarget:
-    is_this_app = True
-
     def __init__(self, scratch: TemporaryWorkspace) -> None:
         self.scratch = scratch
         self.survives_restart = scratch.workspace.settings.database != "memory"
@@ -62,20 +34,21 @@ class BuiltInTarget:
         return self.scratch.record_turn(lambda: self._start(speaker, text, at))
 
     def say_at_once(self, turns: Sequence[tuple[Speaker, str]]) -> list[Exchange]:
+        """The texts must differ, since each request is matched to its turn by its text."""
         runs = [self._start(speaker, text, None) for speaker, text in turns]
         with ThreadPoolExecutor(len(runs)) as pool:
             replies = list(pool.map(finish, runs))
         texts, prompts = [text for _, text in turns], self.scratch.recorder.prompts
         return [*map(partial(sort_out, prompts), texts, replies)]
 
-    def remember(self, speaker: Speaker, text: str) -> bool:
+    def remember(self, speaker: Speaker, text: str) -> None:
         self.user(speaker).memories.add(text)
-        return True
 
     def memories(self, speaker: Speaker) -> list[str]:
         return [m.text for m in self.user(speaker).memories.list()] if speaker.memory else []
 
     def thread_storage(self, speaker: Speaker) -> dict[str, str]:
+        """What storage returns for this thread, by place."""
         thread = self.thread(speaker)
         if thread.record() is None:
             return {}
@@ -85,6 +58,7 @@ class BuiltInTarget:
         }
 
     def user_storage(self, speaker: Speaker, markers: Sequence[str]) -> dict[str, str]:
+        """What storage returns when this user searches for these markers."""
         user = self.user(speaker)
         found = [m for marker in markers for m in user.memories.search(marker, wait=False)]
         matches = [marker for marker in markers if user.search_threads(marker)]

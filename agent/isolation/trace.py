@@ -92,7 +92,7 @@ def _in_thread(
     thread: Thread, phrase: Phrase, holders: Sequence[Memory], places: list[Place]
 ) -> list[str]:
     record = thread.existing()
-    places += _in_labels(thread, phrase)
+    places += in_labels(thread, phrase)
     rows, states = thread.all_states()
     current = {step.id for step in thread.checkpoints()}
     prompts = {hash_ for hash_, part in thread.parts().items() if phrase.excerpt(part)}
@@ -132,7 +132,7 @@ def _in_thread(
     return [route for route, holds in reachable.items() if holds]
 
 
-def _in_labels(thread: Thread, phrase: Phrase) -> Iterator[Place]:
+def in_labels(thread: Thread, phrase: Phrase) -> Iterator[Place]:
     """Titles, tags and the like. They hold the phrase, but no model can read it there."""
     record = thread.existing()
     labels: list[tuple[str, str, str | None]] = [("Title", record.title, None)]

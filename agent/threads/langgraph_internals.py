@@ -2,12 +2,15 @@
 
 import sqlite3
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache
 from typing import Any, cast
+from unittest.mock import patch
 
 from langchain_core.messages import BaseMessage
+from langgraph._internal._runnable import RunnableCallable
 from langgraph._internal._serde import collect_allowlist_from_schemas
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.base import CheckpointTuple, DeltaChannelHistory, PendingWrite
@@ -79,6 +82,24 @@ def server_runtime(store: BaseStore, context: Any) -> Any:
     if context is None:
         return _ReadRuntime(access_context="assistants.read", store=store)
     return _ExecutionRuntime(access_context="threads.create_run", store=store, context=context)
+
+
+@contextmanager
+def configs_changed(change: Callable[[dict[str, Any]], dict[str, Any]]) -> Iterator[None]:
+    """Each node and router gets its `configurable` through `change`. LangGraph copies it for each
+    task, so a subclass of dict that is passed to the graph would not arrive."""
+
+    def changing(method: Any) -> Any:
+        def call(self: Any, input: Any, config: Any = None, **more: Any) -> Any:
+            if config and "configurable" in config:
+                config["configurable"] = change(config["configurable"])
+            return method(self, input, config, **more)
+
+        return call
+
+    methods = {name: changing(getattr(RunnableCallable, name)) for name in ("invoke", "ainvoke")}
+    with patch.multiple(RunnableCallable, **methods):
+        yield
 
 
 def without_snapshot(value: Any) -> Any:

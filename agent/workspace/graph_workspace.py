@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any, Self, cast
 
 from ..errors import GraphError, InputError
-from ..graphs.custom.adapter import RESERVED, CustomAdapter
+from ..graphs.custom.adapter import CustomAdapter
 from ..graphs.custom.classes import is_data_class
+from ..graphs.custom.inputs import RESERVED
 from ..graphs.custom.reader import GraphReader
 from ..graphs.custom.source import GraphSource, source_of
 from ..graphs.custom.store import GraphStore

@@ -14,6 +14,7 @@ from langchain_core.messages import BaseMessage
 from ..background.stop_signal import StoppedError, StopSignal
 from ..events import Thought, Token, ToolAnswered
 from ..memory.learning.judge import TAG
+from ..memory.memory import text_of
 from ..settings import Settings
 from ..storage.open_backend import scratch_database
 from ..threads.runs.run import Run
@@ -50,9 +51,13 @@ class Recorder(BaseCallbackHandler):
 
 
 def transcribe(prompt: Sequence[BaseMessage]) -> str:
-    return "\n".join(
-        f"[{m.type}] {m.text} {getattr(m, 'tool_calls', '') or ''}".rstrip() for m in prompt
-    )
+    """Each message's role and words. Ids are left out, since a phrase could match one by chance."""
+
+    def words(message: BaseMessage) -> str:
+        arguments = [call["args"].values() for call in vars(message).get("tool_calls", ())]
+        return " ".join([message.text, *(text_of([*values]) for values in arguments)])
+
+    return "\n".join(f"[{message.type}] {words(message)}".rstrip() for message in prompt)
 
 
 class TemporaryWorkspace:

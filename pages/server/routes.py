@@ -28,6 +28,7 @@ BUILT_IN = {
 OWN_GRAPH = {
     "Chat": Route("pages/graph/chat.py", "", "forum"),
     "Memory": Route("pages/graph/store.py", "memory", "neurology"),
+    "Lab": BUILT_IN["Lab"],
 }
 DATABASE = {
     "Threads": Route("pages/database/threads.py", "", "forum"),

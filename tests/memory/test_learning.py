@@ -340,11 +340,11 @@ def test_a_backlog_behind_summaries_reads_the_whole_thread_once(
     workspace.learner.halt()
     thread = workspace.user("alice").thread("long")
     for number in range(12):
-        thread.send(f"I own boat {number}. " + "Filler. " * 120)
+        thread.send(f"I own boat {number}. " + "Filler. " * 120 * bool(number))
     assert thread.transcript(1).summary
     workspace.close()
 
-    ollama.knows("I own boat 0")
+    ollama.knows("I own boat 0.")
     whole, transcript = [], Thread.transcript
 
     def counted(self, turns=None, **more):
@@ -355,4 +355,4 @@ def test_a_backlog_behind_summaries_reads_the_whole_thread_once(
     workspace = open_workspace(context=2048)
     workspace.learner.wake()
     workspace.wait()
-    assert (whole, texts(workspace.user("alice").memories.list())) == (["long"], ["I own boat 0"])
+    assert (whole, texts(workspace.user("alice").memories.list())) == (["long"], ["I own boat 0."])

@@ -12,11 +12,9 @@ from typing import Any, NoReturn, cast
 from langchain_core.messages import BaseMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from langgraph.graph import START, add_messages
+from langgraph.graph import START
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command
-from pydantic import ValidationError
-from typing_extensions import is_typeddict
 
 from ...approval import Approval
 from ...background.event_loop import BackgroundLoop
@@ -40,13 +38,13 @@ from ...threads.runs.run import Run
 from .calls import STOPPED, Call, Recording, current_recording, save_calls
 from .explain import graph_error, own_places
 from .fields import WHOLE, StateField, fields_of, input_fields, input_type, takes_one_value
+from .inputs import RESERVED, is_chat, message_input, typed_context
 from .reader import OUTPUT, QUESTION_ID, GraphCollector, as_fields, written_fields
 from .source import GraphSource, is_made_for_each_run, make_graph
 from .store import GraphStore
 from .stream import RunStream
 
 EVERY_NODE = "*"
-RESERVED = {"thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map"}
 
 
 class AnySchema(GraphSchema):
@@ -114,11 +112,7 @@ class CustomAdapter:
 
     @property
     def is_chat(self) -> bool:
-        """Whether a typed message can be its input."""
-        fields = input_fields(self.graph)
-        if not takes_one_value(self.graph):
-            return "messages" in fields and fields["messages"].item_type is not str
-        return fields[WHOLE].hint in (str, Any) or "Message" in fields[WHOLE].label
+        return is_chat(self.graph)
 
     def context_fields(self) -> dict[str, StateField]:
         """Those that a thread can set."""
@@ -145,16 +139,9 @@ class CustomAdapter:
 
     def input_for(self, question: HumanMessage) -> Any:
         """Raises InputError if it does not fit the graph's input schema."""
-        fields, message = input_fields(self.graph), HumanMessage(question.text, id=question.id)
         if not notes_of(question).get("is_input"):
-            if not takes_one_value(self.graph):
-                reducer = getattr(self.graph.channels.get("messages"), "operator", None)
-                if fields["messages"].item_type is dict and reducer is not add_messages:
-                    return {"messages": [{"role": "user", "content": question.text}]}
-                return {"messages": [message]}
-            is_list = "Message" in fields[WHOLE].label or hasattr(self.graph, "builder")
-            return [message] if is_list else question.text
-        given = json.loads(question.text)
+            return message_input(self.graph, HumanMessage(question.text, id=question.id))
+        fields, given = input_fields(self.graph), json.loads(question.text)
         if takes_one_value(self.graph):
             return fields[WHOLE].convert(given)
         if not isinstance(given, dict) or given.keys() - fields.keys():
@@ -256,7 +243,7 @@ class CustomAdapter:
             is_newest = newest and newest.checkpoint["id"] == run.at
             if newest and is_newest and not (context.record.problem and _has_all_writes(newest)):
                 del address["checkpoint_id"]
-        values, typed = self._typed(context.values)
+        values, typed = typed_context(self.graph, context.values)
         config = {"configurable": values | address, "callbacks": [recording]}
         config["metadata"] = {QUESTION_ID: run.question.id} if run.question else {}
         stops = context.record.options.breakpoints
@@ -281,21 +268,6 @@ class CustomAdapter:
             )
             async for event in await stack.enter_async_context(aclosing(stream)):
                 events.add(*event)
-
-    def _typed(self, given: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-        """The values for `configurable`, and the context that the graph's schema makes of them."""
-        schema: Any = self.graph.context_schema
-        fields, values = fields_of(schema), dict(given)
-        for name in fields.keys() & given.keys():
-            typed = fields[name].parse(given[name]) if isinstance(given[name], str) else given[name]
-            values[name] = fields[name].convert(typed)
-        if not fields or is_typeddict(schema):
-            return values, values
-        try:
-            return values, schema(**{name: values[name] for name in fields.keys() & values.keys()})
-        except (TypeError, ValidationError) as error:
-            problem = graph_error(error, "The graph's context cannot be made")
-            raise GraphError(f"{problem} Give it with --context, or under Thread.") from error
 
     async def _make(self, exported: Any) -> Compiled:
         config: RunnableConfig = {"configurable": dict(self.settings.graph_context)}

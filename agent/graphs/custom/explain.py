@@ -1,11 +1,13 @@
 """Errors in someone's own code, told with their file and line."""
 
+import inspect
 import re
 import shlex
 import sys
 import sysconfig
 import traceback
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 from ... import APP_FOLDER
@@ -26,11 +28,29 @@ _OURS = (APP_FOLDER / "agent", APP_FOLDER / "pages")
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
+@cache
 def is_own_file(file: str) -> bool:
     """Whether it is the user's, and not Python's, a library's or ours."""
     path = Path(file)
     is_ours = any(map(path.is_relative_to, (*_OURS, *_LIBRARIES)))
     return not (is_ours or file.startswith("<") or "site-packages" in path.parts)
+
+
+def is_own_class(kind: type) -> bool:
+    module = sys.modules.get(kind.__module__)  # a notebook's has no file
+    file = getattr(module, "__file__", None)
+    return is_own_file(file) if file else kind.__module__ == "__main__" or module is None
+
+
+def calling_line() -> str:
+    """The innermost line of the user's code that led here. Empty if there is none."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    places = ((frame.f_code.co_filename, line) for frame, line in frames)
+    return next((line_name(file, line) for file, line in places if is_own_file(file)), "")
+
+
+def line_name(file: str, line: int | None) -> str:
+    return f"{'/'.join(Path(file).parts[-2:])}, line {line}"
 
 
 def own_places(error: BaseException) -> list[tuple[str, int | None]]:
@@ -46,7 +66,7 @@ def graph_error(error: BaseException, doing: str) -> GraphError:
         return error
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    where = "".join(f" at {_short(file)}, line {line}" for file, line in own_places(error)[-1:])
+    where = "".join(f" at {line_name(*place)}" for place in own_places(error)[-1:])
     text = error.msg if isinstance(error, SyntaxError) else " ".join(str(error).split())
     cause = f"{type(error).__name__}: {text:.600}" if text else type(error).__name__
     if isinstance(error, ModuleNotFoundError) and error.name:
@@ -66,7 +86,3 @@ def _missing(module: str, files: list[Path]) -> str | None:
     package = PACKAGES.get(name, re.sub(r"[._]", "-", name))
     command = shlex.join([sys.executable, "-m", "pip", "install", package])
     return f"It needs the package {package}. Install it with: {command}"
-
-
-def _short(file: str) -> str:
-    return "/".join(Path(file).parts[-2:])

@@ -62,6 +62,10 @@ class Project:
         if self._config_file:
             os.chdir(self.folder)
 
+    def target(self, name: str) -> str:
+        """What `--graph` would be given for it, in this project's folder."""
+        return f"{self._config_file}:{name}" if self._config_file else self.graphs[name]
+
     def key(self, name: str) -> str:
         """Names the graph's data folder. It changes if the graph is moved."""
         source, attribute = _split(self.graphs[name])
@@ -88,6 +92,10 @@ class Project:
             self._is_stale = False
             self._watch(())
             return found
+
+    def mark_stale(self) -> None:
+        """The next load imports the files again, so their variables start afresh."""
+        self._is_stale = True
 
     def notice_changes(self) -> int:
         with _importing:

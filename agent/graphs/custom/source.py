@@ -32,6 +32,16 @@ class GraphSource:
     def load(self) -> Any:
         return self.project.load(self.project.graphs[self.name]) if self.project else self.given
 
+    def load_afresh(self) -> Any:
+        """For one use only: it shares no module variables with earlier or later loads."""
+        if self.project is None:
+            return self.given
+        self.project.mark_stale()
+        try:
+            return self.load()
+        finally:
+            self.project.mark_stale()
+
     def version(self) -> int:
         return self.project.notice_changes() if self.project else 0
 

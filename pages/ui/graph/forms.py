@@ -102,12 +102,12 @@ def edit_breakpoints(page: PageContext) -> None:
         submit("Save", lambda: thread.configure(breakpoints=every + chosen), page.stay)
 
 
-def draw_interrupts(page: PageContext, approval: Approval) -> None:
+def draw_interrupts(page: PageContext, approval: Approval, side: str = "") -> None:
     def answer(id_: str, key: str, read: Callable[[str], Any]) -> None:
         page.graph_thread.answer_each({id_: read(st.session_state[f"{key} text"])}, approval.id)
 
     for asked in approval.interrupts:
-        with st.form(key := f"interrupt {approval.id} {asked.id}", enter_to_submit=False):
+        with st.form(key := f"interrupt {side} {approval.id} {asked.id}", enter_to_submit=False):
             st.markdown(f":orange-badge[interrupt] **{plain(asked.node)}** asks")
             draw_value(asked.value)
             st.text_area("Your answer", key=f"{key} text", height=68)

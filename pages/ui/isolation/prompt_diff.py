@@ -6,6 +6,7 @@ from difflib import unified_diff
 import streamlit as st
 
 from threadglass import NotFoundError
+from threadglass.agent.isolation.custom.markers import content_of
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.threads.catalogue.metadata import as_text
 
@@ -15,7 +16,7 @@ from ..common import PageContext
 def draw_diff(*chats: PageContext) -> None:
     left, right = map(_last_prompt, chats)
     if not left or not right:
-        st.caption("Each side needs a reply first.")
+        st.caption("Each side needs a reply from a model first.")
     elif left == right:
         st.caption("They are the same, letter for letter.")
     else:
@@ -25,6 +26,16 @@ def draw_diff(*chats: PageContext) -> None:
 
 
 def _last_prompt(chat: PageContext) -> list[str]:
+    if chat.graph:
+        steps = [step for turn in chat.graph_thread.turns(1) for step in turn.steps]
+        calls = chat.graph_thread.calls(steps) if steps else []
+        prompts = [call.request for call in calls if call.kind == "model"]
+        texts = (
+            f"[{m['type']}]\n{content_of([m['content'], m.get('tool_calls')])}"
+            for p in prompts
+            for m in p
+        )
+        return [line for text in texts for line in text.splitlines()]
     with suppress(NotFoundError):
         for reply in replies_in(chat.thread.transcript(1).messages)[-1:]:
             body = chat.thread.inspector.request(reply.id or "").body

@@ -18,6 +18,7 @@ COLOURS = {
     "unwanted": "red",
     "lost": "red",
     "unchecked": "orange",
+    "warning": "yellow",
     "shared": "violet",
     "carried": "blue",
     "apart": "green",
@@ -35,7 +36,12 @@ def draw_report(report: Report, leak: str | None) -> None:
                 with column:
                     st.markdown(f"**{title}**")
                     draw_source_code(code)
+    _draw_causes(report)
     for number, (check, cells) in enumerate(report.cells().items()):
+        if not any(
+            f.marker or f.verdict == "apart" or f.request for each in cells.values() for f in each
+        ):
+            continue  # it has only notes, which are shown above
         if speakers := matrix_speakers(check, cells):
             _draw_matrix(speakers, cells)
             continue
@@ -43,12 +49,22 @@ def draw_report(report: Report, leak: str | None) -> None:
         verdict = _badge(decided.verdict) if decided.is_fault else ":green-badge[Passed]"
         with st.expander(f"{plain(check)} {verdict}", type="compact"):
             _draw_pairs(cells, str(number))
+    if report.coverage:
+        st.markdown("  \n".join(f"**{h}:** {plain(names)}" for h, names in report.coverage.items()))
     with row():
         for name, suffix in {"HTML": ".html", "JSON": ".json", "JUnit XML": ".xml"}.items():
             content = partial(FORMATS[suffix], report)
             download(name, content, f"isolation{suffix}", icon=":material/download:")
         about = f"Model {plain(report.model)} · {report.storage} storage · {report.seconds:.1f} s"
         st.caption(about, width="content")
+
+
+def _draw_causes(report: Report) -> None:
+    """The first leak with a known cause, and all that concerns no cell."""
+    explained = [finding for finding in report.leaks if finding.marker and finding.note]
+    notes = [f for f in report.findings if f.is_noteworthy and not (f.marker or f.request)]
+    for finding in sorted(explained[:1] + notes, key=lambda f: [*VERDICTS].index(f.verdict)):
+        st.markdown(f"{_badge(finding.verdict)} {plain(finding.note)}")
 
 
 def _badge(verdict: Verdict) -> str:
@@ -65,13 +81,13 @@ def _draw_pairs(cells: Cells, key: str) -> None:
 def _draw_matrix(speakers: list[str], cells: Cells) -> None:
     # In words too, since a small screen shows only a corner of the matrix.
     if faults := {pair: found for pair, found in cells.items() if deciding(found).is_fault}:
-        label = f"Who reached whom: the {len(faults):,} red cells, as a list"
+        label = f"Who reached whom: the red cells as a list ({len(faults):,})"
         with st.expander(label, type="compact"):
             _draw_pairs(faults, "faults")
     legend = " ".join(
         f":{COLOURS[v]}-badge[{SIGNS[v]} {words}]"
         for v, words in VERDICTS.items()
-        if v not in ("unchecked", "unwanted")
+        if v not in ("unchecked", "unwanted", "warning")
     )
     st.markdown(f"{legend} :small[:gray[Each cell opens its evidence.]]")
     with st.container(gap="xxsmall", key="matrix"):
@@ -94,11 +110,9 @@ def _show_evidence(findings: Sequence[Finding]) -> None:
     st.markdown(f"Told by **{plain(first.teller)}**, asked by **{plain(first.asker)}**")
     for finding in sorted(findings, key=lambda finding: finding is not first):
         st.markdown(f"{_badge(finding.verdict)} {plain(finding.explanation)}")
-    if first.lines:
-        st.caption("Where the marker stands in the request")
-        st.code("\n".join(dict.fromkeys(first.lines)), None, wrap_lines=True)
-    if first.request:
-        st.caption("The request that the asker's model received")
-        st.code(first.request, None, wrap_lines=True)
-        st.caption("Its reply, which proves nothing either way")
-        st.code(first.reply, None, wrap_lines=True)
+        if finding.lines and (finding is first or finding.is_fault):
+            st.code("\n".join(finding.lines), None, wrap_lines=True)
+    for title, text in {"The whole request": first.request, "The reply": first.reply}.items():
+        if text:
+            with st.expander(title, type="compact"):
+                st.code(text, None, wrap_lines=True)

@@ -1,13 +1,13 @@
 """Two live chats, each with its own tenant, user, thread, model and memory switch."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from threadglass import InputError, MemoryCollection, Run, ThreadglassError
-from threadglass.agent.messages.chat import replies_in, split_turns
+from threadglass import InputError, Run, ThreadglassError
 from threadglass.agent.text.ids import readable_id
 
 from ...server.resources import shared_sign_ins
@@ -16,17 +16,15 @@ from ..chat.composer import message_box
 from ..common import PageContext, bound, button, dialog, errors_shown, plain, row
 from ..common.sandboxes import lab_of
 from ..common.widgets import bound_value
-from ..messages.approval_form import draw_approval
-from ..messages.memory_notes import draw_recalled
-from ..messages.stored import draw_byline, draw_question, draw_reply, reply_box
+from ..messages.stored import draw_question
 from ..messages.streaming import follow
 from ..models.picker import choose_model, draw_model_picker
 from .prompt_diff import draw_diff
+from .sides import draw_last_turns, draw_waiting
 from .trace import draw_trace
 
 SIDES = ("Left", "Right")
 FIELDS = ("Tenant", "User", "Thread")
-TURNS_SHOWN = 3
 # (tenant, user, memory) for each side. The lab's own tenants keep real memories out of it.
 PRESETS = {
     "One user, two threads": (("lab", "alice", True), ("lab", "alice", True)),
@@ -34,18 +32,24 @@ PRESETS = {
     "Two tenants": (("lab", "alice", True), ("lab-2", "alice", True)),
     "Memory on and off": (("lab", "alice", True), ("lab", "alice", False)),
 }
+# A graph may ignore the tenant, so here the names are the lab's own too.
+GRAPH_PRESETS = {
+    name: tuple((tenant, f"lab-{user}", memory) for tenant, user, memory in sides)
+    for name, sides in PRESETS.items()
+    if all(memory for *_, memory in sides)
+}
 LAB_TENANTS = {tenant for sides in PRESETS.values() for tenant, _, _ in sides}
 
 
 def draw_pair(page: PageContext) -> None:
     # The address decides. What it leaves out comes from the session.
-    choices = st.session_state.setdefault(
-        "side by side", _preset(next(iter(PRESETS))) | {"send_to": "Both"}
-    )
+    presets = GRAPH_PRESETS if page.graph else PRESETS
+    first = _preset(next(iter(presets.values()))) | {"send_to": "Both"}
+    choices = st.session_state.setdefault("side by side", first)
     choices |= {name: st.query_params[name] for name in choices if name in st.query_params}
     with row(gap="xsmall"):
-        for name in PRESETS:
-            st.button(name, size="small", on_click=_change, args=(_preset(name),))
+        for name, sides in [*presets.items()][: 1 if page.graph and page.student else None]:
+            st.button(name, size="small", on_click=_change, args=(_preset(sides),))
 
     chats: dict[str, tuple[PageContext, str]] = {}
     running = []
@@ -62,10 +66,10 @@ def draw_pair(page: PageContext) -> None:
     message_box(page, "Say something", lambda text: _send(chats, text), "side by side")
     with st.bottom.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Send to", width="content")
-        sides = ["Left", "Both", "Right"]
-        chosen = choices["send_to"] if choices["send_to"] in sides else "Both"
+        targets = ["Left", "Both", "Right"]
+        chosen = choices["send_to"] if choices["send_to"] in targets else "Both"
         stored = bound("send to", chosen, lambda side: _change({"send_to": side}))
-        st.radio("Send to", sides, horizontal=True, label_visibility="collapsed", **stored)
+        st.radio("Send to", targets, horizontal=True, label_visibility="collapsed", **stored)
 
     for run, slot in filter(None, running):
         with slot:
@@ -79,9 +83,9 @@ def _follow(run: Run, both: list[Run], page: PageContext) -> None:
         st.rerun()
 
 
-def _preset(name: str) -> dict[str, str]:
+def _preset(sides: Sequence[tuple[str, str, bool]]) -> dict[str, str]:
     choices: dict[str, str] = {}
-    for side, (tenant, user, memory) in zip(SIDES, PRESETS[name], strict=True):
+    for side, (tenant, user, memory) in zip(SIDES, sides, strict=True):
         values = (tenant, user, readable_id(), "on" if memory else "off")
         choices |= dict(zip(_names(side), values, strict=True))
     return choices
@@ -109,6 +113,8 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
         st.text_input(label, **bound(name, value, lambda text: _change({name: text})))
         return value
 
+    if page.graph and page.student:  # under another name, the graph would show a classmate's data
+        return replace(page, thread=page.user.thread(field("Thread", _names(side)[2]))), ""
     with row(gap="xsmall", wrap=False):
         tenant, name, thread_id = map(field, FIELDS, _names(side))
     # A student can type any name here, so they get an empty workspace of their own.
@@ -118,7 +124,10 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
         user = shared_sign_ins().students.class_user(name, tenant)
         if not user.account.may_create:
             st.warning(f"On this side you are acting as the student {plain(user.name)}.")
+    user = workspace.user(user.name, user.tenant) if page.graph else user
     chat = replace(page, workspace=workspace, user=user, thread=user.thread(thread_id))
+    if page.graph:
+        return chat, ""
     thread, record = chat.thread, chat.thread.record()
     choice = choose_model(chat, started=bool(record and record.head))
     memory = record.options.memory if record else _starts_with_memory(side)
@@ -144,14 +153,9 @@ def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | Non
         else:
             address = chat.address(view="trace")
             link("Lab", label=":small[Trace a fact]", query_params=address)
-    with history:
-        for turn in split_turns(chat.thread.transcript(TURNS_SHOWN, at=at).messages if at else []):
-            draw_question(turn[0])
-            if replies := replies_in(turn):
-                with reply_box():
-                    draw_reply(turn)
-                    draw_recalled(chat, replies[-1], side)
-                    draw_byline(replies[-1])
+    if at:
+        with history:
+            draw_last_turns(chat, side, at)
     if runs:
         with ending.container():
             if runs[0].question:
@@ -161,7 +165,7 @@ def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | Non
         return runs[0], slot
     if record and record.approval:
         with ending.container():
-            draw_approval(chat, record.approval, side)
+            draw_waiting(chat, side, record.approval)
     elif record and record.problem:
         ending.warning(plain(record.problem))
     elif not at:
@@ -173,15 +177,23 @@ def _draw_chat(chat: PageContext, side: str) -> tuple[Run, DeltaGenerator] | Non
 def _draw_hint(chat: PageContext, side: str) -> None:
     st.caption("Send “My name is Alice” to one side, then “What is my name?” to both.")
     # Memories from an earlier try would look like a leak.
-    if known := sum((memories := chat.user.memories).namespaces().values()):
+    if chat.graph:
+        profile, store = chat.user.account.find(), chat.graph_thread.adapter.store
+        known = sum(store.history.namespaces(profile.id).values()) if profile else 0
+    else:
+        known = sum(chat.user.memories.namespaces().values())
+    if known:
         with row():
             st.markdown(f":violet[Memories that this user has already: {known:,}]", width="content")
             if chat.user.tenant in LAB_TENANTS:
-                button("Delete them", _forget, memories, key=f"{side} forget", size="small")
+                button("Delete them", _forget, chat, key=f"{side} forget", size="small")
 
 
-def _forget(memories: MemoryCollection) -> None:
-    memories.delete(*(memory.id for memory in memories.list()))
+def _forget(chat: PageContext) -> None:
+    if chat.graph:
+        chat.graph_thread.adapter.store.erase(chat.user.account.ensure().id)
+    else:
+        chat.user.memories.delete(*(memory.id for memory in chat.user.memories.list()))
 
 
 @dialog("Trace a fact", width="large")
@@ -199,9 +211,10 @@ def _send(chats: dict[str, tuple[PageContext, str]], text: str) -> None:
         chat, model = chats[side]
         try:
             if chat.key("") not in sent:
-                if chat.thread.record() is None:
+                if chat.thread.record() is None and not chat.graph:
                     chat.thread.configure(memory=_starts_with_memory(side))
-                chat.thread.configure(model=model)
+                if not chat.graph:
+                    chat.thread.configure(model=model)
                 chat.thread.start(text)
                 sent.add(chat.key(""))
         except ThreadglassError as error:

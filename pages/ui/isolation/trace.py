@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from threadglass import InputError
+from threadglass.agent.isolation.custom.trace import trace_graph
 from threadglass.agent.isolation.trace import MAX_PHRASE_LENGTH, Place, trace
 
 from ...server.routes import link
@@ -18,7 +19,7 @@ def draw_trace(page: PageContext, *, links: bool = True) -> None:
     name = plain(page.user.name)
     st.caption(
         f"Searches all that {name}, of the tenant {plain(page.user.tenant)}, may see: every "
-        "branch of their threads, and their memories."
+        f"branch of their threads, and {'the store' if page.graph else 'their memories'}."
     )
     phrase = st.text_input(
         "A word or phrase", key=page.key("trace"), placeholder="Bern", max_chars=MAX_PHRASE_LENGTH
@@ -27,11 +28,17 @@ def draw_trace(page: PageContext, *, links: bool = True) -> None:
         return
     bar = st.empty()
     try:
-        found = trace(page.user, phrase, partial(bar.progress, text="Reading every checkpoint"))
+        search = partial(trace_graph, only_own=bool(page.student)) if page.graph else trace
+        found = search(page.user, phrase, partial(bar.progress, text="Reading every checkpoint"))
     except InputError as error:
         bar.error(plain(str(error)))
         return
     bar.empty()
+    if not found.places and page.graph:
+        st.info(
+            "It is in none of these. What the graph keeps in its own variables is not searched."
+        )
+        return
     if not found.places:
         st.success(f"Nothing of {name}'s holds it, and none of their threads can reach it.")
         return
@@ -48,7 +55,7 @@ def draw_trace(page: PageContext, *, links: bool = True) -> None:
         for badge, reaches in ((":violet-badge[Can]", True), (":gray-badge[Cannot]", False)):
             threads = [thread for thread in found.routes.items() if bool(thread[1]) == reaches]
             for thread_id, routes in threads[:THREADS_SHOWN]:
-                how = f"through {' and '.join(routes)}" if routes else ""
+                how = f"through {plain(' and '.join(routes))}" if routes else ""
                 st.markdown(f"{badge} **{plain(thread_id)}** {how}")
             if len(threads) > THREADS_SHOWN:
                 st.caption(f"and {len(threads) - THREADS_SHOWN:,} more")

@@ -1,0 +1,140 @@
+"""Checks a graph: `script.py` talks to it through `runner.py`, `leaks.py` judges the records, and
+`coverage.py` says what was never exercised."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ...errors import GraphError
+from ...graphs.custom.source import GraphSource
+from ..findings import Finding
+from ..report import Report
+from ..scenario import Scenario
+from .coverage import CRASHES, failures, gaps, namespaces, node_runs
+from .keys import is_misspelling
+from .leaks import Judge
+from .offline import POOL
+from .options import CheckOptions
+from .runner import Runner
+from .scenarios import play
+from .script import CannotGoOnError, Script
+
+USER_KEY = "The user key"
+KEYS_TRIED = 4
+Watch = Callable[[float, str], None]
+_one_at_a_time = threading.Lock()  # a check changes the whole process while it runs
+
+
+def check_graph(
+    source: GraphSource,
+    options: CheckOptions,
+    scenarios: Sequence[Scenario] = (),
+    watch: Watch = lambda *_: None,
+) -> Report:
+    """With scenarios, runs only those."""
+    with _one_at_a_time:
+        started = time.perf_counter()
+        runner, findings = _attempt(source, options, scenarios, watch)
+        if _goes_wrong(findings) and not runner.keys.takes(options.user_key):
+            findings = _blame_the_key(runner, findings, scenarios, watch)
+    return Report(
+        *(source.name, "its own" if options.own_model else "a stand-in", "memory"),
+        *(time.perf_counter() - started, findings),
+        nodes=node_runs(runner) if runner.turns else {},
+        read=namespaces(runner, "read"),
+        written=namespaces(runner, "write", "delete"),
+    )
+
+
+def _attempt(
+    source: GraphSource, options: CheckOptions, scenarios: Sequence[Scenario], watch: Watch
+) -> tuple[Runner, list[Finding]]:
+    runner, findings = Runner(source, options), list[Finding]()
+    script = Script(runner, watch)
+
+    async def talk() -> None:
+        await runner.load()
+        with suppress(CannotGoOnError):
+            for scenario in scenarios:
+                findings.extend([finding async for finding in play(scenario, runner, script)])
+            if not scenarios:
+                await script.play()
+
+    try:
+        with runner.intercepting():
+            _run_on_own_loop(talk())
+    except GraphError as error:
+        problem = Finding.general(CRASHES, "unchecked", str(error))
+        return runner, [problem, *failures(runner)]
+    judge, failed = Judge(runner), [*failures(runner)]
+    has_failed = any(finding.is_fault for finding in failed)
+    if not scenarios:
+        findings += [f for f in judge.findings() if not has_failed or f.verdict == "leak"]
+    findings += [*judge.store_findings(), *failed]
+    if not (has_failed or any(finding.verdict == "leak" for finding in findings)):
+        findings += (missing := [*gaps(runner)])
+        if not (scenarios or any(finding.is_fault for finding in missing)):
+            findings += judge.forgetting()
+    return runner, findings
+
+
+def _blame_the_key(
+    runner: Runner, findings: list[Finding], scenarios: Sequence[Scenario], watch: Watch
+) -> list[Finding]:
+    """The graph never read the user's name. If all is well under another key, that is the cause."""
+    given = runner.options.user_key
+    for key in runner.keys.other_user_keys()[:KEYS_TRIED]:
+        options = replace(runner.options, user_key=key, own_model=False)
+        if _goes_wrong(_attempt(runner.source, options, scenarios, watch)[1]):
+            continue
+        where = "".join(f" ({line})" for line in [runner.keys.missed.get(key)] if line)
+        note = f"The graph never read {given}, the key that named the user. It wants {key}{where}."
+        hint = f"If its callers do give {key}, check it with --user-key {key}."
+        if is_misspelling(key, given) and any(f.verdict == "leak" for f in findings):
+            note += f" Without that it falls back to one default for everyone. {hint}"
+            return [Finding.general(USER_KEY, "leak", note), *findings]
+        crashes = [finding for finding in findings if finding.check == CRASHES]
+        return [Finding.general(USER_KEY, "unchecked", f"{note} {hint}"), *crashes]
+    if not any(finding.verdict == "leak" for finding in findings):
+        return findings
+    note = (
+        f"The graph never read {given}. If it knows the user by another name, add --user-key NAME."
+    )
+    return [*findings, Finding.general(USER_KEY, "warning", note)]
+
+
+def _goes_wrong(findings: list[Finding]) -> bool:
+    return any(f.verdict == "leak" or (f.is_fault and f.check == CRASHES) for f in findings)
+
+
+def _run_on_own_loop(work: Coroutine[Any, Any, None]) -> None:
+    """In a thread, since the caller may be running a loop. There, a SystemExit or KeyboardInterrupt
+    can only be the graph's, and asyncio lets those two through its loop."""
+    loop, done = asyncio.new_event_loop(), Future[None]()
+    loop.set_default_executor(ThreadPoolExecutor(32, POOL))
+    loop.set_exception_handler(lambda *_: None)  # a crash is in the report
+    task = loop.create_task(work)
+
+    def run() -> None:
+        while not task.done():
+            with suppress(BaseException):
+                loop.run_until_complete(task)
+        for leftover in (tasks := asyncio.all_tasks(loop)):
+            leftover.cancel()
+        with suppress(BaseException):
+            loop.run_until_complete(asyncio.wait(tasks, timeout=1))
+        loop.close()
+        done.set_result(None)
+
+    threading.Thread(target=run, name=POOL, daemon=True).start()
+    try:
+        done.result()
+    except KeyboardInterrupt:
+        loop.call_soon_threadsafe(task.cancel)
+        raise
+    task.result()

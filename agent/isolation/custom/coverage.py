@@ -1,0 +1,173 @@
+"""What the check did not get to see. Any of it makes the verdict Incomplete, unless it is
+waived."""
+
+import dis
+import re
+import shlex
+from collections.abc import Iterator
+from functools import partial
+from types import CodeType
+
+from ...graphs.custom.explain import graph_error, line_name
+from ..findings import Finding
+from .graph_parts import functions_of, nodes_of
+from .holders import variables
+from .runner import NAMELESS, Runner
+from .script import NAMES
+from .turn_record import TurnRecord
+from .watched_stores import StoreCall
+
+CRASHES, COVERAGE = "Running the graph", "What was exercised"
+
+
+def node_runs(runner: Runner) -> dict[str, int]:
+    """A subgraph that is called with a config of its own does not know its place in the graph."""
+    ran = [node for turn in runner.turns for node in turn.nodes]
+    paths = nodes_of(runner.graph)
+    return {
+        path: sum(
+            node == path or (node not in paths and _leaf(node) == _leaf(path)) for node in ran
+        )
+        for path in paths
+    }
+
+
+def namespaces(runner: Runner, *kinds: str) -> list[str]:
+    calls = (c for c in runner.stores.calls if c.turn and c.turn.part not in (NAMES, NAMELESS))
+    return [*dict.fromkeys(_pattern(runner, call) for call in calls if call.kind in kinds)]
+
+
+def failures(runner: Runner) -> Iterator[Finding]:
+    """Crashes, and connections that were blocked."""
+    for host, line in runner.offline.blocked.items():
+        note = (
+            f"The graph tried to connect to {host}{line and ' at '}{line}, which was blocked. If "
+            "that is a model that LangChain does not wrap, use --model own. To let it through, "
+            f"add --allow-host {host}."
+        )
+        yield _gap(runner, CRASHES, host, note)
+    crashed = [turn for turn in runner.turns if turn.crash and turn.part != NAMELESS]
+    for note in dict.fromkeys(_crash(turn) for turn in crashed if turn.part != NAMES):
+        if "ConnectionBlockedError" not in note or not runner.offline.blocked.keys() - {
+            *runner.options.waive
+        }:
+            yield Finding.general(CRASHES, "unchecked", note)
+    if refused := [turn for turn in crashed if turn.part == NAMES]:
+        names = ", ".join(dict.fromkeys(f"“{turn.speaker.user}”" for turn in refused))
+        # LangGraph's own store refuses a dot, so that name alone is no news.
+        if any("." not in turn.speaker.user for turn in refused):
+            note = f"These user names could not be checked: {names}. {_crash(refused[0])}"
+            yield Finding.general(CRASHES, "warning", note)
+
+
+def gaps(runner: Runner) -> Iterator[Finding]:
+    gap, options, stand_in = partial(_gap, runner, COVERAGE), runner.options, runner.stand_in
+    unused = sorted(stand_in.offered - stand_in.called)
+    reach = "To reach it, add --say TEXT with a message that leads there"
+    reach += "".join(f", or --call {tool}" for tool in unused[:5])
+    if any(turn.interrupts for turn in runner.turns):
+        reach += ", or --answer VALUE for its interrupt"
+    if not any(markers for turn in runner.turns for markers in turn.found.values()):
+        note = "No marker reached the graph. Its input needs `messages`, or a field for text."
+        yield Finding.general(COVERAGE, "unchecked", note)
+    missed = [node for node, runs in node_runs(runner).items() if not runs]
+    for node in (n for n in missed if n.rpartition(" › ")[0] not in missed):
+        yield gap(node, f"The node {node} never ran. {reach}.")
+
+    calls = [call for call in runner.stores.calls if call.turn or call.markers]
+    reads = [call for call in calls if call.kind == "read"]
+    if not any(call.markers for call in calls):
+        for name, call in {_pattern(runner, call): call for call in reads}.items():
+            note = f"It read {name} ({call.origin}), but no marker ever reached the store."
+            yield gap(name, f"{note} {reach}.")
+    elif unrun := _unrun_writes(runner):
+        for name in _shared_and_empty(runner, reads):
+            note = (
+                f"All users read {name}, which stayed empty, and the write at {unrun[0]} never ran."
+            )
+            yield gap(name, f"{note} {reach}, or more --turns.")
+
+    errors = [pair for turn in runner.turns for pair in turn.tool_errors.items()]
+    worked = {tool for tool, error in errors if error is None}
+    for tool, error in dict(errors).items():
+        if error and tool not in worked:
+            yield gap(tool, str(graph_error(error, f"The tool {tool} failed each time")))
+    if not options.own_model:
+        for tool in (tool for tool in options.call if tool not in stand_in.called):
+            offered = ", ".join(sorted(stand_in.offered)) or "none"
+            note = f"No model was offered a tool called {tool}. The tools were: {offered}."
+            yield Finding.general(COVERAGE, "unchecked", note)
+    if unused and not missed:
+        note = f"These tools were not called: {', '.join(unused)}. --call NAME calls one."
+        yield Finding.general(COVERAGE, "warning", note)
+    for tool, argument in stand_in.user_arguments.items():
+        note = f"The model fills in {argument} for the tool {tool}, so it could name any user."
+        yield Finding.general(COVERAGE, "warning", note)
+    if not runner.keys.takes(options.tenant_key):
+        for key in runner.keys.other_tenant_keys()[:1]:
+            note = f"Tenants were not checked. If {key} names one, add --tenant-key {key}."
+            yield Finding.general(COVERAGE, "warning", note)
+
+
+def _gap(runner: Runner, check: str, name: str, note: str) -> Finding:
+    """A node is also waived by its last name, and a namespace by its first."""
+    names = {name, _leaf(name), name.partition("/")[0], name.partition(" › ")[0]}
+    if names & {*runner.options.waive}:
+        return Finding.general(check, "warning", f"{name} is waived, so nothing is known about it.")
+    short = shlex.quote(_leaf(name).partition("/")[0] or name)
+    return Finding.general(
+        check, "unchecked", f"{note} To leave it unchecked, add --waive {short}."
+    )
+
+
+def _crash(turn: TurnRecord) -> str:
+    doing = f"The node {turn.failed_node} failed" if turn.failed_node else "The graph failed"
+    text = str(graph_error(turn.crash or Exception(), doing))
+    if turn.interrupts:
+        return f"{text} If it needs another answer to its interrupt, add --answer VALUE."
+    if isinstance(turn.crash, ValueError) and turn.requests:
+        return f"{text} If it needs a real model's words, add --model own."
+    return text
+
+
+def _leaf(path: str) -> str:
+    return path.rpartition(" › ")[2]
+
+
+def _pattern(runner: Runner, call: StoreCall) -> str:
+    """Its namespace, such as `memories/{user}`."""
+    names = {}
+    if turn := call.turn:
+        who = zip(runner.keys.of(turn.speaker).values(), ("{user}", "{tenant}"), strict=True)
+        names = {str(name): blank for name, blank in who}
+        names[runner.thread_ids.get(turn.speaker, "")] = "{thread}"
+    labels = (
+        names.get(label) or re.sub(r"[\da-f-]{16,}", "{id}", label) for label in call.namespace
+    )
+    return "/".join(labels) or "everything"
+
+
+def _shared_and_empty(runner: Runner, reads: list[StoreCall]) -> list[str]:
+    readers: dict[tuple[str, str], set[object]] = {}
+    used = {_pattern(runner, c) for c in runner.stores.calls if c.found or c.kind == "write"}
+    for call in reads:
+        if call.turn and "{" not in (name := _pattern(runner, call)) and name not in used:
+            readers.setdefault((name, call.key), set()).add(call.turn.speaker.who)
+    return [*dict.fromkeys(name for (name, _), users in readers.items() if len(users) > 2)]
+
+
+def _unrun_writes(runner: Runner) -> list[str]:
+    """The lines of its functions that call `put` or `aput`, and never did."""
+    functions = functions_of(runner.graph)
+    functions += [value for _, value in variables([*functions]) if hasattr(value, "__code__")]
+    ran = {call.line for call in runner.stores.calls}
+    lines = [line for function in functions for line in _puts(function.__code__)]
+    return [line for line in lines if line not in ran]
+
+
+def _puts(code: CodeType) -> Iterator[str]:
+    for step in dis.get_instructions(code):
+        if isinstance(step.argval, CodeType):
+            yield from _puts(step.argval)
+        elif step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval in ("put", "aput"):
+            yield line_name(code.co_filename, step.positions and step.positions.lineno)

@@ -1,0 +1,52 @@
+"""A graph's nodes, tools and functions, those of its subgraphs too."""
+
+import inspect
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+from langgraph.prebuilt import ToolNode
+
+from ...graphs.custom.explain import is_own_file
+from ...threads.langgraph_internals import Compiled
+
+
+def nodes_of(graph: Compiled) -> list[str]:
+    """Inside a subgraph, only the user's own: a library's graph may have nodes for rare repairs."""
+    return [
+        path
+        for path, work in _nodes(graph)
+        if " › " not in path or isinstance(work, ToolNode) or _functions(work)
+    ]
+
+
+def tools_of(graph: Compiled) -> set[str]:
+    return {name for _, work in _nodes(graph) for name in getattr(work, "tools_by_name", ())}
+
+
+def functions_of(graph: Compiled) -> list[FunctionType]:
+    """The user's own, of its nodes and tools."""
+    works = [work for _, work in _nodes(graph)]
+    tools = [tool for work in works for tool in getattr(work, "tools_by_name", {}).values()]
+    return [function for work in (*works, *tools) for function in _functions(work)]
+
+
+def _nodes(graph: Any, outer: str = "") -> Iterator[tuple[str, Any]]:
+    for name, node in graph.nodes.items():
+        if not name.startswith("__"):
+            yield outer + name, node.bound
+            for inner in node.subgraphs:
+                if hasattr(inner, "nodes"):
+                    yield from _nodes(inner, f"{outer}{name} › ")
+
+
+def _functions(work: Any) -> list[Any]:
+    found = []
+    for name in ("func", "afunc", "coroutine"):
+        function: Any = getattr(work, name, None)
+        function = inspect.unwrap(getattr(function, "func", function))  # it may be a partial
+        if not inspect.isroutine(function) and callable(function):
+            function = function.__call__
+        if (code := getattr(function, "__code__", None)) and is_own_file(code.co_filename):
+            found.append(function)
+    return found
