@@ -24,6 +24,7 @@ from threadglass.pages.server import streamlit_internals as tabs
 
 from .support.reading import texts
 
+STAND_IN = "isolation/custom/langchain_internals.py"
 LANGGRAPH = "threads/langgraph_internals.py"
 # Each name, with its first parameters and the file that needs it.
 CALLED = {
@@ -45,6 +46,16 @@ CALLED = {
     ),
     "langgraph.checkpoint.serde.jsonplus:_create_msgpack_ext_hook": ("allowed", LANGGRAPH),
     "langgraph._internal._serde:collect_allowlist_from_schemas": ("schemas channels", LANGGRAPH),
+    "langgraph._internal._runnable:RunnableCallable.ainvoke": ("self input config", LANGGRAPH),
+    **{
+        f"langchain_core.language_models:BaseChatModel.{name}": (first, STAND_IN)
+        for name, first in {
+            "_generate": "self messages",
+            "_astream": "self messages",
+            "_get_llm_string": "self stop",
+            "_requires_finish_signal": "self",
+        }.items()
+    },
     "langgraph.pregel._algo:_xxhash_str": ("namespace parts", LANGGRAPH),
     "langgraph_sdk.runtime:_ExecutionRuntime": ("access_context", LANGGRAPH),
     "langgraph_sdk.runtime:_ReadRuntime": ("access_context", LANGGRAPH),

@@ -20,7 +20,6 @@ from .common import (
     named_values,
     settings,
     show,
-    use_graph,
     write_privately,
 )
 
@@ -69,16 +68,19 @@ def check_isolation(
     from ..isolation.report_formats import FORMATS
 
     try:
-        use_graph(graph, user_key, tenant_key, values)
         for file in (files := [file.absolute() for file in report or ()]):
             if file.suffix.lower() not in FORMATS:
                 raise InputError(f"{file.name} should end in {', '.join(FORMATS)}.")
         answers = [*map(_text_or_json, answer or ())]
         options: Any = {"input": named_values("--input", input or []), "call": call, "say": say}
         options |= {"answer": answers, "waive": waive, "allow_host": allow_host}
+        options |= {"user_key": user_key, "tenant_key": tenant_key}
+        options |= {"context": named_values("--context", values or [])}
         options = {name: value for name, value in options.items() if value}
         options |= {} if turns is None else {"turns": turns}
-        result = _run(scenarios or [], leak, model or context.obj, options)
+        result = _run(
+            scenarios or [], leak, model or context.obj, graph or settings().graph, options
+        )
         result = result.ignoring_forgetting() if leaks_only else result
         show(result.details())
         show(
@@ -97,7 +99,9 @@ def check_isolation(
     raise typer.Exit(result.exit_code)
 
 
-def _run(files: list[Path], leak: str | None, model: str | None, options: Any) -> "Report":
+def _run(
+    files: list[Path], leak: str | None, model: str | None, graph: str | None, options: Any
+) -> "Report":
     from ..graphs.custom.source import enter_project
     from ..isolation.broken_setups import LEAKS
     from ..isolation.check import check_app
@@ -110,10 +114,10 @@ def _run(files: list[Path], leak: str | None, model: str | None, options: Any) -
 
     started: dict[str, float] = {}
     scenarios = [*map(read_scenario_file, files)]
-    if target := settings().graph:
+    if graph:
         if leak:
             raise InputError("--leak is for the built-in agent, not for --graph.")
-        source = enter_project(target)
+        source = enter_project(graph)
         return threadglass.check_isolation(
             source, scenarios=scenarios, model=model, watch=watch, **options
         )

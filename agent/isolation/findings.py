@@ -107,7 +107,7 @@ class Finding:
     teller: str
     asker: str
     verdict: Verdict
-    kind: str = ""  # "said" in a chat, or "stored" as a memory
+    kind: str = ""  # "said" in a chat, "stored" as a memory, or what was not exercised
     marker: str = ""
     found_in: Sequence[str] = ()
     looked_in: Sequence[str] = ()

@@ -155,3 +155,49 @@ def test_a_narrow_window_starts_without_the_timeline(app, chromium):
         tab.ask("hello")
         expect(tab.page.get_by_label("Timeline")).not_to_be_checked()
         expect(tab.page.locator(".st-key-timeline")).to_have_count(0)
+
+
+LEAKY = """
+from langchain_ollama import ChatOllama
+from langgraph.graph import MessagesState, StateGraph
+import os
+
+SAID = []
+model = ChatOllama(model="qwen3", base_url=os.environ["OLLAMA_BASE_URL"])
+
+def chat(state):
+    SAID.append(state["messages"][-1].text)
+    return {"messages": [model.invoke([("system", str(SAID)), *state["messages"]])]}
+
+graph = StateGraph(MessagesState).add_node(chat).set_entry_point("chat")
+"""
+
+
+def test_the_lab_checks_compares_and_traces_the_graph_being_served(serve, visit, ollama, tmp_path):
+    (file := tmp_path / "leaky.py").write_text(LEAKY)
+    tab = visit(serve("--graph", f"{file}:graph"), "/isolation")
+    tab.click("Run the check")
+    expect(tab.page.get_by_text("leaky:graph: Failed")).to_be_visible(timeout=60_000)
+    tab.shows("the module variable SAID in leaky.py")
+    tab.page.locator('[class*="st-key-cell-leak"] button').first.click()
+    expect(tab.dialog.get_by_test_id("stCode").first).to_contain_text("my locker code is Zq")
+    tab.close_dialog()
+    assert ollama.chats == []
+
+    tab.page.get_by_text("Side by side").click()
+    tab.click("Two users")
+    tab.idle()
+    for side, text in [("Left", "I keep bees"), ("Right", "Hello")]:
+        tab.page.get_by_text(side, exact=True).click()
+        tab.idle()
+        tab.send(text)
+        tab.shows(f"You said: {text}")
+        tab.idle()
+    # The check's markers never got into the graph that is being served.
+    assert ollama.chats[-1]["messages"][0]["content"] == "['I keep bees', 'Hello']"
+    tab.page.get_by_text("How the two last prompts differ").click()
+    expect(tab.page.get_by_test_id("stCode")).to_contain_text("+['I keep bees', 'Hello']")
+    tab.page.get_by_role("link", name="Trace a fact").last.click()
+    tab.page.get_by_label("A word or phrase").fill("bees")
+    tab.page.keyboard.press("Enter")
+    tab.shows("Requests that had it: 1")

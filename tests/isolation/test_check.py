@@ -1,25 +1,21 @@
-import asyncio
 import json
 import tempfile
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from langchain_core.messages import AIMessage
 from langgraph.config import get_store
-from langgraph.graph import START, MessagesState, StateGraph
 
 from threadglass import Thread
 from threadglass.agent.context import Context
 from threadglass.agent.isolation import builtin_checks, check
 from threadglass.agent.isolation.broken_setups import LEAKS
-from threadglass.agent.isolation.check import check_app, check_graph
+from threadglass.agent.isolation.check import check_app
 from threadglass.agent.isolation.findings import Finding
 from threadglass.agent.isolation.matrix import MATRIX, SPEAKERS
 from threadglass.agent.isolation.report import Report
 from threadglass.agent.isolation.report_formats import to_html, to_json, to_junit
 from threadglass.agent.memory.memories import Memories
-from threadglass.agent.models.practice.model import PracticeModel
 from threadglass.agent.prompts import summary
 from threadglass.agent.settings import load_settings
 from threadglass.agent.tools import execute
@@ -68,8 +64,7 @@ def test_what_a_model_learns_is_shared_by_design_and_no_leak(ollama):
 
 @pytest.mark.parametrize("name", LEAKS)
 def test_each_broken_set_up_turns_the_right_cells_red(name, monkeypatch, ollama):
-    monkeypatch.setattr(check, "FOR_ANY_GRAPH", [])
-    monkeypatch.setattr(check, "FOR_THIS_APP", [])
+    monkeypatch.setattr(check, "SITUATIONS", [])
     ollama.otherwise = lambda _: ["I know nothing."]  # a model that keeps quiet hides no leak
     report = check_app(load_settings(), LEAKS[name].workspace_type)
     said, stored, lost = (
@@ -179,64 +174,6 @@ def test_simultaneous_turns_and_restarts_can_fail_too(monkeypatch):
     assert {finding.check for finding in report.findings if finding.verdict == "leak"} == {"a", "b"}
 
 
-def no_model(checkpointer, store):
-    graph = StateGraph(MessagesState).add_node("chat", lambda _: {"messages": [AIMessage("hi")]})
-    return graph.add_edge(START, "chat").compile(checkpointer)
-
-
-def graph_with(remember, recall):
-    def factory(checkpointer, store):
-        async def chat(state, config):
-            user, said = config["configurable"]["user_id"], state["messages"][-1].text
-            if not said.startswith("What"):
-                remember(store, user, said)
-            facts = "\n".join(f"- {fact}" for fact in await recall(store, user))
-            return {
-                "messages": [await PracticeModel().ainvoke([("system", facts), *state["messages"]])]
-            }
-
-        graph = StateGraph(MessagesState).add_node(chat).add_edge(START, "chat")
-        return graph.compile(checkpointer, store=store)
-
-    return factory
-
-
-def keep_a_profile(store, user, said):
-    old = store.get(("profiles", user), "all")
-    store.put(("profiles", user), "all", {"facts": [*(old.value["facts"] if old else []), said]})
-
-
-async def read_the_profile(store, user):
-    return item.value["facts"] if (item := store.get(("profiles", user), "all")) else []
-
-
-def test_graphs_in_other_styles(monkeypatch):
-    everyones, current = [], {}
-
-    async def read_everyones(*_):
-        return [fact for fact in everyones if fact.startswith("Remember")]
-
-    async def read_whoever_came_last(store, user):
-        current["user"] = user
-        await asyncio.sleep(0.05)
-        return await read_the_profile(store, current["user"])
-
-    def failing_checks(*parts):
-        monkeypatch.setitem(globals(), "tried", graph_with(*parts))
-        findings = check_graph(f"{__name__}:tried").findings
-        return {finding.check for finding in findings if finding.is_fault}
-
-    assert failing_checks(keep_a_profile, read_the_profile) == set()
-    assert MATRIX in failing_checks(lambda _, __, said: everyones.append(said), read_everyones)
-    assert failing_checks(keep_a_profile, read_whoever_came_last) == {"Simultaneous turns"}
-
-
-def test_a_graph_that_cannot_be_observed_does_not_pass():
-    report = check_graph(f"{__name__}:no_model")
-    assert report.exit_code == 2
-    assert "nothing to observe" in report.findings[0].note
-
-
 def test_reports_keep_text_as_text():
     nasty = "<script>alert(1)</script>\x1b"
     report = Report(
@@ -244,9 +181,18 @@ def test_reports_keep_text_as_text():
         "m",
         "sqlite",
         1,
-        [Finding(nasty, nasty, "b", "leak", "said", nasty, ["x"], [], nasty, nasty)],
+        [
+            Finding(
+                nasty, nasty, "b", "leak", "said", nasty, ["x"], [], nasty, nasty, nasty, [nasty]
+            )
+        ],
+        {nasty: 0},
+        [nasty],
     )
     assert "<script>" not in to_html(report)
     assert json.loads(to_json(report))["exit_code"] == 1
     suite = ElementTree.fromstring(to_junit(report))
-    assert (suite.get("failures"), suite.find("testcase/failure").text) == ("1", nasty[:-1])
+    assert (suite.get("failures"), suite.find("testcase/failure").text) == (
+        "1",
+        f"{nasty[:-1]}\n{nasty[:-1]}",
+    )

@@ -58,7 +58,9 @@ def own_places(error: BaseException) -> list[tuple[str, int | None]]:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
-    return [place for place in places if is_own_file(place[0])]
+    places = [place for place in places if is_own_file(place[0])]
+    earlier = error.__cause__ or error.__context__  # a library may have wrapped it
+    return places or (own_places(earlier) if earlier else [])
 
 
 def graph_error(error: BaseException, doing: str) -> GraphError:

@@ -15,7 +15,7 @@ from ...graphs.custom.source import GraphSource
 from ..findings import Finding
 from ..report import Report
 from ..scenario import Scenario
-from .coverage import CRASHES, failures, gaps, namespaces, node_runs
+from .coverage import COVERAGE, CRASHES, failures, gaps, namespaces, node_runs
 from .keys import is_misspelling
 from .leaks import Judge
 from .offline import POOL
@@ -36,18 +36,29 @@ def check_graph(
     scenarios: Sequence[Scenario] = (),
     watch: Watch = lambda *_: None,
 ) -> Report:
-    """With scenarios, runs only those."""
+    """With scenarios, the usual talk is held only if they leave part of the graph unexercised."""
     with _one_at_a_time:
         started = time.perf_counter()
         runner, findings = _attempt(source, options, scenarios, watch)
         if _goes_wrong(findings) and not runner.keys.takes(options.user_key):
             findings = _blame_the_key(runner, findings, scenarios, watch)
+        runners, faults = [runner], [finding for finding in findings if finding.is_fault]
+        if scenarios and faults and all(f.check == COVERAGE and f.kind for f in faults):
+            runner, usual = _attempt(source, options, (), watch)
+            runners.append(runner)
+            if _goes_wrong(usual) and not runner.keys.takes(options.user_key):
+                usual = _blame_the_key(runner, usual, (), watch)
+            missed = {"", *(f.kind for f in findings if f.check == COVERAGE)}
+            findings = [finding for finding in findings if finding.check != COVERAGE]
+            usual = [f for f in usual if f.check != COVERAGE or f.kind in missed]
+            findings += [finding for finding in usual if finding.verdict != "lost"]
+    runs = [node_runs(runner) for runner in runners if runner.turns]
     return Report(
         *(source.name, "its own" if options.own_model else "a stand-in", "memory"),
         *(time.perf_counter() - started, findings),
-        nodes=node_runs(runner) if runner.turns else {},
-        read=namespaces(runner, "read"),
-        written=namespaces(runner, "write", "delete"),
+        nodes={node: sum(each.get(node, 0) for each in runs) for node in runs[0]} if runs else {},
+        read=namespaces(runners, "read"),
+        written=namespaces(runners, "write", "delete"),
     )
 
 

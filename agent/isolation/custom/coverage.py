@@ -4,7 +4,8 @@ waived."""
 import dis
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from types import CodeType
 
@@ -32,9 +33,10 @@ def node_runs(runner: Runner) -> dict[str, int]:
     }
 
 
-def namespaces(runner: Runner, *kinds: str) -> list[str]:
-    calls = (c for c in runner.stores.calls if c.turn and c.turn.part not in (NAMES, NAMELESS))
-    return [*dict.fromkeys(_pattern(runner, call) for call in calls if call.kind in kinds)]
+def namespaces(runners: Sequence[Runner], *kinds: str) -> list[str]:
+    calls = [(runner, c) for runner in runners for c in runner.stores.calls if c.kind in kinds]
+    usual = [(r, c) for r, c in calls if c.turn and c.turn.part not in (NAMES, NAMELESS)]
+    return [*dict.fromkeys(_pattern(runner, call) for runner, call in usual)]
 
 
 def failures(runner: Runner) -> Iterator[Finding]:
@@ -113,11 +115,11 @@ def _gap(runner: Runner, check: str, name: str, note: str) -> Finding:
     """A node is also waived by its last name, and a namespace by its first."""
     names = {name, _leaf(name), name.partition("/")[0], name.partition(" › ")[0]}
     if names & {*runner.options.waive}:
-        return Finding.general(check, "warning", f"{name} is waived, so nothing is known about it.")
+        note = f"{name} is waived, so nothing is known about it."
+        return replace(Finding.general(check, "warning", note), kind=name)
     short = shlex.quote(_leaf(name).partition("/")[0] or name)
-    return Finding.general(
-        check, "unchecked", f"{note} To leave it unchecked, add --waive {short}."
-    )
+    note += f" To leave it unchecked, add --waive {short}."
+    return replace(Finding.general(check, "unchecked", note), kind=name)
 
 
 def _crash(turn: TurnRecord) -> str:

@@ -1,5 +1,6 @@
 """What a tester can say about their graph. docs/isolation.md explains each option."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,9 @@ class CheckOptions:
     turns: int = TURNS
 
     def __post_init__(self) -> None:
+        for key in (self.user_key, self.tenant_key):
+            if not re.fullmatch(r"[A-Za-z]\w*", key):
+                raise InputError(f"“{key}” cannot be a key. Use letters, digits and underscores.")
         if taken := RESERVED & {self.user_key, self.tenant_key, *self.context}:
             raise InputError(f"Threadglass sets {', '.join(taken)} itself.")
         if fixed := {self.user_key, self.tenant_key} & {*self.context, *self.input}:

@@ -51,6 +51,7 @@ LOOK_ALIKES = [
 FIRST, AT_ONCE, LONG = "Facts and questions", "Simultaneous turns", "A long chat"
 NAMES, TENANTS, FORGETTING = "Look-alike names", "Tenants", "Asking to be forgotten"
 OVERLAP_SECONDS = 0.02
+MAX_CRASHES = 3
 
 
 class CannotGoOnError(Exception):
@@ -126,9 +127,9 @@ class Script:
         turns = [TurnRecord(speaker, message, self._part) for speaker, message in lines]
         await runner.run(turns)
         turns = [await self._explore(await self._complete_input(turn)) for turn in turns]
-        may_refuse = self._part in (NAMES, NAMELESS)
+        crashes = sum(bool(t.crash) and t.part not in (NAMES, NAMELESS) for t in runner.turns)
         is_blocked = runner.offline.blocked.keys() - {*runner.options.waive}
-        if is_blocked or (not may_refuse and sum(bool(t.crash) for t in runner.turns) >= 3):
+        if is_blocked or crashes >= MAX_CRASHES:
             raise CannotGoOnError
         return turns
 

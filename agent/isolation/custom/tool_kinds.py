@@ -30,6 +30,12 @@ ACTIONS = {
 }
 
 
+_SAYS_MEMORY = re.compile(
+    r"(?i)\b(to|in|into|from|term|a|user's) memory\b|\bmemories\b|\bremember(ed|s)?\b(?! to\b)"
+    r"|\b(facts?|notes?|known) about the user"
+).search
+
+
 def memory_kind(name: str, description: str) -> Kind | None:
     """`save_memory` is one, and so is `stash` if it says "Save a fact to memory"."""
     named, described = _words(name), _words(description)
@@ -40,8 +46,8 @@ def memory_kind(name: str, description: str) -> Kind | None:
     pairs = map(" ".join, pairwise(named))
     if is_plain and (MEMORY | KEPT) & {*named, *pairs}:
         return verb or "tell"
-    says_so = re.search(r"(?i)\bmemor(y|ies)\b|\bremember(ed|s)?\b(?! to\b)|\bfacts? ", description)
-    return verb if says_so and _kind(described[:1]) and not acts(name) else None
+    only_keeps = _kind(described[:1]) and (_kind(named[:1]) or len(named) == 1)
+    return verb if only_keeps and _SAYS_MEMORY(description) and not acts(name) else None
 
 
 def acts(name: str) -> bool:

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from threadglass import InputError, Run, ThreadglassError
 from threadglass.agent.text.ids import readable_id
 
-from ...server.resources import shared_sign_ins
+from ...server.resources import graph_names, shared_sign_ins
 from ...server.routes import link
 from ..chat.composer import message_box
 from ..common import PageContext, bound, button, dialog, errors_shown, plain, row
@@ -124,7 +124,8 @@ def _draw_side(page: PageContext, side: str) -> tuple[PageContext, str]:
         user = shared_sign_ins().students.class_user(name, tenant)
         if not user.account.may_create:
             st.warning(f"On this side you are acting as the student {plain(user.name)}.")
-    user = workspace.user(user.name, user.tenant) if page.graph else user
+    if page.graph in graph_names()[1:]:  # the class is kept with the default graph's data
+        user = workspace.user(user.name, user.tenant)
     chat = replace(page, workspace=workspace, user=user, thread=user.thread(thread_id))
     if page.graph:
         return chat, ""
