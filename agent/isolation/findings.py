@@ -96,8 +96,10 @@ def lines_with(places: Mapping[str, str], marker: str) -> list[str]:
         having = [line for line in text.split("\n") if wanted in comparable(line)]
         for line in sorted(having, key=lambda line: not mentions(line, marker))[:1]:
             start = max(comparable(line).find(wanted) - EXCERPT_MARGIN, 0)
-            part = straighten(line)[start : start + 2 * EXCERPT_MARGIN + len(wanted)]
-            lines.append(f"In {place}: {'…' if start else ''}{part}")
+            line, end = straighten(line), start + 2 * EXCERPT_MARGIN + len(wanted)
+            lines.append(
+                f"In {place}: {'…' * bool(start)}{line[start:end]}{'…' * bool(line[end:])}"
+            )
     return lines
 
 

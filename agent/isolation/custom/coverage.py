@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from types import CodeType
 
-from ...graphs.custom.explain import graph_error, line_name
+from ...graphs.custom.explain import graph_error, line_name, own_places
 from ..findings import Finding
 from .graph_parts import functions_of, nodes_of
 from .holders import variables
@@ -123,8 +123,13 @@ def _gap(runner: Runner, check: str, name: str, note: str) -> Finding:
 
 
 def _crash(turn: TurnRecord) -> str:
-    doing = f"The node {turn.failed_node} failed" if turn.failed_node else "The graph failed"
-    text = str(graph_error(turn.crash or Exception(), doing))
+    # What reaches us may have lost its traceback on the way.
+    own = [(node, error) for node, error in turn.failures if own_places(error)]
+    node, error = (own or turn.failures or [("", turn.crash)])[0]
+    error = turn.crash if turn.crash and (own_places(turn.crash) or not own) else error
+    text = str(
+        graph_error(error or Exception(), f"The node {node} failed" if node else "The graph failed")
+    )
     if turn.interrupts:
         return f"{text} If it needs another answer to its interrupt, add --answer VALUE."
     if isinstance(turn.crash, ValueError) and turn.requests:

@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from ...graphs.custom.store_history import StoreItem
 from ...graphs.custom.thread import GraphThread
+from ...memory.memory import text_of
 from ...messages.values import messages_in
 from ...workspace.user import User
 from ..trace import Phrase, Place, Trace, in_labels
@@ -23,7 +24,7 @@ def trace_graph(
     history = cast(GraphThread, user.thread()).adapter.store.history
     profile = own.id if (own := user.account.find()) else -1
     items = history.items(profile=profile if only_own else None)
-    items = [item for item in items if phrase.excerpt(_text_of(item))]
+    items = [item for item in items if _excerpt(item, phrase)]
     reached: list[StoreItem] = []
     for done, record in enumerate(records):
         watch(done / len(records))
@@ -45,7 +46,7 @@ def trace_graph(
     for item in (item for item in items if item.profile == profile or item in reached):
         kind = "Store item" if item.profile == profile else "Store item of someone else's"
         where = f"{'/'.join(item.namespace)} · {item.key}"
-        found.places.insert(0, Place(kind, where, phrase.excerpt(_text_of(item))))
+        found.places.insert(0, Place(kind, where, _excerpt(item, phrase)))
     return found
 
 
@@ -67,8 +68,8 @@ def _in_thread(thread: GraphThread, phrase: Phrase) -> Iterator[Place]:
                     yield Place(kind, where, excerpt, thread.id, made.get(start, start))
 
 
-def _text_of(item: StoreItem) -> str:
-    return content_of([item.value, item.key, item.namespace])
+def _excerpt(item: StoreItem, phrase: Phrase) -> str:
+    return phrase.in_any(text_of(item.value), item.key, "/".join(item.namespace))
 
 
 def _finds(read: dict[str, Any], item: StoreItem) -> bool:

@@ -16,7 +16,7 @@ LISTS = {
     "--say": "Also say. {} becomes a marker",
     "--answer": "Answer interrupts with",
     "--call": "Tools that may be called",
-    "--waive": "Nodes and namespaces to leave out",
+    "--waive": "Parts to leave out",
 }
 
 
