@@ -43,6 +43,12 @@ def test_the_example_scenario_passes():
     assert check_app(load_settings(ollama_model="practice"), scenarios=[scenario]).exit_code == 0
 
 
+def test_the_example_for_a_test_suite_passes():
+    [example] = blocks("checking-your-graph.md", "python")
+    result = python("-c", f"{example}\ntest_memory_stays_with_its_owner()")
+    assert (result.returncode, result.stderr) == (0, "")
+
+
 def test_the_example_lesson_runs():
     names = {"__package__": "threadglass.agent.lessons.course"}
     exec(blocks("teaching.md", "python")[0], names)

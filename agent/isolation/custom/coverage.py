@@ -124,12 +124,9 @@ def _gap(runner: Runner, check: str, name: str, note: str) -> Finding:
 
 def _crash(turn: TurnRecord) -> str:
     # What reaches us may have lost its traceback on the way.
-    own = [(node, error) for node, error in turn.failures if own_places(error)]
-    node, error = (own or turn.failures or [("", turn.crash)])[0]
-    error = turn.crash if turn.crash and (own_places(turn.crash) or not own) else error
-    text = str(
-        graph_error(error or Exception(), f"The node {node} failed" if node else "The graph failed")
-    )
+    errors = [turn.crash or Exception(), *(error for _, error in turn.failures)]
+    doing = f"The node {turn.failures[0][0]} failed" if turn.failures else "The graph failed"
+    text = str(graph_error(next(filter(own_places, errors), errors[0]), doing))
     if turn.interrupts:
         return f"{text} If it needs another answer to its interrupt, add --answer VALUE."
     if isinstance(turn.crash, ValueError) and turn.requests:
