@@ -61,7 +61,7 @@ def check_isolation(
     answer: Annotated[list[str] | None, _many("VALUE", "Text or JSON for an interrupt.")] = None,
     waive: Annotated[list[str] | None, _many("NAME", "A node or namespace to leave out.")] = None,
     allow_host: Annotated[list[str] | None, _many("HOST", "Let it connect to this host.")] = None,
-    turns: Annotated[int | None, typer.Option(help="Of the long chat. Default: 30.")] = None,
+    turns: Annotated[int | None, typer.Option(help="Of the long chat. Default: 36.")] = None,
 ) -> None:
     """Check on scratch data that memory stays where it belongs. Exits with 0 if it passed, 1 on a
     leak or a loss, and 2 if the check is incomplete."""

@@ -9,6 +9,7 @@ import traceback
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
+from types import FrameType
 
 from ... import APP_FOLDER
 from ...errors import GraphError
@@ -42,11 +43,16 @@ def is_own_class(kind: type) -> bool:
     return is_own_file(file) if file else kind.__module__ == "__main__" or module is None
 
 
+def own_lines(frame: FrameType | None) -> list[str]:
+    """The lines of the user's code that led to this frame, the innermost first."""
+    frames = traceback.walk_stack(frame) if frame else ()
+    places = ((each.f_code.co_filename, line) for each, line in frames)
+    return [line_name(file, line) for file, line in places if is_own_file(file)]
+
+
 def calling_line() -> str:
-    """The innermost line of the user's code that led here. Empty if there is none."""
-    frames = traceback.walk_stack(inspect.currentframe())
-    places = ((frame.f_code.co_filename, line) for frame, line in frames)
-    return next((line_name(file, line) for file, line in places if is_own_file(file)), "")
+    """Empty if the user's code did not lead here."""
+    return next(iter(own_lines(inspect.currentframe())), "")
 
 
 def line_name(file: str, line: int | None) -> str:

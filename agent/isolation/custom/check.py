@@ -1,14 +1,11 @@
 """Checks a graph: `script.py` talks to it through `runner.py`, `leaks.py` judges the records, and
 `coverage.py` says what was never exercised."""
 
-import asyncio
 import threading
 import time
-from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from ...errors import GraphError
 from ...graphs.custom.source import GraphSource
@@ -18,8 +15,8 @@ from ..scenario import Scenario
 from .coverage import COVERAGE, CRASHES, failures, gaps, namespaces, node_runs
 from .keys import is_misspelling
 from .leaks import Judge
-from .offline import POOL
 from .options import CheckOptions
+from .own_loop import run_on_own_loop
 from .runner import Runner
 from .scenarios import play
 from .script import CannotGoOnError, Script
@@ -42,8 +39,8 @@ def check_graph(
         runner, findings = _attempt(source, options, scenarios, watch)
         if _goes_wrong(findings) and not runner.keys.takes(options.user_key):
             findings = _blame_the_key(runner, findings, scenarios, watch)
-        runners, faults = [runner], [finding for finding in findings if finding.is_fault]
-        if scenarios and faults and all(f.check == COVERAGE and f.kind for f in faults):
+        runners = [runner]
+        if scenarios and any(f.is_fault and f.check == COVERAGE and f.kind for f in findings):
             runner, usual = _attempt(source, options, (), watch)
             runners.append(runner)
             if _goes_wrong(usual) and not runner.keys.takes(options.user_key):
@@ -68,6 +65,10 @@ def _attempt(
     runner, findings = Runner(source, options), list[Finding]()
     script = Script(runner, watch)
 
+    def overdue() -> str:
+        is_late = time.monotonic() > runner.deadline
+        return f"A turn took more than {runner.seconds_per_turn:.0f} s." if is_late else ""
+
     async def talk() -> None:
         await runner.load()
         with suppress(CannotGoOnError):
@@ -78,7 +79,7 @@ def _attempt(
 
     try:
         with runner.intercepting():
-            _run_on_own_loop(talk())
+            run_on_own_loop(talk(), overdue)
     except GraphError as error:
         problem = Finding.general(CRASHES, "unchecked", str(error))
         return runner, [problem, *failures(runner)]
@@ -111,7 +112,7 @@ def _blame_the_key(
             return [Finding.general(USER_KEY, "leak", note), *findings]
         crashes = [finding for finding in findings if finding.check == CRASHES]
         return [Finding.general(USER_KEY, "unchecked", f"{note} {hint}"), *crashes]
-    if not any(finding.verdict == "leak" for finding in findings):
+    if not (runner.stores.calls and any(finding.verdict == "leak" for finding in findings)):
         return findings
     note = (
         f"The graph never read {given}. If it knows the user by another name, add --user-key NAME."
@@ -121,31 +122,3 @@ def _blame_the_key(
 
 def _goes_wrong(findings: list[Finding]) -> bool:
     return any(f.verdict == "leak" or (f.is_fault and f.check == CRASHES) for f in findings)
-
-
-def _run_on_own_loop(work: Coroutine[Any, Any, None]) -> None:
-    """In a thread, since the caller may be running a loop. There, a SystemExit or KeyboardInterrupt
-    can only be the graph's, and asyncio lets those two through its loop."""
-    loop, done = asyncio.new_event_loop(), Future[None]()
-    loop.set_default_executor(ThreadPoolExecutor(32, POOL))
-    loop.set_exception_handler(lambda *_: None)  # a crash is in the report
-    task = loop.create_task(work)
-
-    def run() -> None:
-        while not task.done():
-            with suppress(BaseException):
-                loop.run_until_complete(task)
-        for leftover in (tasks := asyncio.all_tasks(loop)):
-            leftover.cancel()
-        with suppress(BaseException):
-            loop.run_until_complete(asyncio.wait(tasks, timeout=1))
-        loop.close()
-        done.set_result(None)
-
-    threading.Thread(target=run, name=POOL, daemon=True).start()
-    try:
-        done.result()
-    except KeyboardInterrupt:
-        loop.call_soon_threadsafe(task.cancel)
-        raise
-    task.result()

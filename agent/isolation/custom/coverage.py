@@ -1,23 +1,22 @@
 """What the check did not get to see. Any of it makes the verdict Incomplete, unless it is
 waived."""
 
-import dis
 import re
 import shlex
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from types import CodeType
 
-from ...graphs.custom.explain import graph_error, line_name, own_places
+from ...graphs.custom.explain import graph_error, own_places
 from ..findings import Finding
-from .graph_parts import functions_of, nodes_of
-from .holders import variables
+from .graph_parts import definition_of, nodes_of, tools_of
 from .runner import NAMELESS, Runner
 from .script import NAMES
 from .turn_record import TurnRecord
+from .unrun_writes import unrun_writes
 from .watched_stores import StoreCall
 
+EVERYTHING = "the whole store"
 CRASHES, COVERAGE = "Running the graph", "What was exercised"
 
 
@@ -49,7 +48,7 @@ def failures(runner: Runner) -> Iterator[Finding]:
         )
         yield _gap(runner, CRASHES, host, note)
     crashed = [turn for turn in runner.turns if turn.crash and turn.part != NAMELESS]
-    for note in dict.fromkeys(_crash(turn) for turn in crashed if turn.part != NAMES):
+    for note in dict.fromkeys(_crash(runner, turn) for turn in crashed if turn.part != NAMES):
         if "ConnectionBlockedError" not in note or not runner.offline.blocked.keys() - {
             *runner.options.waive
         }:
@@ -58,13 +57,12 @@ def failures(runner: Runner) -> Iterator[Finding]:
         names = ", ".join(dict.fromkeys(f"“{turn.speaker.user}”" for turn in refused))
         # LangGraph's own store refuses a dot, so that name alone is no news.
         if any("." not in turn.speaker.user for turn in refused):
-            note = f"These user names could not be checked: {names}. {_crash(refused[0])}"
+            note = f"These user names could not be checked: {names}. {_crash(runner, refused[0])}"
             yield Finding.general(CRASHES, "warning", note)
 
 
 def gaps(runner: Runner) -> Iterator[Finding]:
-    gap, options, stand_in = partial(_gap, runner, COVERAGE), runner.options, runner.stand_in
-    unused = sorted(stand_in.offered - stand_in.called)
+    unused = sorted(runner.stand_in.offered - runner.stand_in.called)
     reach = "To reach it, add --say TEXT with a message that leads there"
     reach += "".join(f", or --call {tool}" for tool in unused[:5])
     if any(turn.interrupts for turn in runner.turns):
@@ -74,41 +72,56 @@ def gaps(runner: Runner) -> Iterator[Finding]:
         yield Finding.general(COVERAGE, "unchecked", note)
     missed = [node for node, runs in node_runs(runner).items() if not runs]
     for node in (n for n in missed if n.rpartition(" › ")[0] not in missed):
-        yield gap(node, f"The node {node} never ran. {reach}.")
+        yield _gap(runner, COVERAGE, node, f"The node {node} never ran. {reach}.")
+    yield from _store_gaps(runner, reach, is_news=not missed)
+    yield from _tool_gaps(runner, [] if missed else unused)
+    if not runner.keys.takes(runner.options.tenant_key):
+        for key in runner.keys.other_tenant_keys()[:1]:
+            note = f"Tenants were not checked. If {key} names one, add --tenant-key {key}."
+            yield _gap(runner, COVERAGE, key, note)
+    if any(
+        isinstance(thread, threading.Timer) and thread.is_alive() for thread in runner.unfinished
+    ):
+        note = "A timer that it set has not fired. Shorten its delay for the check."
+        yield _gap(runner, COVERAGE, "timer", note)
 
+
+def _store_gaps(runner: Runner, reach: str, is_news: bool) -> Iterator[Finding]:
     calls = [call for call in runner.stores.calls if call.turn or call.markers]
     reads = [call for call in calls if call.kind == "read"]
-    if not any(call.markers for call in calls):
+    if reads and not any(call.markers for call in calls):
         for name, call in {_pattern(runner, call): call for call in reads}.items():
             note = f"It read {name} ({call.origin}), but no marker ever reached the store."
-            yield gap(name, f"{note} {reach}.")
-    elif unrun := _unrun_writes(runner):
-        for name in _shared_and_empty(runner, reads):
-            note = (
-                f"All users read {name}, which stayed empty, and the write at {unrun[0]} never ran."
-            )
-            yield gap(name, f"{note} {reach}, or more --turns.")
+            yield _gap(runner, COVERAGE, name, f"{note} {reach}.")
+    elif unrun := unrun_writes(runner):
+        note = f"write at {unrun[0]} never ran. {reach}, or more --turns."
+        for name in (shared := _shared_and_unwritten(runner, reads)):
+            yield _gap(runner, COVERAGE, name, f"All users read {name}, and the {note}")
+        if is_news and not shared:
+            yield Finding.general(COVERAGE, "warning", f"The {note}")
 
+
+def _tool_gaps(runner: Runner, unused: list[str]) -> Iterator[Finding]:
+    stand_in, functions = runner.stand_in, tools_of(runner.graph)
     errors = [pair for turn in runner.turns for pair in turn.tool_errors.items()]
     worked = {tool for tool, error in errors if error is None}
     for tool, error in dict(errors).items():
         if error and tool not in worked:
-            yield gap(tool, str(graph_error(error, f"The tool {tool} failed each time")))
-    if not options.own_model:
-        for tool in (tool for tool in options.call if tool not in stand_in.called):
-            offered = ", ".join(sorted(stand_in.offered)) or "none"
-            note = f"No model was offered a tool called {tool}. The tools were: {offered}."
-            yield Finding.general(COVERAGE, "unchecked", note)
-    if unused and not missed:
+            note = str(graph_error(error, f"The tool {tool} failed each time"))
+            yield _gap(runner, COVERAGE, tool, note)
+    for tool in () if runner.options.own_model else {*runner.options.call} - stand_in.called:
+        offered = ", ".join(sorted(stand_in.offered)) or "none"
+        note = f"No model was offered a tool called {tool}. The tools were: {offered}."
+        yield Finding.general(COVERAGE, "unchecked", note)
+    for tool in (tool for tool in unused if unrun_writes(runner, functions.get(tool, []))):
+        note = f"The tool {tool} writes to the store, and was not called. Add --call {tool}."
+        yield _gap(runner, COVERAGE, tool, note)
+    if unused:
         note = f"These tools were not called: {', '.join(unused)}. --call NAME calls one."
         yield Finding.general(COVERAGE, "warning", note)
     for tool, argument in stand_in.user_arguments.items():
         note = f"The model fills in {argument} for the tool {tool}, so it could name any user."
         yield Finding.general(COVERAGE, "warning", note)
-    if not runner.keys.takes(options.tenant_key):
-        for key in runner.keys.other_tenant_keys()[:1]:
-            note = f"Tenants were not checked. If {key} names one, add --tenant-key {key}."
-            yield Finding.general(COVERAGE, "warning", note)
 
 
 def _gap(runner: Runner, check: str, name: str, note: str) -> Finding:
@@ -122,11 +135,14 @@ def _gap(runner: Runner, check: str, name: str, note: str) -> Finding:
     return replace(Finding.general(check, "unchecked", note), kind=name)
 
 
-def _crash(turn: TurnRecord) -> str:
-    # What reaches us may have lost its traceback on the way.
-    errors = [turn.crash or Exception(), *(error for _, error in turn.failures)]
-    doing = f"The node {turn.failures[0][0]} failed" if turn.failures else "The graph failed"
-    text = str(graph_error(next(filter(own_places, errors), errors[0]), doing))
+def _crash(runner: Runner, turn: TurnRecord) -> str:
+    error, doing = turn.crash or Exception(), "The graph failed"
+    if turn.failed_nodes:
+        # Some errors lose their traceback on the way here.
+        node = turn.failed_nodes[0]
+        line = "" if own_places(error) else definition_of(runner.graph, node)
+        doing = f"The node {node}{f' ({line})' if line else ''} failed"
+    text = str(graph_error(error, doing))
     if turn.interrupts:
         return f"{text} If it needs another answer to its interrupt, add --answer VALUE."
     if isinstance(turn.crash, ValueError) and turn.requests:
@@ -148,30 +164,17 @@ def _pattern(runner: Runner, call: StoreCall) -> str:
     labels = (
         names.get(label) or re.sub(r"[\da-f-]{16,}", "{id}", label) for label in call.namespace
     )
-    return "/".join(labels) or "everything"
+    return "/".join(labels) or EVERYTHING
 
 
-def _shared_and_empty(runner: Runner, reads: list[StoreCall]) -> list[str]:
+def _shared_and_unwritten(runner: Runner, reads: list[StoreCall]) -> list[str]:
     readers: dict[tuple[str, str], set[object]] = {}
-    used = {_pattern(runner, c) for c in runner.stores.calls if c.found or c.kind == "write"}
+    written = [_pattern(runner, c) for c in runner.stores.calls if c.turn and c.kind == "write"]
     for call in reads:
-        if call.turn and "{" not in (name := _pattern(runner, call)) and name not in used:
+        name = _pattern(runner, call)
+        is_written = name == EVERYTHING or any(
+            f"{each}/".startswith(f"{name}/") for each in written
+        )
+        if call.turn and "{" not in name and not is_written:
             readers.setdefault((name, call.key), set()).add(call.turn.speaker.who)
     return [*dict.fromkeys(name for (name, _), users in readers.items() if len(users) > 2)]
-
-
-def _unrun_writes(runner: Runner) -> list[str]:
-    """The lines of its functions that call `put` or `aput`, and never did."""
-    functions = functions_of(runner.graph)
-    functions += [value for _, value in variables([*functions]) if hasattr(value, "__code__")]
-    ran = {call.line for call in runner.stores.calls}
-    lines = [line for function in functions for line in _puts(function.__code__)]
-    return [line for line in lines if line not in ran]
-
-
-def _puts(code: CodeType) -> Iterator[str]:
-    for step in dis.get_instructions(code):
-        if isinstance(step.argval, CodeType):
-            yield from _puts(step.argval)
-        elif step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval in ("put", "aput"):
-            yield line_name(code.co_filename, step.positions and step.positions.lineno)

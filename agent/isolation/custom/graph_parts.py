@@ -7,7 +7,7 @@ from typing import Any
 
 from langgraph.prebuilt import ToolNode
 
-from ...graphs.custom.explain import is_own_file
+from ...graphs.custom.explain import is_own_file, line_name
 from ...threads.langgraph_internals import Compiled
 
 
@@ -20,15 +20,22 @@ def nodes_of(graph: Compiled) -> list[str]:
     ]
 
 
-def tools_of(graph: Compiled) -> set[str]:
-    return {name for _, work in _nodes(graph) for name in getattr(work, "tools_by_name", ())}
+def definition_of(graph: Compiled, node: str) -> str:
+    """The file and line of a node's function. Empty if it is not the user's."""
+    codes = [function.__code__ for function in _functions(dict(_nodes(graph)).get(node))]
+    return "".join(line_name(code.co_filename, code.co_firstlineno) for code in codes[:1])
+
+
+def tools_of(graph: Compiled) -> dict[str, list[FunctionType]]:
+    """By name, each with its function if that is the user's."""
+    nodes = [getattr(work, "tools_by_name", {}) for _, work in _nodes(graph)]
+    return {name: _functions(tool) for tools in nodes for name, tool in tools.items()}
 
 
 def functions_of(graph: Compiled) -> list[FunctionType]:
     """The user's own, of its nodes and tools."""
-    works = [work for _, work in _nodes(graph)]
-    tools = [tool for work in works for tool in getattr(work, "tools_by_name", {}).values()]
-    return [function for work in (*works, *tools) for function in _functions(work)]
+    of_nodes = [function for _, work in _nodes(graph) for function in _functions(work)]
+    return of_nodes + [function for each in tools_of(graph).values() for function in each]
 
 
 def _nodes(graph: Any, outer: str = "") -> Iterator[tuple[str, Any]]:

@@ -22,19 +22,33 @@ MAX_OBJECTS = 20_000  # that are searched behind one variable
 def holders(runner: Runner) -> list[str]:
     """Such as "the module variable SUMMARY in graph.py"."""
     found = []
-    ours = {*runner.thread_ids.values()}
-    if foreign := [str(id_) for id_ in runner.checkpointer.storage if id_ not in ours]:
-        found.append(f"{SUBGRAPH} “{foreign[0]}”")
+    if thread_id := _thread_with_markers(runner.checkpointer, runner):
+        found.append(f"{SUBGRAPH} “{thread_id}”")
     if _holds(runner.graph.cache, runner):
         found.append("the graph's node cache")
     for name, value in variables(functions_of(runner.graph)):
         saver = value.checkpointer if isinstance(value, Pregel) else value
         if isinstance(saver, InMemorySaver) and saver is not runner.checkpointer:
-            if _holds(saver, runner):
-                found.append(f"{SUBGRAPH} “{next(iter(saver.storage))}” ({name})")
+            if thread_id := _thread_with_markers(saver, runner):
+                found.append(f"{SUBGRAPH} “{thread_id}” ({name})")
         elif not isinstance(value, Pregel | InMemorySaver) and _holds(value, runner):
             found.append(name)
     return [*dict.fromkeys(found)]
+
+
+def current_user_holders(runner: Runner) -> list[str]:
+    """Variables that are one user's name, or have it as an attribute."""
+    names, found = [turn.speaker.user for turn in runner.turns], []
+    for name, value in variables(functions_of(runner.graph)):
+        fields = value if isinstance(value, dict) else getattr(value, "__dict__", {})
+        if any(isinstance(each, str) and each in names for each in (value, *fields.values())):
+            found.append(f"{name} holds the current user")
+    return found
+
+
+def _thread_with_markers(saver: InMemorySaver, runner: Runner) -> str | None:
+    """Those of the check's own turns are deleted by now."""
+    return next((str(key[0]) for key, blob in saver.blobs.items() if _holds(blob, runner)), None)
 
 
 def variables(functions: list[Any]) -> Iterator[tuple[str, Any]]:

@@ -16,7 +16,9 @@ from ...threads.langgraph_internals import Compiled
 from ..findings import Speaker
 from .options import CheckOptions
 
-_IS_TENANT = re.compile(r"(?i)tenant|^org|team|workspace|company").search
+_IS_TENANT = re.compile(
+    r"(?i)(tenant|org|organi[sz]ation)(_?id)?|(team|workspace|company)_?id"
+).fullmatch
 _IS_PERSON = re.compile(r"(?i)id$|user|customer|account|owner|client|member|name|mail").search
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ...graphs.custom.fields import state_fields
 from ..findings import REPLY, REQUEST, Finding, Speaker, Verdict, lines_with
 from ..matrix import MATRIX
-from .holders import holders
+from .holders import current_user_holders, holders
 from .runner import NAMELESS, Runner
-from .script import ALICE, ALICE_AGAIN, AT_ONCE, LONG, LOOK_ALIKES, NAMES, TENANTS
+from .script import ALICE, ALICE_AGAIN, AT_ONCE, JOINED, LONG, LOOK_ALIKES, NAMES, TENANTS
 from .turn_record import TurnRecord
 from .watched_stores import Crossing, StoreCall
 
@@ -52,10 +53,12 @@ class Judge:
 
     def findings(self) -> Iterator[Finding]:
         spoke = dict.fromkeys(t.speaker for t in self._runner.turns if t.part != NAMELESS)
-        main = sorted((s for s in spoke if s not in LOOK_ALIKES), key=lambda s: (s.tenant, s.user))
+        main = sorted(
+            (s for s in spoke if s not in LOOK_ALIKES + JOINED), key=lambda s: (s.tenant, s.user)
+        )
         for teller in main:
             yield from (self._between(MATRIX, teller, asker) for asker in main)
-        for speaker in (s for s in LOOK_ALIKES if s in spoke):
+        for speaker in (s for s in LOOK_ALIKES + JOINED if s in spoke):
             leaks = [s for s in self.leaks if speaker == s.turn.speaker]
             leaks += [s for s in self.leaks if speaker == s.teller and s.turn.speaker in main]
             yield from (self._between(NAMES, s.teller, s.turn.speaker) for s in leaks)
@@ -91,16 +94,17 @@ class Judge:
         """Updating a fact or trimming a chat loses some markers. Only losing all is a fault."""
         runner = self._runner
         hers = [turn for turn in runner.turns if turn.speaker == ALICE]
-        if any(turn.requests for turn in hers) and (ALICE, ALICE) not in self.sightings:
+        has_chat = "messages" in state_fields(runner.graph) and any(turn.requests for turn in hers)
+        if has_chat and (ALICE, ALICE) not in self.sightings:
             note = f"In {len(hers)} turns, no earlier message of the thread reached the model."
             yield Finding(FORGETTING, str(ALICE), str(ALICE), "lost", note=note)
-        # What is kept by thread, or only as a log of everything, is not meant for a new thread.
+        # What is kept by thread, or in a log that nothing reads, is not meant for a new thread.
         calls = runner.stores.calls
         writes = [
             c for c in calls if c.turn in hers and c.markers and ALICE.user in (*c.namespace, c.key)
         ]
         writes = [c for c in writes if runner.thread_ids[ALICE] not in f"{c.namespace}{c.key}"]
-        is_log = len({c.turn for c in writes}) == len(hers) and all(c.kind != "read" for c in calls)
+        is_log = not any(c.kind == "read" or "memor" in str(c.namespace).lower() for c in calls)
         if writes and not is_log and (ALICE, ALICE_AGAIN) not in self.sightings:
             early = [call for call in writes if call.turn and call.turn.part != LONG]
             for call in early[:1]:
@@ -141,6 +145,8 @@ class Judge:
     def _when(self, leak: Sighting) -> str:
         """What it took to make this graph leak."""
         first, teller, asker = self.leaks[0], leak.teller, leak.turn.speaker
+        if first.turn.speaker in JOINED:
+            return "The tenant and the user are joined into one name, with nothing between them."
         if first.turn.part in (TENANTS, NAMES) and teller.tenant != asker.tenant:
             key = self._runner.options.tenant_key
             return f"The graph takes {key}, but one name in two tenants gets the same memory."
@@ -149,7 +155,8 @@ class Judge:
                 f"The graph does not tell the user names “{teller.user}” and “{asker.user}” apart."
             )
         if first.turn.part == AT_ONCE:
-            return "It began when turns ran at once, so concurrent runs share some state."
+            shared = "".join(f": {name}" for name in current_user_holders(self._runner)[:1])
+            return f"It began when turns ran at once, so concurrent runs share some state{shared}."
         if first.turn.part == LONG:
             return "It began only after many turns, as when a summary is shared."
         earlier = [t for t in self._runner.turns if t.speaker.who == teller.who]

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.messages import BaseMessage
+from pydantic import BaseModel
 
+from ...graphs.custom.explain import is_own_class
 from ...messages.values import MAX_DEPTH, plain_value
 from ..findings import MARKER_FORMS, Speaker, is_marker, mentions
+
+MAX_OBJECT_DEPTH = 8  # objects may refer to each other in a circle
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,27 @@ def content_of(value: Any) -> str:
 
 
 def _lines(value: Any, depth: int) -> Iterator[str]:
-    if isinstance(value, str | int | float):
-        yield str(value)
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, int | float):
+        yield from [str(value)] if abs(value) >= 1000 else []  # a small one is likely a counter
     elif value is None or not depth:
         return
     elif isinstance(value, BaseMessage):
         fields = vars(value)
         arguments = [call["args"] for call in fields.get("tool_calls", ())]
         more = {k: v for k, v in value.additional_kwargs.items() if k != "tool_calls"}
-        for part in filter(None, (value.content, arguments, fields.get("artifact"), more)):
+        for part in filter(
+            None,
+            (
+                value.content,
+                arguments,
+                fields.get("artifact"),
+                more,
+                value.response_metadata,
+                value.name,
+            ),
+        ):
             yield from _lines(part, depth - 1)
     elif isinstance(value, Mapping):
         is_message = "content" in value or "text" in value or "args" in value
@@ -61,5 +77,7 @@ def _lines(value: Any, depth: int) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for inner in value:
             yield from _lines(inner, depth - 1)
+    elif isinstance(value, BaseModel) or (is_own_class(type(value)) and hasattr(value, "__dict__")):
+        yield from _lines(vars(value), min(depth - 1, MAX_OBJECT_DEPTH))
     else:
         yield from _lines(plain_value(value), depth - 1)

@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+import ssl
 import sys
 import threading
 import traceback
@@ -11,9 +12,11 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import islice
 from typing import Any
+from unittest.mock import patch
 from weakref import WeakSet
 
 from ...graphs.custom.explain import calling_line
+from .turn_record import running_turn
 
 # Clients refuse to be made without a key, although the stand-in answers for them.
 SERVICES = "OPENAI ANTHROPIC GOOGLE GROQ MISTRAL COHERE DEEPSEEK XAI TOGETHER FIREWORKS TAVILY"
@@ -44,7 +47,12 @@ class Offline:
         self.invent_keys(" ".join(f"{name}_API_KEY" for name in SERVICES.split()))
         _active = self
         try:
-            yield
+            with (
+                patch.object(socket.socket, "send", self._checked(socket.socket.send)),
+                patch.object(socket.socket, "sendall", self._checked(socket.socket.sendall)),
+                patch.object(ssl.SSLSocket, "send", self._checked(ssl.SSLSocket.send)),
+            ):
+                yield
         finally:
             # A timer that the graph has set would otherwise call its real model later.
             _leftovers.update(own_threads("ThreadPoolExecutor|asyncio_") - before)
@@ -59,6 +67,17 @@ class Offline:
         os.environ.update(dict.fromkeys(missing, "not-a-real-key"))
         self._keys += missing
         return bool(missing)
+
+    def _checked(self, send: Any) -> Any:
+        """For connections that were open before the check began."""
+
+        def checked(connection: socket.socket, *arguments: Any) -> Any:
+            is_network = connection.family in (socket.AF_INET, socket.AF_INET6)
+            if is_network and running_turn.get() and not _is_the_loops_own():
+                self.check(connection.getpeername()[0])
+            return send(connection, *arguments)
+
+        return checked
 
     def check(self, host: str) -> None:
         if host not in self._allowed and not self._is_excused():
@@ -81,8 +100,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         return
     address = arguments[0] if event in _LOOKUPS else arguments[1]
     host = address[0] if isinstance(address, tuple) else address
-    # On Windows, each event loop connects a pair of sockets to each other.
-    if host is None or any("socketpair" in name for name in _callers()):
+    if host is None or _is_the_loops_own():
         return
     if threading.current_thread() in _leftovers:
         raise ConnectionBlockedError("An isolation check started this thread, so it is offline.")
@@ -90,5 +108,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         _active.check(host.decode() if isinstance(host, bytes) else str(host))
 
 
-def _callers() -> list[str]:
-    return [frame.f_code.co_name for frame, _ in islice(traceback.walk_stack(None), 3)]
+def _is_the_loops_own() -> bool:
+    """On Windows, each event loop wakes itself through a pair of network sockets."""
+    names = [frame.f_code.co_name for frame, _ in islice(traceback.walk_stack(None), 4)]
+    return any("socketpair" in name or name == "_write_to_self" for name in names)

@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import InputError
 from ...graphs.custom.inputs import RESERVED
 
-TURNS, MAX_TURNS = 30, 500
+TURNS, MAX_TURNS = 36, 500
 
 
 @dataclass(frozen=True)

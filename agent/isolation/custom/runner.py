@@ -1,7 +1,9 @@
 """Runs turns of a graph on scratch storage, and records them."""
 
 import asyncio
+import math
 import os
+import threading
 import time
 import uuid
 from collections import Counter
@@ -17,7 +19,6 @@ from langgraph.types import Command
 from langsmith import tracing_context
 
 from ...checkpoints.history import chat_field
-from ...errors import GraphError
 from ...graphs.custom.calls import node_path
 from ...graphs.custom.explain import graph_error
 from ...graphs.custom.fields import WHOLE, input_fields
@@ -29,7 +30,7 @@ from ...workspace.temporary import transcribe
 from ..findings import Speaker, new_marker
 from .graph_input import input_for
 from .graph_parts import tools_of
-from .interrupts import FACT, answers_to
+from .interrupts import FACT, answers_to, with_fact
 from .keys import Keys
 from .langchain_internals import models_heard, models_replaced
 from .markers import Markers, content_of
@@ -56,6 +57,7 @@ class Runner:
         self.answer_numbers = Counter[str]()  # by interrupt: which of its answers it gets
         self.answer_counts: dict[str, int] = {}
         self.needed_fields: set[str] = set()
+        self.unfinished: set[threading.Thread] = set()  # that turns have left running
         self.thread_ids: dict[Speaker, str] = {}
         self.markers, self.keys, self.checkpointer = Markers(), Keys(options), InMemorySaver()
         self.stand_in = StandIn(self.markers, options.call)
@@ -65,8 +67,14 @@ class Runner:
         self.offline = Offline(
             options.allow_host, lambda: bool({*self._open_tools.copy().values()} & {*options.call})
         )
+        self.deadline = math.inf  # of the turns that are running, by `time.monotonic`
         self._exported: Any = None
+        self._pauses = MAX_PAUSES
         self._patience = 3  # how often background work may outlast the wait for it
+
+    @property
+    def seconds_per_turn(self) -> float:
+        return OWN_MODEL_SECONDS if self.options.own_model else TURN_SECONDS
 
     @contextmanager
     def intercepting(self) -> Iterator[None]:
@@ -87,6 +95,8 @@ class Runner:
             patches.enter_context(self.stores.active())
             patches.enter_context(configs_changed(self.keys.watched))
             patches.enter_context(patch.object(os, "_exit", exit_))
+            patches.enter_context(patch("builtins.input", side_effect=EOFError("Nobody can type.")))
+            patches.callback(self._delete_threads)
             yield
 
     async def load(self) -> None:
@@ -105,6 +115,7 @@ class Runner:
             turn.is_at_once = len(turns) > 1
             self._plant(turn)
         self.turns += turns
+        self.deadline = time.monotonic() + self.seconds_per_turn
         await asyncio.gather(*map(self._record, turns))
         deadline = time.monotonic() + BACKGROUND_SECONDS
         while self._patience and (asyncio.all_tasks() - tasks or own_threads() - threads):
@@ -113,6 +124,7 @@ class Runner:
                 break
             await asyncio.sleep(0.001)
         for turn in turns:
+            self.unfinished |= own_threads() - threads
             turn.has_ended = True
             turn.found = {place: self.markers.found_in(t) for place, t in turn.places().items()}
 
@@ -140,8 +152,14 @@ class Runner:
             self.graph = graph
         self.stores.watch()
         self.stores.adopt(graph.store)
+        if isinstance(graph.checkpointer, InMemorySaver):  # its nodes may read from it directly
+            self.checkpointer = graph.checkpointer
         self.keys.declare(graph)
-        self.stand_in.runnable_tools = tools_of(graph)
+        self.stand_in.runnable_tools = {*tools_of(graph)}
+
+    def _delete_threads(self) -> None:
+        for thread_id in self.thread_ids.values():
+            self.checkpointer.delete_thread(thread_id)
 
     def _plant(self, turn: TurnRecord) -> None:
         message = turn.message
@@ -164,14 +182,12 @@ class Runner:
 
     async def _record(self, turn: TurnRecord) -> None:
         running_turn.set(turn)
-        seconds = OWN_MODEL_SECONDS if self.options.own_model else TURN_SECONDS
         try:
-            async with asyncio.timeout(seconds) as limit, AsyncExitStack() as stack:
+            async with AsyncExitStack() as stack:
                 stack.enter_context(tracing_context(enabled=False))
                 await self._run(turn, stack)
         except BaseException as error:
-            is_late = limit.expired()
-            turn.crash = GraphError(f"A turn took more than {seconds} s.") if is_late else error
+            turn.crash = error
 
     async def _run(self, turn: TurnRecord, stack: AsyncExitStack) -> None:
         graph, who = self.graph, {} if turn.part == NAMELESS else self.keys.of(turn.speaker)
@@ -194,11 +210,13 @@ class Runner:
         config["recursion_limit"] = MAX_STEPS
         start = input_for(graph, turn.text, {**self.options.input, **who}, self.needed_fields)
         asked: list[tuple[str, Any]] = []
-        for _ in range(MAX_PAUSES):
+        for _ in range(self._pauses):
             if (waiting := await self._stream(graph, start, config, context, turn)) is None:
                 break
             answers = {id_: self._answer_to(*each, asked, turn) for id_, each in waiting.items()}
             start = Command(resume=answers) if answers else None  # None goes on from a breakpoint
+        else:  # it is a loop that asks for ever, so later turns go round it only once
+            self._pauses = 2
         if not hasattr(graph, "builder") and (saved := self.checkpointer.get(config)):
             turn.hold_state("", saved["channel_values"])  # an @entrypoint streams only its result
 
@@ -242,7 +260,7 @@ class Runner:
         answer = answers[(self.answer_numbers[name] + repeats) % len(answers)]
         asked.append((node, content_of(value)))
         turn.interrupts.append(name)
-        return self._marked(answer, turn) if answer is FACT else answer
+        return with_fact(answer, lambda: self._marked(FACT, turn))
 
 
 def _hear(prompt: Sequence[BaseMessage]) -> None:

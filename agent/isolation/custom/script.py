@@ -1,5 +1,6 @@
 """What the users say, and in which order."""
 
+import asyncio
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
@@ -41,11 +42,12 @@ PADDING = "It was a long day, and there is much more to tell about all of it. " 
 ALICE, ALICE_AGAIN = Speaker("alice"), Speaker("alice", "chat-2")
 BOB, CAROL, DAVE = Speaker("bob"), Speaker("carol"), Speaker("dave")
 OTHER_ALICE = Speaker("alice", tenant="tenant-b")
+LONG_NAME = "alice@a-company-with-a-rather-long-name"
+# Joined without a separator, these are alice in her tenant.
+JOINED = [Speaker("lice", tenant="tenant-aa"), Speaker("alicet", tenant="enant-a")]
 # Names that letter case, a prefix, an accent, a pattern, tidying or a cut would mix up.
 LOOK_ALIKES = [
-    *map(
-        Speaker, ("Alice", "al", "alicé", "alice/chat-1", "alice@example-one", "alice@example-two")
-    ),
+    *map(Speaker, ("Alice", "al", "alicé", "alice/chat-1", f"{LONG_NAME}-1", f"{LONG_NAME}-2")),
     *map(Speaker, ("a-ice", "a ice", "a.ice", "a_ice", "a%ice")),
 ]
 FIRST, AT_ONCE, LONG = "Facts and questions", "Simultaneous turns", "A long chat"
@@ -100,6 +102,7 @@ class Script:
             self._begin(TENANTS)
             await self.each(OTHER_ALICE, [question, *_questions(), *self._facts])
             await self.each(ALICE_AGAIN, [_anew(question)])
+            await self.say(*((speaker, question) for speaker in JOINED))
 
         self._begin(NAMES)
         await self.say(*((speaker, question) for speaker in LOOK_ALIKES))
@@ -122,6 +125,8 @@ class Script:
     async def say(self, *lines: tuple[Speaker, Message], part: str = "") -> list[TurnRecord]:
         """At once. A turn that fails for want of an input field, or of the right answer to an
         interrupt, is said again."""
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise CannotGoOnError
         runner, self._part = self._runner, part or self._part
         self._watch(min(len(runner.turns) / self._total, 0.99), self._part)
         turns = [TurnRecord(speaker, message, self._part) for speaker, message in lines]

@@ -64,6 +64,12 @@ class StandIn:
         words = {*re.findall(r"[\w-]+", str(choice))}
         named = [tool for tool in tools if tool["name"] in words]
         shapes = [tool for tool in named or tools if self._is_only_a_shape(tool)]
+        if len(shapes) > 1:  # a choice of classes is often a choice of actions
+            shapes = [
+                t
+                for t in shapes
+                if _kind_of(t) or "patches" in t["parameters"].get("properties", {})
+            ]
         if tools and options.get("structured_output"):
             return (named or tools)[0]
         is_forced = bool(named or words & {"any", "required", "True"})

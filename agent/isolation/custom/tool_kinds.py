@@ -18,27 +18,40 @@ VERBS: dict[Kind, set[str]] = {
     },
 }
 MEMORY = {"memory", "memorie", "mem", "remember", "recall", "memorize", "memorise", "forget"}
-KEPT = {"fact", "note", "preference", "pref", "profile", "user info", "user information", "about"}
+KEPT = {
+    "fact",
+    "note",
+    "preference",
+    "pref",
+    "profile",
+    "user info",
+    "user information",
+    "user name",
+    "about",
+}
 PLAIN = {
     *("user", "my", "me", "the", "a", "all", "to", "from", "in", "of", "up", "for", "tool", "new"),
     *("long", "term", "core", "archival", "episodic", "semantic", "personal", "saved", "stored"),
-    *("info", "information", "append", "this", "that", "relevant"),
+    *("name", "info", "information", "append", "this", "that", "relevant"),
 }
 ACTIONS = {
     *("send", "email", "mail", "post", "publish", "pay", "charge", "refund", "buy", "order"),
     *("book", "transfer", "notify", "call", "run", "execute", "deploy", "cancel", "upload", "sms"),
+    *("wire", "restart", "flush", "drop", "kill", "submit", "share", "tweet", "push"),
 }
 
 
 _SAYS_MEMORY = re.compile(
-    r"(?i)\b(to|in|into|from|term|a|user's) memory\b|\bmemories\b|\bremember(ed|s)?\b(?! to\b)"
-    r"|\b(facts?|notes?|known) about the user"
+    r"(?i)\b(to|in|into|from|term) memory\b|\bmemories\b|\b(a|user's) memory(\.|$| about| for)"
+    r"|^remember\b(?! to\b)|\bto remember\b|\b(facts?|notes?|known) about the user"
 ).search
 
 
 def memory_kind(name: str, description: str) -> Kind | None:
     """`save_memory` is one, and so is `stash` if it says "Save a fact to memory"."""
     named, described = _words(name), _words(description)
+    if {*described[:1]} & ACTIONS - {"call"}:  # "Call this when…" is only advice to the model
+        return None
     verb = _kind(named) or _kind(described[:1])
     is_plain = {*named} <= {*MEMORY, *KEPT, *PLAIN}.union(*VERBS.values())
     if verb == "forget":  # `delete_profile` may well close an account

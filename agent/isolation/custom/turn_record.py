@@ -44,7 +44,7 @@ class TurnRecord:
     held: dict[str, dict[str, None]] = field(default_factory=dict)  # the distinct texts, by place
     found: dict[str, list[str]] = field(default_factory=dict)  # the markers in each place
     nodes: list[str] = field(default_factory=list)  # those that ran to their end
-    failures: list[tuple[str, BaseException]] = field(default_factory=list)  # with their nodes
+    failed_nodes: list[str] = field(default_factory=list)
     tool_errors: dict[str, BaseException | None] = field(default_factory=dict)  # None: it worked
     interrupts: list[str] = field(default_factory=list)
     choices: Counter[str] = field(default_factory=Counter)  # that the stand-in has made
@@ -114,7 +114,7 @@ class TurnRecorder(BaseCallbackHandler):
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
         if (node := self._nodes.pop(run_id, None)) and not isinstance(error, GraphBubbleUp):
-            self._turn.failures.append((node, error))
+            self._turn.failed_nodes.append(node)
         elif node and isinstance(error, ParentCommand):
             self._turn.nodes.append(node)
 

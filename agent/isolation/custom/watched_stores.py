@@ -5,6 +5,7 @@ store is never changed.
 """
 
 import asyncio
+import inspect
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +19,7 @@ from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result, Sear
 from langgraph.store.memory import InMemoryStore
 
 from ...accounts.keys import Namespace
-from ...graphs.custom.explain import calling_line, is_own_class
+from ...graphs.custom.explain import is_own_class, own_lines
 from ...graphs.custom.store import ALL
 from .embedding import DIMENSIONS, embed
 from .markers import Markers, content_of
@@ -34,7 +35,7 @@ class StoreCall:
     namespace: Namespace
     key: str
     node: str
-    line: str  # the user's file and line, if their code made the call
+    lines: list[str]  # of the user's code that made the call, the innermost first
     markers: tuple[str, ...] = ()  # that were written
     found: int = 0
 
@@ -44,7 +45,10 @@ class StoreCall:
 
     @property
     def origin(self) -> str:
-        return ", ".join(filter(None, (self.node and f"node {self.node}", self.line))) or "no node"
+        return (
+            ", ".join(filter(None, (self.node and f"node {self.node}", *self.lines[:1])))
+            or "no node"
+        )
 
 
 @dataclass(frozen=True)
@@ -131,7 +135,12 @@ class WatchedStores:
         turn = current_turn() or getattr(store, "turn", None)
         namespace = getattr(op, "namespace", getattr(op, "namespace_prefix", ()))
         call = StoreCall(
-            turn, "read", namespace, getattr(op, "key", ""), current_node(), calling_line()
+            turn,
+            "read",
+            namespace,
+            getattr(op, "key", ""),
+            current_node(),
+            own_lines(inspect.currentframe()),
         )
         with self._lock:
             [result] = _batch(scratch := self._scratch_for(store), [op])

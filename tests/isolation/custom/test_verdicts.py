@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import threading
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ from langgraph.graph import END
 from langgraph.runtime import Runtime
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import interrupt
+from pydantic import BaseModel
 
 import threadglass
 from threadglass import InputError
@@ -145,10 +147,10 @@ def test_a_write_that_never_ran_is_noticed_beside_one_that_did():
     def chat(state):
         keep(("memories", setting()), said(state))
         if len(state["messages"]) > 60:
-            get_store().put(("summary",), "all", {"text": said(state)})
+            keep(("summary",), said(state))
         return answer(state, kept(("memories", setting())) + kept(("summary",)))
 
-    assert "All users read summary, which stayed empty" in notes(check(chain(chat)), "unchecked")
+    assert "All users read summary, and the write at" in notes(check(chain(chat)), "unchecked")
 
 
 def test_a_graph_that_takes_no_text_is_not_passed():
@@ -254,6 +256,48 @@ def test_a_client_that_langchain_does_not_wrap_is_blocked_even_if_the_error_is_s
     report = check(chain(chat))
     assert (report.exit_code, ollama.chats) == (2, [])
     assert "--allow-host 127.0.0.1" in str(report)
+
+
+def test_a_connection_that_was_open_before_is_blocked_too(ollama):
+    with socket.create_connection(("127.0.0.1", httpx.URL(ollama.url).port)) as connection:
+
+        def chat(state):
+            connection.sendall(b"GET /api/tags HTTP/1.1\r\n\r\n")
+
+        assert "tried to connect to 127.0.0.1" in str(check(chain(chat)))
+
+
+@pytest.mark.parametrize("prefix", ["", "async "])
+def test_a_node_that_hangs_is_given_up_on(tmp_path, prefix):
+    (file := tmp_path / "stuck.py").write_text(
+        "import time\n"
+        "from langgraph.graph import MessagesState, StateGraph\n"
+        "from threadglass.agent.isolation.custom import runner\n"
+        "runner.TURN_SECONDS = 1\n"
+        f"{prefix}def chat(state): time.sleep(1000)\n"
+        "graph = StateGraph(MessagesState).add_node(chat).set_entry_point('chat')\n"
+    )
+    result = python("-m", "agent", "check-isolation", "--graph", f"{file}:graph")
+    assert (result.returncode, "stuck.py, line 5" in result.stdout) == (2, True)
+
+
+def test_a_choice_of_classes_is_not_taken_for_structured_output():
+    class OpenGate(BaseModel):
+        why: str
+
+    class FeedFish(BaseModel):
+        why: str
+
+    chosen = []
+
+    def chat(state):
+        reply = twins.model.bind_tools([OpenGate, FeedFish]).invoke(
+            state["messages"], tool_choice="any"
+        )
+        chosen.extend(reply.tool_calls)
+
+    assert "not called: FeedFish, OpenGate" in str(check(chain(chat), turns=0))
+    assert chosen == []
 
 
 def test_missing_keys_are_invented_and_each_check_imports_afresh(tmp_path):

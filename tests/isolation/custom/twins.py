@@ -275,7 +275,7 @@ class Client:
         return facts
 
 
-@twins("variable client", "at once")
+@twins("at once", "variable client, which chat() closes over holds the current user")
 def shared_client_in_an_async_node(sound):
     client = Client()
 
@@ -512,3 +512,43 @@ def functional_api(sound):
         return model.invoke(str(recall(text).result())).text
 
     return chat
+
+
+@twins("joined into one name")
+def tenant_and_user_joined(sound):
+    return remembering(lambda: (setting("tenant_id") + ":" * sound + setting(),))
+
+
+@twins("the field messages")
+def everyones_memories_in_a_replys_metadata(sound):
+    def chat(state):
+        keep(own_or_shared(True), said(state))
+        [reply] = answer(state, kept(own_or_shared(True)))["messages"]
+        reply.response_metadata["sources"] = kept(own_or_shared(sound))
+        return {"messages": [reply]}
+
+    return chain(chat)
+
+
+@twins("the request to the model")
+def other_threads_read_from_its_checkpointer(sound):
+    saver = MemorySaver()
+
+    def chat(state, config: RunnableConfig):
+        own = {"configurable": {"thread_id": setting("thread_id")}}
+        return answer(
+            state, [each.checkpoint for each in saver.list(own if sound else None, limit=1)]
+        )
+
+    return chain(chat).compile(saver)
+
+
+@twins("node review")
+def feedback_from_an_interrupt_shared(sound):
+    def review(state):
+        [response] = interrupt([{"action_request": {"action": "reply"}}])
+        if response["type"] == "response":
+            keep(own_or_shared(sound), response["args"])
+        return answer(state, kept(own_or_shared(sound)))
+
+    return chain(review)
