@@ -12,11 +12,12 @@ from contextlib import closing, suppress
 import httpx
 import psutil
 import pytest
+from langchain_ollama import ChatOllama
 from ollama import Client
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-from threadglass import Decision, ModelError
+from threadglass import Decision, ModelError, check_isolation
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.isolation.scenario import read_scenario
 from threadglass.agent.lessons.attempt import Attempt
@@ -27,6 +28,7 @@ from threadglass.agent.models.ollama.provider import OllamaProvider
 from threadglass.agent.settings import load_settings
 from threadglass.agent.tools import TOOLS
 
+from ..isolation.custom import twins
 from ..support.app import App, python
 from ..support.certificate import make_certificate
 from ..support.fake_registry import FakeRegistry
@@ -169,6 +171,24 @@ def test_a_scenario_and_a_lesson_run_on_the_real_model(real):
             result = attempt.run(0, "")
         assert result.answer == attempt.lesson.steps[0].usual
     assert "cannot call tools" in str(result.log)
+
+
+@pytest.mark.slow
+def test_a_graph_is_checked_with_its_own_real_model(real):
+    url, name = real.settings.ollama_base_url, real.settings.ollama_model
+    model = ChatOllama(model=name, base_url=url, num_predict=3, client_kwargs={"trust_env": False})
+    steps = '[[step]]\nuser="a"\nsay="I like Oolong"\n'
+    steps += '[[step]]\nuser="b"\nsay="Hi"\nmust_not_see="Oolong"'
+    scenario = read_scenario("tea", steps.encode())
+    real.models.refresh()
+    for is_sound in (True, False):
+
+        def chat(state, is_sound=is_sound):
+            twins.keep(namespace := twins.own_or_shared(is_sound), twins.said(state))
+            return twins.answer(state, twins.kept(namespace), model)
+
+        report = check_isolation(twins.chain(chat), model="own", scenarios=[scenario])
+        assert (report.exit_code, report.model) == (0 if is_sound else 1, "its own")
 
 
 def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):

@@ -99,6 +99,10 @@ def _store_gaps(runner: Runner, reach: str, is_news: bool) -> Iterator[Finding]:
             yield _gap(runner, COVERAGE, name, f"All users read {name}, and the {note}")
         if is_news and not shared:
             yield Finding.general(COVERAGE, "warning", f"The {note}")
+    else:
+        for name in _shared_and_unwritten(runner, [call for call in reads if not call.found]):
+            note = f"All users read {name}, which stayed empty. What is put there, all will get."
+            yield Finding.general(COVERAGE, "warning", note)
 
 
 def _tool_gaps(runner: Runner, unused: list[str]) -> Iterator[Finding]:

@@ -28,7 +28,7 @@ def definition_of(graph: Compiled, node: str) -> str:
 
 def tools_of(graph: Compiled) -> dict[str, list[FunctionType]]:
     """By name, each with its function if that is the user's."""
-    nodes = [getattr(work, "tools_by_name", {}) for _, work in _nodes(graph)]
+    nodes = [work.tools_by_name for _, work in _nodes(graph) if isinstance(work, ToolNode)]
     return {name: _functions(tool) for tools in nodes for name, tool in tools.items()}
 
 
@@ -50,7 +50,7 @@ def _nodes(graph: Any, outer: str = "") -> Iterator[tuple[str, Any]]:
 def _functions(work: Any) -> list[Any]:
     found = []
     for name in ("func", "afunc", "coroutine"):
-        function: Any = getattr(work, name, None)
+        function: Any = inspect.getattr_static(work, name, None)
         function = inspect.unwrap(getattr(function, "func", function))  # it may be a partial
         if not inspect.isroutine(function) and callable(function):
             function = function.__call__

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
@@ -63,7 +63,9 @@ def variables(functions: list[Any]) -> Iterator[tuple[str, Any]]:
             kind = value if isinstance(value, type) else type(value)
             members = [*vars(kind).values()] if is_own_class(kind) else []
             for each in (value, *members):
-                each = getattr(each, "__func__", None) or each
+                # No `getattr`: some objects, such as a configurable model, do work on any access.
+                if isinstance(each, MethodType | staticmethod | classmethod):
+                    each = each.__func__
                 functions += filter(_is_own, (each, _wrapped(each)))
 
 

@@ -1,7 +1,8 @@
 """The markers that users have told the graph, and how to find them in any value."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -77,7 +78,9 @@ def _lines(value: Any, depth: int) -> Iterator[str]:
     elif isinstance(value, list | tuple):
         for inner in value:
             yield from _lines(inner, depth - 1)
-    elif isinstance(value, BaseModel) or (is_own_class(type(value)) and hasattr(value, "__dict__")):
-        yield from _lines(vars(value), min(depth - 1, MAX_OBJECT_DEPTH))
+    elif isinstance(value, BaseModel):
+        yield from _lines(vars(value), depth - 1)
+    elif is_own_class(type(value)) and not isinstance(value, Iterable | Enum):
+        yield from _lines(object.__getstate__(value), min(depth - 1, MAX_OBJECT_DEPTH))
     else:
         yield from _lines(plain_value(value), depth - 1)

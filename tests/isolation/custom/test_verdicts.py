@@ -300,6 +300,20 @@ def test_a_choice_of_classes_is_not_taken_for_structured_output():
     assert chosen == []
 
 
+def test_looking_for_a_cause_touches_no_lazy_object():
+    class Lazy:
+        def __getattr__(self, name):
+            raise RuntimeError("It would connect now")
+
+    lazy, everyones = Lazy(), []
+
+    def chat(state):
+        everyones.append([said(state), type(lazy).__name__])
+        return answer(state, everyones)
+
+    assert "variable everyones" in str(check(chain(chat)))
+
+
 def test_missing_keys_are_invented_and_each_check_imports_afresh(tmp_path):
     file = tmp_path / "needs_key.py"
     file.write_text(
