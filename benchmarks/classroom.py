@@ -41,7 +41,7 @@ def main(*loads):
         "Faults |"
     )
     print("| --- " * 8 + "|")
-    for load in loads or ["30:10", "30:5", "30:3", "30:2", "60:10", "90:10"]:
+    for load in loads or ["30:10", "30:5", "30:3"]:
         students, pause = load.split(":")
         with instant_model() as ollama, scratch(ollama.url):
             ollama.otherwise = lambda request: [

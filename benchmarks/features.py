@@ -150,7 +150,7 @@ def through_the_page(browser, ollama):
             )
             tab.close_dialog()
             time("memory page", lambda: tab.go("Memory"), "NEWEST")
-            time("storage sizes", lambda: tab.go("Storage"), "The app's memory")
+            time("storage sizes", lambda: tab.go("Storage"), "RAM in use")
             tab.go("Chat")
             fork(turn)
             tab.click("New thread")

@@ -14,7 +14,7 @@ from ...graphs.custom.fields import StateField, fields_of, input_fields
 from ...graphs.custom.inputs import RESERVED
 from ...threads.langgraph_internals import Compiled
 from ..findings import Speaker
-from .options import CheckOptions
+from .options import CheckOptions, is_key
 
 _IS_TENANT = re.compile(
     r"(?i)(tenant|org|organi[sz]ation)(_?id)?|(team|workspace|company)_?id"
@@ -53,7 +53,7 @@ class Keys:
 
     def other_user_keys(self) -> list[str]:
         """Names that it wanted and was not given, which might stand for the user."""
-        return [key for key in self._not_given() if _IS_PERSON(key)]
+        return [key for key in self._not_given() if _IS_PERSON(key) and is_key(key)]
 
     def other_tenant_keys(self) -> list[str]:
         return [key for key in self._not_given() if _IS_TENANT(key)]

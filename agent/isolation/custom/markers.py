@@ -56,17 +56,8 @@ def _lines(value: Any, depth: int) -> Iterator[str]:
         fields = vars(value)
         arguments = [call["args"] for call in fields.get("tool_calls", ())]
         more = {k: v for k, v in value.additional_kwargs.items() if k != "tool_calls"}
-        for part in filter(
-            None,
-            (
-                value.content,
-                arguments,
-                fields.get("artifact"),
-                more,
-                value.response_metadata,
-                value.name,
-            ),
-        ):
+        labels = value.response_metadata, value.name
+        for part in filter(None, (value.content, arguments, fields.get("artifact"), more, *labels)):
             yield from _lines(part, depth - 1)
     elif isinstance(value, Mapping):
         is_message = "content" in value or "text" in value or "args" in value

@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...graphs.custom.inputs import RESERVED
 
 TURNS, MAX_TURNS = 36, 500
+is_key = re.compile(r"[A-Za-z]\w*").fullmatch
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class CheckOptions:
 
     def __post_init__(self) -> None:
         for key in (self.user_key, self.tenant_key):
-            if not re.fullmatch(r"[A-Za-z]\w*", key):
+            if not is_key(key):
                 raise InputError(f"“{key}” cannot be a key. Use letters, digits and underscores.")
         if taken := RESERVED & {self.user_key, self.tenant_key, *self.context}:
             raise InputError(f"Threadglass sets {', '.join(taken)} itself.")

@@ -345,6 +345,14 @@ def test_what_a_scenario_leaves_out_gets_the_usual_check():
     assert check(twins.one_namespace_for_tastes(False), scenarios=scenarios).leaks
 
 
+def test_each_scenario_starts_afresh():
+    text = (
+        '[[step]]\nuser="{}"\nsay="I like Cal"\n[[step]]\nuser="{}"\nsay="Hi"\nmust_not_see="Cal"'
+    )
+    scenarios = [read_scenario(users, text.format(*users).encode()) for users in ("ab", "ba")]
+    assert check(twins.one_namespace_for_tastes(True), scenarios=scenarios).passed
+
+
 def test_it_works_in_a_running_loop_and_refuses_wrong_options():
     async def in_a_loop():
         return check(twins.mutable_default(False))
