@@ -60,6 +60,14 @@ def test_with_your_own_graphs_a_student_sees_only_what_their_runs_wrote(
     tab.page.goto(f"{app.url}/memory?graph=facts&user=Sam&tenant=class-1")
     tab.shows("liquorice")
     tab.lacks(re.compile("marzipan|Sam"))
+    as_sam = "left_user=Sam&left_tenant=class-1&left_thread=one"
+    tab.page.goto(f"{app.url}/isolation?graph=facts&view=pair&{as_sam}")
+    tab.shows("Left: Kim in class-1")
+    tab.page.goto(f"{app.url}/isolation?graph=facts&view=trace")
+    tab.page.get_by_label("A word or phrase").fill("I like")
+    tab.page.keyboard.press("Enter")
+    tab.shows("memories/")
+    tab.lacks("marzipan")
 
     teacher = visit(app, "/teacher")
     teacher.page.get_by_label("secret").fill(invitation(app)[1])

@@ -68,9 +68,9 @@ def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alic
 
     tab.sidebar.get_by_text("Isolation check").click()
     tab.click("Run the check")
-    tab.shows("Failed (leak: 1)")
+    tab.shows("Failed (seen, though forbidden: 1)")
     tab.page.reload()
-    tab.shows("Failed (leak: 1)")
+    tab.shows("Failed (seen, though forbidden: 1)")
 
     alice.thread("old").pin()
     for number in range(16):
