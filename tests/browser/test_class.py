@@ -195,6 +195,7 @@ def test_the_teacher_follows_and_manages_the_class(app, student, visit):
     sam.shows("The teacher closed your class")
 
 
+@pytest.mark.slow
 def test_a_class_behind_a_tls_proxy_and_a_restart(serve, visit, tmp_path, downloads, ollama):
     app = serve("--share", environment={"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"})
     code, secret = invitation(app)

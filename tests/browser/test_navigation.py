@@ -31,6 +31,8 @@ def test_address_and_content_agree(app, visit, workspace):
     tab.shows("Only Bob's threads")
     tab.chat_is()
     expect(tab.sidebar).not_to_contain_text("in b")
+    # A timer's request that crosses the choice does this now and then.
+    tab.page.evaluate("history.pushState({}, '', location.search + '&thread=a')")
     tab.page.go_back()
     is_on("a")
     expect(tab.page.get_by_role("combobox", name="User")).to_have_value("alice")

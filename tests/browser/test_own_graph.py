@@ -1,5 +1,6 @@
 """A graph of your own, in the browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, call
@@ -131,6 +132,7 @@ def test_stepping_stopping_editing_and_forking(serve, visit, ollama):
     tab.chat_is("Hello", "You said: Hello")
 
 
+@pytest.mark.slow
 def test_the_page_follows_the_file_as_it_is_mended_and_broken(serve, visit, tmp_path):
     (file := tmp_path / "mine.py").write_text("import not_installed_yet")
     tab = visit(serve("--graph", str(file)))

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, pause
@@ -19,6 +20,7 @@ SCENARIO = """
 """
 
 
+@pytest.mark.slow
 def test_lessons_go_on_after_a_stop_a_reset_and_a_restart(app, visit, ollama):
     lesson = "/lessons?lesson=thread-isolation&model=plain&user="
     sam, kim = visit(app, lesson + "sam"), visit(app, lesson + "kim")
@@ -45,6 +47,7 @@ def test_lessons_go_on_after_a_stop_a_reset_and_a_restart(app, visit, ollama):
     expect(kim.page.get_by_text("As you predicted")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alice, workspace):
     tab = visit(app, "/isolation?user=alice")
     tab.click("Own scenarios")
@@ -114,6 +117,7 @@ def test_the_lab_and_the_chat_keep_what_they_were_given(app, visit, ollama, alic
     tab.lacks("no such model")
 
 
+@pytest.mark.slow
 def test_a_busy_browser_gets_its_controls_while_a_reply_streams(app, visit, ollama):
     tab = visit(app)
     ollama.will(*(step for n in range(3000) for step in (f" word{n}", pause(0.03))))
@@ -126,6 +130,7 @@ def test_a_busy_browser_gets_its_controls_while_a_reply_streams(app, visit, olla
     tab.shows("Stopped.")
 
 
+@pytest.mark.slow
 def test_a_long_import_outlives_a_reload_and_can_be_stopped(alice, app, visit):
     tab = visit(app)
     tab.menu("More", "Import a thread")

@@ -1,5 +1,6 @@
 """Whatever is clicked, a reply goes on."""
 
+import pytest
 from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, call, fault, thought
@@ -64,6 +65,7 @@ def test_stop_and_retry(app, visit, ollama):
     gate.set()
 
 
+@pytest.mark.slow
 def test_quick_sends_from_two_tabs_lose_and_double_nothing(app, visit, ollama):
     one, two = visit(app), visit(app)
     ollama.will("slow", gate := Gate())

@@ -132,6 +132,7 @@ def test_one_command_streams_a_reply_that_survives_a_restart(visit):
         app.stop()
 
 
+@pytest.mark.slow
 def test_estimates_cover_the_real_prompt_and_extraction_obeys_its_schema(real):
     thread = real.user("alice").thread("t")
     thread.configure(temperature=0, thinking=True)
@@ -206,6 +207,7 @@ def test_doctor_and_a_model_from_a_folder(real, downloads, tmp_path):
     assert "my-model (tools: no, thinking: no" in report.stdout
 
 
+@pytest.mark.slow
 def test_one_click_pulls_a_model_from_a_registry(real, downloads, tmp_path, visit):
     layers = layers_of(real.settings.ollama_model, downloads)
     layers = {kind: file.read_bytes() for kind, file in layers.items()}

@@ -25,6 +25,7 @@ from ..support.reading import texts
 pytestmark = ALL
 
 
+@pytest.mark.slow
 def test_the_isolation_check_passes_and_leaves_nothing(open_workspace):
     workspace = open_workspace(ollama_model="practice")
     report = check_app(workspace.settings)

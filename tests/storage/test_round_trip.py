@@ -95,6 +95,7 @@ def picture(thread):
 
 
 @SHARED[0]
+@pytest.mark.slow
 def test_with_a_clock_that_jumps_and_a_model_that_sends_odd_things(
     database, open_workspace, ollama
 ):

@@ -24,6 +24,18 @@ if (!window.threadglass) {
     send.call(this, request);
   };
 
+  // One gesture makes one step in the history. A timer's request that crosses it can set the
+  // address a second time, and Back would then seem to do nothing.
+  const pushState = history.pushState;
+  let hasPushed = false;
+  for (const kind of ["keydown", "click", "popstate"]) {
+    addEventListener(kind, () => (hasPushed = false), true);
+  }
+  history.pushState = (...entry) => {
+    (hasPushed ? history.replaceState : pushState).apply(history, entry);
+    hasPushed = true;
+  };
+
   // The timeline starts open. In a window that is too narrow for it, close it once.
   const closeTimeline = setInterval(() => {
     const toggle = document.querySelector(".st-key-timeline-open input");
