@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 import streamlit as st
 from langgraph.graph import END, START
@@ -44,7 +45,9 @@ def draw_diagram(
         f'node [fontname="sans-serif", fontsize=17, color="{GREY}", fontcolor="{ink}"]',
         f'edge [color="{GREY}", arrowsize=0.6]',
     ]
-    # A node goes by its number, so its name is never more than a label.
+    # A node goes by a checksum, so its name is never more than a label. A position would not do:
+    # if the browser does patch an old picture, it would turn the end's dot into another node.
+    ids = {name: crc32(name.encode()) for name in shape.nodes}
     numbers = {name: number for number, name in enumerate(shape.nodes)}
     for name, number in numbers.items():
         label = preview(name, 28).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
@@ -55,10 +58,10 @@ def draw_diagram(
         look += [f'color="{TEAL}", penwidth=2.5'] if name in outlined else []
         if name in filled:
             look += [f'style="rounded,filled", fillcolor="{DARK_TEAL}", fontcolor="white"']
-        lines.append(f"{number} [{', '.join(look)}]")
+        lines.append(f"{ids[name]} [{', '.join(look)}]")
     for source, target, is_conditional in shape.edges:
         style = "dashed" if is_conditional else "solid"
-        lines.append(f"{numbers[source]} -> {numbers[target]} [style={style}]")
+        lines.append(f"{ids[source]} -> {ids[target]} [style={style}]")
     about = f"The graph, with {', '.join(filled)} marked" if filled else "The graph"
     source = "digraph {\n" + "\n".join(lines) + "\n}"
     # With a new key it is drawn anew. Streamlit would patch the old picture, and garble it.
