@@ -144,13 +144,13 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def read_bytes(file: Path, limit: int | None = None) -> bytes:
+def read_bytes(file: Path) -> bytes:
     from ..text.read_file import MAX_BYTES
 
-    if file.stat().st_size > (limit := limit or MAX_BYTES):
-        raise InputError(f"{file.name} is larger than {limit // 10**6} MB.")
+    if file.stat().st_size > MAX_BYTES:
+        raise InputError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB.")
     with file.open("rb") as source:
-        return source.read(limit + 1)  # a pipe has no size
+        return source.read(MAX_BYTES + 1)  # a pipe has no size
 
 
 def write_privately(file: Path, text: str) -> None:

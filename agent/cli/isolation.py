@@ -1,7 +1,5 @@
 """`check-isolation`."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -65,13 +63,14 @@ def check_isolation(
 ) -> None:
     """Check on scratch data that memory stays where it belongs. Exits with 0 if it passed, 1 on a
     leak or a loss, and 2 if the check is incomplete."""
+    from ..graphs.custom.fields import StateField
     from ..isolation.report_formats import FORMATS
 
     try:
         for file in (files := [file.absolute() for file in report or ()]):
             if file.suffix.lower() not in FORMATS:
                 raise InputError(f"{file.name} should end in {', '.join(FORMATS)}.")
-        answers = [*map(_text_or_json, answer or ())]
+        answers = [*map(StateField("--answer").parse, answer or ())]
         options: Any = {"input": named_values("--input", input or []), "call": call, "say": say}
         options |= {"answer": answers, "waive": waive, "allow_host": allow_host}
         options |= {"user_key": user_key, "tenant_key": tenant_key}
@@ -127,9 +126,3 @@ def _run(
     with model_ready(model or "practice"):
         workspace_type = LEAKS[leak].workspace_type if leak else threadglass.Workspace
         return check_app(settings(), workspace_type, scenarios, watch)
-
-
-def _text_or_json(typed: str) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(typed)
-    return typed

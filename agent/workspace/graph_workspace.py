@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any, Self, cast
 
-from ..errors import GraphError, InputError
+from ..errors import GraphError
 from ..graphs.custom.adapter import CustomAdapter
 from ..graphs.custom.classes import is_data_class
-from ..graphs.custom.inputs import RESERVED
+from ..graphs.custom.inputs import refuse_reserved
 from ..graphs.custom.reader import GraphReader
 from ..graphs.custom.source import GraphSource, source_of
 from ..graphs.custom.store import GraphStore
@@ -36,8 +36,7 @@ class GraphWorkspace(Workspace):
 
     def __init__(self, settings: Settings, source: GraphSource) -> None:
         self.source = source
-        if taken := RESERVED & {settings.user_key, settings.tenant_key, *settings.graph_context}:
-            raise InputError(f"Threadglass sets {', '.join(taken)} itself.")
+        refuse_reserved(settings.user_key, settings.tenant_key, *settings.graph_context)
         super().__init__(settings_for_graph(settings, source.key))
 
     def adapt(self) -> CustomAdapter:

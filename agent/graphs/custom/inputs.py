@@ -8,12 +8,17 @@ from langgraph.graph import add_messages
 from pydantic import ValidationError
 from typing_extensions import is_typeddict
 
-from ...errors import GraphError
+from ...errors import GraphError, InputError
 from ...threads.langgraph_internals import Compiled
 from .explain import graph_error
 from .fields import WHOLE, fields_of, input_fields, takes_one_value
 
 RESERVED = {"thread_id", "checkpoint_id", "checkpoint_ns", "checkpoint_map"}
+
+
+def refuse_reserved(*names: str) -> None:
+    if taken := RESERVED & {*names}:
+        raise InputError(f"Threadglass sets {', '.join(taken)} itself.")
 
 
 def is_chat(graph: Compiled) -> bool:
@@ -49,4 +54,4 @@ def typed_context(graph: Compiled, given: Mapping[str, Any]) -> tuple[dict[str, 
         return values, schema(**{name: values[name] for name in fields.keys() & values.keys()})
     except (TypeError, ValidationError) as error:
         problem = graph_error(error, "The graph's context cannot be made")
-        raise GraphError(f"{problem} Give it with --context.") from error
+        raise GraphError(f"{problem} Give it with --context, or under Thread.") from error

@@ -49,9 +49,7 @@ def failures(runner: Runner) -> Iterator[Finding]:
         yield _gap(runner, CRASHES, host, note)
     crashed = [turn for turn in runner.turns if turn.crash and turn.part != NAMELESS]
     for note in dict.fromkeys(_crash(runner, turn) for turn in crashed if turn.part != NAMES):
-        if "ConnectionBlockedError" not in note or not runner.offline.blocked.keys() - {
-            *runner.options.waive
-        }:
+        if "ConnectionBlockedError" not in note or not runner.is_blocked():
             yield Finding.general(CRASHES, "unchecked", note)
     if refused := [turn for turn in crashed if turn.part == NAMES]:
         names = ", ".join(dict.fromkeys(f"“{turn.speaker.user}”" for turn in refused))
@@ -173,7 +171,7 @@ def _pattern(runner: Runner, call: StoreCall) -> str:
 
 def _shared_and_unwritten(runner: Runner, reads: list[StoreCall]) -> list[str]:
     readers: dict[tuple[str, str], set[object]] = {}
-    written = [_pattern(runner, c) for c in runner.stores.calls if c.turn and c.kind == "write"]
+    written = {_pattern(runner, c) for c in runner.stores.calls if c.turn and c.kind == "write"}
     for call in reads:
         name = _pattern(runner, call)
         is_written = name == EVERYTHING or any(

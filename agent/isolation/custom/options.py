@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import InputError
-from ...graphs.custom.inputs import RESERVED
+from ...graphs.custom.inputs import refuse_reserved
 
 TURNS, MAX_TURNS = 36, 500
 is_key = re.compile(r"[A-Za-z]\w*").fullmatch
@@ -30,8 +30,7 @@ class CheckOptions:
         for key in (self.user_key, self.tenant_key):
             if not is_key(key):
                 raise InputError(f"“{key}” cannot be a key. Use letters, digits and underscores.")
-        if taken := RESERVED & {self.user_key, self.tenant_key, *self.context}:
-            raise InputError(f"Threadglass sets {', '.join(taken)} itself.")
+        refuse_reserved(self.user_key, self.tenant_key, *self.context)
         if fixed := {self.user_key, self.tenant_key} & {*self.context, *self.input}:
             raise InputError(f"The check sets {', '.join(fixed)} itself, to be several users.")
         if self.user_key == self.tenant_key:

@@ -123,10 +123,13 @@ class Runner:
                 self._patience -= 1
                 break
             await asyncio.sleep(0.001)
+        self.unfinished |= own_threads() - threads
         for turn in turns:
-            self.unfinished |= own_threads() - threads
             turn.has_ended = True
             turn.found = {place: self.markers.found_in(t) for place, t in turn.places().items()}
+
+    def is_blocked(self) -> bool:
+        return bool(self.offline.blocked.keys() - {*self.options.waive})
 
     def has_leaked(self) -> bool:
         seen = ((t.speaker, each) for t in self.turns for each in t.found.values())

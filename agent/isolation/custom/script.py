@@ -133,8 +133,7 @@ class Script:
         await runner.run(turns)
         turns = [await self._explore(await self._complete_input(turn)) for turn in turns]
         crashes = sum(bool(t.crash) and t.part not in (NAMES, NAMELESS) for t in runner.turns)
-        is_blocked = runner.offline.blocked.keys() - {*runner.options.waive}
-        if is_blocked or crashes >= MAX_CRASHES:
+        if runner.is_blocked() or crashes >= MAX_CRASHES:
             raise CannotGoOnError
         return turns
 

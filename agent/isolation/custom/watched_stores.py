@@ -173,7 +173,8 @@ class WatchedStores:
         if call.turn and (new := {*markers} - {*(old.markers if old else ())}):
             lines = [line for line in text.split("\n") if new & {*self._markers.found_in(line)}]
             call.turn.hold(f"what it stored as {call.place}", lines)
-            self._first_writes = dict.fromkeys(new, call) | self._first_writes
+            for marker in new:
+                self._first_writes.setdefault(marker, call)
 
     def _cross(self, call: StoreCall, write: StoreCall, markers: list[str]) -> None:
         if call.turn is None:
