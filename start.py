@@ -82,6 +82,13 @@ def install(requirements: str) -> None:
     stamp.write_text(digest)
 
 
+def make_importable() -> None:
+    """So that `.venv`'s Python finds `threadglass` from any folder, as an exercise needs."""
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(VENV)}))
+    if packages.is_dir() and not (link := packages / "threadglass.pth").exists():
+        link.write_text(os.path.relpath(ROOT, packages.resolve()), "utf-8")
+
+
 def wants_postgres() -> bool:
     files = [file for file in (ROOT / ".env", Path(".env")) if file.is_file()]
     lines = [os.environ.get("THREADGLASS_DATABASE", "")]
@@ -117,6 +124,7 @@ def check(pytest_arguments: "list[str]") -> int:
 
 def run(arguments: "list[str]") -> int:
     install("requirements.txt")
+    make_importable()
     if wants_postgres():
         install("requirements-postgres.txt")
     command = [PYTHON, str(ROOT / "threadglass.py"), *arguments]

@@ -28,12 +28,17 @@ if TYPE_CHECKING:
         ToolError,
     )
     from .agent.events import Event, InLine, Reply, Step, Thought, Token, ToolAnswered, ToolCalled
+    from .agent.exercises.trial import Trial
     from .agent.graphs.custom.thread import GraphThread
     from .agent.isolation.api import check_isolation
     from .agent.isolation.findings import Finding
     from .agent.isolation.report import Report
+    from .agent.lessons.lesson import CodeStep, Lesson
+    from .agent.lessons.sandbox import Sandbox
     from .agent.memory.collection import MemoryCollection
     from .agent.memory.memory import Memory
+    from .agent.models.practice.embeddings import PracticeEmbeddings
+    from .agent.models.practice.model import PracticeModel
     from .agent.settings import Settings
     from .agent.thread_options import ThreadOptions
     from .agent.threads.catalogue.checkpoint_row import CheckpointRow

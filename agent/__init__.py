@@ -23,6 +23,17 @@ def free_folder_names() -> None:
             del sys.modules[name]
 
 
+def python_running(code: str) -> list[str]:
+    """The command for a new process that can import `threadglass`, also in a clone."""
+    program = f"import sys; sys.path.append({str(APP_FOLDER)!r}); {code}"
+    return [sys.executable, "-P", "-X", "utf8", "-c", program]
+
+
+def launcher() -> str:
+    """What people type before a command here."""
+    return "python start.py" if (APP_FOLDER / "start.py").exists() else "threadglass"
+
+
 class _Alias(MetaPathFinder, Loader):
     """Answers `import agent.x` with the module `threadglass.agent.x`."""
 

@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     tenant_key: str = Field(default="tenant_id", pattern=r"^[A-Za-z]\w*$")
     graph_context: dict[str, Any] = Field(default={}, repr=False)
     open: str | None = Field(default=None, repr=False)
+    course: Path | None = None
     geocoding_url: HttpUrl = HttpUrl("https://geocoding-api.open-meteo.com/v1/search")
     forecast_url: HttpUrl = HttpUrl("https://api.open-meteo.com/v1/forecast")
 
@@ -81,9 +82,11 @@ class Settings(BaseSettings):
             return target
         return str(Path(target.removeprefix("sqlite:///")).expanduser().absolute())
 
-    @field_validator("home", "cache")
+    @field_validator("home", "cache", "course")
     @classmethod
-    def _expand_folder(cls, folder: Path) -> Path:
+    def _expand_folder(cls, folder: Path | None) -> Path | None:
+        if folder is None:
+            return None
         folder = folder.expanduser().absolute()
         if folder.is_file():
             raise ValueError("should be a folder, but is a file")

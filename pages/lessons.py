@@ -1,37 +1,40 @@
-"""The lessons: predict, run, see what changed, read the code."""
+"""The course: lessons to predict and run, and exercises to write."""
 
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from threadglass.agent.lessons.lesson import all_lessons
-from threadglass.agent.lessons.progress import progress_of
-from threadglass.pages.ui.common import begin_page, button
+from threadglass.pages.server.course import exercises, lessons
+from threadglass.pages.ui.common import begin_page, bound
 from threadglass.pages.ui.common.navigation import draw_navigation
+from threadglass.pages.ui.lessons.contents import list_exercises, list_lessons
+from threadglass.pages.ui.lessons.exercise import draw_exercise
 from threadglass.pages.ui.lessons.lesson import draw_lesson
+from threadglass.pages.ui.lessons.own_work import OwnWork
 
-page = begin_page("centered", may_act=False)  # a student's progress is their own
+page = begin_page("wide", may_act=False)  # a student's progress is their own
 if page.workspace.settings.share and not page.student:
     page = replace(page, user=page.workspace.user("teacher"))
 draw_navigation(page, users=not page.workspace.settings.share)
-lessons, done = all_lessons(), progress_of(page.user)
-unfinished = [
-    name for name, lesson in lessons.items() if len(done.get(name, ())) < len(lesson.steps)
-]
-chosen = st.query_params.get("lesson") or next(iter(unfinished or lessons))
 
-with st.sidebar.container(gap=None, key="rows-lessons"):
-    st.caption(f"{len(lessons) - len(unfinished)} of {len(lessons)} lessons done")
-    if predictions := [right for steps in done.values() for right in steps]:
-        st.caption(f"{sum(predictions)} of {len(predictions)} first predictions were right")
-    for number, (name, lesson) in enumerate(lessons.items(), 1):
-        icon = ":material/circle:" if name in unfinished else ":material/check_circle:"
-        kind = "secondary" if name == chosen else "tertiary"
-        look = {"icon": icon, "type": kind, "width": "stretch"}
-        button(f"{number} · {lesson.title}", partial(page.stay, lesson=name), **look)
 
-if chosen in lessons:
-    draw_lesson(page, chosen)
+def switch(part: str) -> None:
+    model = st.query_params.get("model")
+    page.go(model=model, exercise="next" if part == "Exercises" else None)
+
+
+part = "Exercises" if "exercise" in st.query_params else "Lessons"
+stored = bound("part of the course", part, switch)
+look: Any = {"required": True, "width": "stretch", "label_visibility": "collapsed"}
+st.sidebar.segmented_control("Part of the course", ["Lessons", "Exercises"], **look, **stored)
+
+if part == "Lessons":
+    if (name := list_lessons(page)) in lessons():
+        draw_lesson(page, name)
+    else:
+        st.error("There is no lesson at this address. Choose one in the sidebar.")
+elif (name := list_exercises(page, work := OwnWork(page))) in exercises():
+    draw_exercise(page, name, work)
 else:
-    st.error("There is no lesson at this address. Choose one in the sidebar.")
+    st.error("There is no exercise at this address. Choose one in the sidebar.")

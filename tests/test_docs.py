@@ -2,9 +2,12 @@ import re
 from contextlib import closing
 
 from threadglass.agent import APP_FOLDER
+from threadglass.agent.exercises.checker import Checker
+from threadglass.agent.exercises.exercise import all_exercises
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.isolation.scenario import read_scenario
 from threadglass.agent.lessons.attempt import Attempt
+from threadglass.agent.lessons.lesson import all_lessons
 from threadglass.agent.memory.files.formats import read_entries
 from threadglass.agent.settings import Settings, load_settings
 from threadglass.agent.tools import TOOLS
@@ -49,11 +52,19 @@ def test_the_example_for_a_test_suite_passes():
     assert (result.returncode, result.stderr) == (0, "")
 
 
-def test_the_example_lesson_runs():
-    names = {"__package__": "threadglass.agent.lessons.course"}
-    exec(blocks("teaching.md", "python")[0], names)
-    with closing(Attempt(names["LESSON"], load_settings(ollama_model="practice"))) as attempt:
-        assert attempt.run(0, "No").answer == names["LESSON"].steps[0].usual
+def test_the_example_course_runs(tmp_path, capsys):
+    files = "13_plain.py", "14_app.py", "checks/30_x.py", "starters/30_x.py"
+    for name, text in zip(files, [*blocks("teaching.md", "python"), ""], strict=True):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    for lesson in [*all_lessons(tmp_path).values()][-2:]:
+        with closing(Attempt(lesson, load_settings(ollama_model="practice"))) as attempt:
+            assert attempt.run(0, "No").answer == lesson.steps[0].usual
+    exercise, right = all_exercises(tmp_path)["x"], all_exercises()["chat"]
+    with Checker() as checker:
+        assert checker.check(exercise, right.course / "solutions" / right.file_name).result().passed
+    exec(*blocks("course.md", "python"), {})
+    assert "your name is Ada" in capsys.readouterr().out
 
 
 def test_the_example_tool_is_called(thread, ollama, monkeypatch):

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from ..errors import describe
-from . import chat, doctor, isolation, memory, serve, storage, threads, users
+from . import chat, doctor, exercises, isolation, memory, serve, storage, threads, users
 from .common import (
     ContextOption,
     GraphOption,
@@ -25,6 +25,7 @@ app.command()(doctor.doctor)
 app.command()(isolation.check_isolation)
 for command in (storage.storage, storage.backup, storage.restore, storage.cleanup):
     app.command()(command)
+app.add_typer(exercises.app, name="exercises")
 app.add_typer(memory.app, name="memory")
 app.add_typer(threads.app, name="threads")
 app.add_typer(users.app, name="users")

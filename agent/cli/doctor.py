@@ -10,6 +10,7 @@ import typer
 import threadglass
 from threadglass import ThreadglassError
 
+from .. import launcher
 from . import common
 from .common import show
 
@@ -87,4 +88,4 @@ def _model(models: "ModelStatus") -> Iterator[Finding]:
     else:
         others = ", ".join(installed.models) or "none"
         problem = f"{name} is not among the installed chat models ({others})."
-        yield Finding("Model", problem, f"Run: python start.py --model {name}")
+        yield Finding("Model", problem, f"Run: {launcher()} --model {name}")

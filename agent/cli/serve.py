@@ -22,6 +22,13 @@ def serve(port: int | None, model: str | None, *, share: bool, open_browser: boo
         from ..graphs.custom.source import source_of
 
         source_of(target)  # an error in its code is shown on the page, until it is mended
+    if course := settings().course:
+        from ..exercises.exercise import all_exercises
+        from ..lessons.lesson import all_lessons
+
+        all_lessons(course)
+        for exercise in all_exercises(course).values():
+            _ = exercise.checks
     if database := settings().open:
         threadglass.Database(database)
     if share := settings().share:

@@ -3,16 +3,14 @@
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
-
-from langgraph.checkpoint.base import CheckpointTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from ..background.stop_signal import StopSignal
 from ..errors import ConflictError
 from ..settings import Settings
-from ..text.preview import preview
-from ..workspace.workspace import Workspace
-from .lesson import Lesson, Step
+from .contents import contents_of
+from .lesson import CodeStep, Lesson, Step
 from .sandbox import Sandbox
 
 
@@ -24,6 +22,8 @@ class Result:
     requests: list[str]
     checkpoints: list[str]  # one line for each that is new
     store: list[str]  # one line for each change
+    question: str = ""  # so that it is never shown as the result of another
+    picture: list[list[Any]] = field(default_factory=list)  # the lists of `Contents`
 
 
 class Attempt:
@@ -46,13 +46,15 @@ class Attempt:
             if self._sandbox and self._sandbox.stop.is_set():
                 self._sandbox.close()
                 self._sandbox = None
-            earlier = self.lesson.steps[:number] if self._sandbox is None else ()
+            is_new = self._sandbox is None
             box, self._sandbox = self._sandbox or Sandbox(self._settings), None
             unless_it_goes_on.callback(box.close)
             if stop:
                 stop.then(box.stop.set)
-            for step in earlier:
-                step.run(box)
+            if is_new:
+                box.run_code(self.lesson.setup)
+                for step in self.lesson.steps[:number]:
+                    step.run(box)
             self.results.append(_observe(box, self.lesson.steps[number], prediction))
             if len(self.results) < len(self.lesson.steps):
                 unless_it_goes_on.pop_all()
@@ -67,41 +69,29 @@ class Attempt:
                 box.close()
 
 
-def _observe(box: Sandbox, step: Step, prediction: str) -> Result:
-    box.log, heard = [], len(box.recorder.prompts)
-    checkpoints, store = _checkpoints(box.workspace), _store(box.workspace)
+def _observe(box: Sandbox, step: CodeStep | Step, prediction: str) -> Result:
+    box.log, heard, before = [], len(box.recorder.prompts), contents_of(box)
     answer = step.run(box)
     box.stop.check()
-    after = _store(box.workspace)
-    changes = [f"+ {line}" for line in after if line not in store]
-    changes += [f"- {line}" for line in store if line not in after]
+    if problem := box.embeddings.problem:
+        box.note(f"There is no embedder here, so only shared words count. {problem}")
+    after = contents_of(box).since(before)
+    is_yes_no = isinstance(answer, bool) and str(answer) not in step.choices
     return Result(
         prediction,
-        answer if isinstance(answer, str) else "Yes" if answer else "No",
+        ("Yes" if answer else "No") if is_yes_no else str(answer),
         box.log,
         box.recorder.prompts[heard:],
-        [line for id_, line in _checkpoints(box.workspace).items() if id_ not in checkpoints],
-        changes,
+        [
+            f"{saved.thread}  step {saved.step:>2}  {', '.join(saved.state)}".rstrip()
+            for saved in after.checkpoints
+            if saved.is_new
+        ],
+        [
+            f"{'-' if item.change == 'removed' else '+'} {item.namespace} {item.key}: {item.value}"
+            for item in after.items
+            if item.change
+        ],
+        step.question,
+        [after.checkpoints, after.items],
     )
-
-
-def _checkpoints(workspace: Workspace) -> dict[str, str]:
-    """Read from the checkpointer itself, so that a lesson's own little graphs show too."""
-    users = map(workspace.user, workspace.users())
-    threads = [user.thread(record.thread_id) for user in users for record in user.threads()]
-    known = {step.id: f"{step.node}  {step.added}" for t in threads for step in t.timeline.find()}
-    saved = sorted(workspace.checkpointer.list(None), key=lambda each: each.checkpoint["id"])
-    return {each.checkpoint["id"]: _line(each, known) for each in saved}
-
-
-def _store(workspace: Workspace) -> list[str]:
-    items = workspace.store.search((), limit=1000)
-    return [f"{'/'.join(item.namespace)}  {item.value}" for item in items]
-
-
-def _line(saved: CheckpointTuple, known: dict[str, str]) -> str:
-    channels = saved.checkpoint["channel_values"]
-    values = {name: value for name, value in channels.items() if not name.startswith("branch:")}
-    what = known.get(saved.checkpoint["id"]) or preview(str(values), 100)
-    thread, step = saved.config["configurable"]["thread_id"], saved.metadata["step"]
-    return f"{thread}  step {step:>2}  {what}".rstrip()

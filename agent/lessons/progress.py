@@ -2,33 +2,61 @@
 
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, insert, select
+from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ..storage.schema import lesson_steps
 from ..workspace.user import User
 
+_steps = lesson_steps.c
 
-def record_step(user: User, lesson: str, step: int, *, foresaw: bool) -> None:
+
+class StepDone(NamedTuple):
+    lesson: str
+    step: int
+    foresaw: bool
+    prediction: str | None  # None if it was done before predictions were kept
+
+
+def record_step(
+    user: User, lesson: str, step: int, *, foresaw: bool, prediction: str | None = None
+) -> None:
     """The first prediction is the one that counts."""
-    row = {"profile": user.account.ensure().id, "lesson": lesson, "step": step, "foresaw": foresaw}
+    key = {"profile": user.account.ensure().id, "lesson": lesson, "step": step}
+    values = {"foresaw": foresaw, "prediction": prediction, "done_at": time.time()}
+    catalogue = user.account.tenant.catalogue
     with suppress(IntegrityError):
-        user.account.tenant.catalogue.write(insert(lesson_steps), row | {"done_at": time.time()})
+        catalogue.write(insert(lesson_steps), key | values)
+        return
+    unknown = update(lesson_steps).filter_by(**key, prediction=None)
+    catalogue.write(unknown.values(prediction=prediction))
 
 
 def forget_progress(user: User) -> None:
     user.account.tenant.catalogue.write(delete(lesson_steps).where(_done_by(user)))
 
 
+def steps_done(user: User) -> list[StepDone]:
+    """The latest last."""
+    query = select(*(_steps[name] for name in StepDone._fields)).where(_done_by(user))
+    return [
+        StepDone(*row) for row in user.account.tenant.catalogue.rows(query.order_by(_steps.done_at))
+    ]
+
+
+def by_lesson(steps: list[StepDone]) -> dict[str, list[StepDone]]:
+    grouped: dict[str, list[StepDone]] = {}
+    for done in sorted(steps, key=lambda done: done.step):
+        grouped.setdefault(done.lesson, []).append(done)
+    return grouped
+
+
 def progress_of(user: User) -> dict[str, list[bool]]:
     """For each lesson begun: whether each step done was predicted rightly."""
-    query = select(lesson_steps).where(_done_by(user)).order_by(lesson_steps.c.step)
-    done: dict[str, list[bool]] = {}
-    for row in user.account.tenant.catalogue.rows(query):
-        done.setdefault(row.lesson, []).append(row.foresaw)
-    return done
+    return {name: [s.foresaw for s in steps] for name, steps in by_lesson(steps_done(user)).items()}
 
 
 def _done_by(user: User) -> ColumnElement[bool]:
-    return lesson_steps.c.profile == (profile.id if (profile := user.account.find()) else None)
+    return _steps.profile == (profile.id if (profile := user.account.find()) else None)

@@ -220,6 +220,7 @@ lesson_steps = Table(
     Column("step", Integer, primary_key=True),
     _required("foresaw", Boolean),
     _required("done_at", Double),
+    Column("prediction", Text),
 )
 
 page_state = Table(

@@ -9,8 +9,10 @@ from pydantic import Field
 from ..accounts.keys import Namespace
 from ..accounts.profiles import LearningMode
 from ..errors import ConflictError, InputError, NotFoundError
+from ..exercises.hand_in import hand_in, handed_in
+from ..exercises.report import ExerciseReport
 from ..graphs.builtin import SCHEMA
-from ..lessons.progress import progress_of, record_step
+from ..lessons.progress import by_lesson, progress_of, record_step, steps_done
 from ..memory.memory import Action, Author, Memory, Origin, Source, Status, clean_value
 from ..text.dates import LAST_MOMENT
 from ..text.validation import clean_name, clean_text
@@ -57,6 +59,8 @@ class UserFile(FileModel):
     threads: list[ExportedThread]
     memories: list[History]
     lessons: dict[str, list[bool]]
+    predictions: dict[str, list[str | None]] = Field(default={})  # for the steps in `lessons`
+    handed_in: ExerciseReport | None = None
 
 
 def export_user(user: User) -> str:
@@ -85,6 +89,11 @@ def export_user(user: User) -> str:
             threads=threads,
             memories=[_history(versions) for versions in histories.values()],
             lessons=progress_of(user),
+            predictions={
+                name: [step.prediction for step in steps]
+                for name, steps in by_lesson(steps_done(user)).items()
+            },
+            handed_in=handed_in(user),
         )
     )
 
@@ -108,6 +117,8 @@ def read_user(data: bytes) -> UserFile:
     for lesson, steps in file.lessons.items():
         if len(steps) > 100 or len(file.lessons) > 1000 or not clean_name(lesson, "A lesson"):
             raise InputError("It has more lessons or steps than any course.")
+        for prediction in filter(None, file.predictions.get(lesson, ())):
+            clean_text(prediction, "A prediction", 1000)
     return file
 
 
@@ -140,8 +151,11 @@ def import_user(
     if user.learning == "automatic":  # a choice that they have made here stands
         user.learning = file.learning
     for lesson, steps in file.lessons.items():
+        predictions = dict(enumerate(file.predictions.get(lesson, ())))
         for step, foresaw in enumerate(steps):
-            record_step(user, lesson, step, foresaw=foresaw)
+            record_step(user, lesson, step, foresaw=foresaw, prediction=predictions.get(step))
+    if file.handed_in and not handed_in(user):
+        hand_in(user, file.handed_in)
     for done, (thread, kept) in enumerate(threads):
         if thread.record() is None:
             thread.restore(

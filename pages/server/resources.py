@@ -1,6 +1,7 @@
 """What all tabs share: a workspace for each graph, with the compiled graph and its turns."""
 
 import gc
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import streamlit as st
@@ -10,7 +11,10 @@ from threadglass.agent.settings import Settings, load_settings
 if TYPE_CHECKING:
     from threadglass import Database, Workspace
     from threadglass.agent.classroom.sign_in import SignIns
+    from threadglass.agent.graphs.custom.project import Project
     from threadglass.agent.graphs.custom.source import GraphSource
+
+_exercises_open: list["Workspace"] = []
 
 
 @st.cache_resource(show_spinner=False)
@@ -36,7 +40,7 @@ def shared_workspace(graph: str | None = None) -> "Workspace":
 
 def other_workspaces() -> list["Workspace"]:
     """All but the default graph's, which also holds the classes and sign-ins."""
-    return [*map(_open, graph_names()[1:])]
+    return [*map(_open, graph_names()[1:]), *_exercises_open]
 
 
 @st.cache_resource(show_spinner=False, on_release=lambda opened: opened.close(wait=False))
@@ -57,6 +61,25 @@ def _open(graph: str | None) -> "Workspace":
     Scheduler(workspace).start()
     gc.freeze()  # the garbage collector can skip the libraries, which stay loaded
     return cast("Workspace", workspace)
+
+
+@st.cache_resource(show_spinner=False)
+def exercise_workspace(folder: Path, files: dict[str, str], name: str) -> "Workspace":
+    """In memory, since a student's state changes its shape from one save to the next."""
+    from threadglass.agent.graphs.custom.source import GraphSource
+    from threadglass.agent.workspace.graph_workspace import GraphWorkspace
+
+    source = GraphSource(name, name, _exercise_project(folder, files))
+    workspace = GraphWorkspace(served().model_copy(update={"database": "memory"}), source)
+    _exercises_open.append(workspace)
+    return workspace
+
+
+@st.cache_resource(show_spinner=False)
+def _exercise_project(folder: Path, files: dict[str, str]) -> "Project":
+    from threadglass.agent.graphs.custom.project import Project
+
+    return Project(folder, {name: f"{folder / file}:" for name, file in files.items()})
 
 
 @st.cache_resource(show_spinner=False)

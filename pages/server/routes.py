@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from .course import open_exercise
 from .resources import served
 
 
@@ -40,6 +41,8 @@ DATABASE = {
 
 def routes() -> dict[str, Route]:
     """By name. The first is the start page."""
+    if open_exercise():
+        return BUILT_IN | OWN_GRAPH | OWNERS
     if not served().graph:
         return DATABASE if served().open else BUILT_IN | OWNERS
     beside = {name: r._replace(path=f"database-{name.lower()}") for name, r in DATABASE.items()}

@@ -138,8 +138,23 @@ def test_the_teacher_follows_and_manages_the_class(app, student, visit):
     teacher.shows("Nobody has joined yet")
 
     sam = student("Sam", "/lessons?lesson=thread-isolation")
-    sam.click("Yes")
+    sam.click("['red', 'green']")
     teacher.shows("of 1 predictions right")
+    teacher.shows("In lesson 3, at step 2")
+    teacher.sidebar.get_by_text("Predictions, without names").click()
+    teacher.shows("1 of 1 have predicted")
+    teacher.lacks("Sam")
+    teacher.sidebar.get_by_text("Students", exact=True).click()
+    sam.sidebar.get_by_text("Exercises", exact=True).click()
+    report = '{"format": "threadglass-exercises", "version": 1, "exercises": {"state": %s}}'
+    for mark, words in [
+        ("7", "not a file from"),
+        ('{"passed": 4, "checks": 4}', "Handed in: 1 of"),
+    ]:
+        file = {"name": "r.json", "mimeType": "text/plain", "buffer": (report % mark).encode()}
+        sam.page.locator("input[type=file]").set_input_files(file)
+        sam.shows(words)
+    teacher.shows("exercises, self-reported")
     rows = list(
         csv.reader(download(teacher, "Progress as CSV").path().read_text("utf-8").splitlines())
     )

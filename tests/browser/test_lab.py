@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -57,28 +56,6 @@ def test_two_chats_side_by_side_then_a_trace(app, visit, ollama, workspace):
     tab.page.keyboard.press("Enter")
     for text in ("had it in a memory: 1", "through long-term memory", "Cannot"):
         tab.shows(text)
-
-
-def test_a_lesson_keeps_its_place_and_progress_until_reset(app, visit):
-    tab = visit(app, "/lessons?lesson=thread-isolation&user=sam")
-    tab.choose("Model", "plain")
-    expect(tab.page).to_have_url(re.compile("model=plain"))
-    tab.idle()
-    tab.click("No")
-    tab.shows("You predicted: No")
-    tab.page.get_by_role("tab", name="Checkpoints").click()
-    tab.shows("default/alice/user-session-2")
-    tab.page.get_by_role("tab", name="Code").click()
-    tab.shows("agent/threads/catalogue/checkpoint_row.py")
-    tab.page.reload()
-    for step in (2, 3):
-        tab.shows(f"Step {step} of 3")
-        tab.idle()
-        tab.click("No")
-    tab.shows("1 of 12 lessons done")
-    tab.click("Reset")
-    tab.lacks("Step 2 of 3")
-    tab.shows("1 of 12 lessons done")
 
 
 def test_the_demo_script(app, visit):

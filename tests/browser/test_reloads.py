@@ -26,25 +26,25 @@ def test_lessons_go_on_after_a_stop_a_reset_and_a_restart(app, visit, ollama):
     sam, kim = visit(app, lesson + "sam"), visit(app, lesson + "kim")
     for button in ("Stop", "Reset"):
         ollama.will(Gate())
-        sam.click("No")
+        sam.click("['green']")
         sam.shows("Running")
         sam.click(button)
         sam.shows("Make your prediction")
     eventually(lambda: ollama.hang_ups == 2)
 
-    kim.click("Yes")
+    kim.click("['red', 'green']")
     kim.shows("Step 2 of 3")
     ollama.will(Gate())
-    sam.click("No")
+    sam.click("['green']")
     sam.shows("Running")
     app.stop()
     app.start()
-    sam.shows("You predicted: No")
-    expect(kim.button("No")).to_be_enabled()
+    sam.shows("You predicted:")
+    expect(kim.button("['green']")).to_be_enabled()
     kim.idle()
-    kim.click("No")
+    kim.click("['red', 'green']")
     kim.shows("Step 3 of 3")
-    expect(kim.page.get_by_text("As you predicted")).to_have_count(2)
+    kim.shows("2 of 2 first predictions were right")
 
 
 @pytest.mark.slow

@@ -6,9 +6,14 @@ import pytest
 
 from threadglass import ConflictError, InputError, NotFoundError, RateError, ThreadglassError
 from threadglass.agent.classroom.attempt_limit import LIMITS
-from threadglass.agent.classroom.roster import roster, roster_csv
+from threadglass.agent.classroom.roster import count_predictions, roster, roster_csv
 from threadglass.agent.classroom.sign_in import SignIns
-from threadglass.agent.lessons.progress import record_step
+from threadglass.agent.exercises.exercise import all_exercises
+from threadglass.agent.exercises.hand_in import hand_in, handed_in
+from threadglass.agent.exercises.outcome import Outcome
+from threadglass.agent.exercises.report import make_report
+from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.lessons.progress import record_step, steps_done
 from threadglass.agent.upkeep.user_file import export_user, import_user, read_user
 
 from ..support.backends import SHARED
@@ -139,12 +144,32 @@ def test_the_roster_and_its_csv(door):
     join(door, "Kim")
     standings = roster(door.students, door.classes.current())
     assert [(each.is_here, each.predictions) for each in standings] == [(True, [True]), (True, [])]
-    header, first, _ = csv.reader(io.StringIO(roster_csv(standings)))
+    header, first, _ = csv.reader(
+        io.StringIO(roster_csv(standings, all_lessons(), all_exercises()))
+    )
     assert (first[0], first[2:6], header[5][:8]) == (
         "'=HYPERLINK(1)",
         ["0", "1", "1", "1"],
         "reducers",
     )
+
+
+def test_predictions_are_counted_and_reports_are_marked_as_self_reported(door, workspace):
+    sam, kim, lee = (door.students.user(door.who(join(door, n)).student) for n in ("S", "K", "L"))
+    for user, choice in [(sam, "10"), (kim, "12"), (lee, "12"), (lee, "10")]:
+        record_step(user, "store", 1, foresaw=choice == "10", prediction=choice)
+    marks = {"state": Outcome({"a": None}), "chat": Outcome({"a": None, "b": "No."})}
+    hand_in(sam, make_report(marks | {"made-up": marks["state"]}))
+    standings = roster(door.students, door.classes.current())
+    assert count_predictions(standings, "store", 1) == {"10": 1, "12": 2}
+    table = csv.DictReader(io.StringIO(roster_csv(standings, all_lessons(), all_exercises())[1:]))
+    rows = {row["name"]: row for row in table}
+    assert rows["S"]["place"] == "In lesson 6, at step 3"
+    assert [rows[n]["exercises passed (self-reported)"] for n in "SK"] == ["1", ""]
+    assert rows["S"]["exercise chat (self-reported)"] == "1 of 2"
+
+    import_user(moved := workspace.user("moved"), read_user(export_user(sam).encode()))
+    assert (handed_in(moved), steps_done(moved)[0].prediction) == (handed_in(sam), "10")
 
 
 def test_an_erased_student_stays_gone_until_imported_and_given_a_passcode(workspace, door):

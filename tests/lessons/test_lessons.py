@@ -1,14 +1,14 @@
-import inspect
+from collections import Counter
 from contextlib import closing
 
 import pytest
 
-from threadglass import ConflictError
+from threadglass import ConflictError, ThreadglassError
 from threadglass.agent.background.job import Job
 from threadglass.agent.isolation.check import check_app
 from threadglass.agent.lessons.attempt import Attempt
 from threadglass.agent.lessons.demo_data import DEMO_TENANT, open_demo
-from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.lessons.lesson import PRELUDE, all_lessons
 from threadglass.agent.lessons.progress import progress_of, record_step
 from threadglass.agent.settings import load_settings
 
@@ -27,14 +27,76 @@ def test_each_lesson_finds_what_it_says(name, downloads, home, ollama):
     results = play(name, ollama_model="practice", embedder="default", cache=downloads)
     for step, result in zip(all_lessons()[name].steps, results, strict=True):
         assert result.answer == step.usual
-        assert step.usual in step.choices
-        assert result.log
-        assert all(len(inspect.getsourcelines(code)[0]) <= 60 for code in step.source)
+        assert len(step.choices) >= 4
+        assert len(step.code.splitlines()) <= 12
+        assert max(map(len, step.code.splitlines())) <= 56  # what fits beside the result
     assert any(result.checkpoints or result.store for result in results)
     assert (home.exists(), ollama.chats) == (False, [])
 
 
-@pytest.mark.parametrize("name", ["checkpointers", "streaming", "approvals", "finding-a-leak"])
+@pytest.mark.parametrize("name", all_lessons())
+def test_the_code_that_is_shown_runs_by_itself(name, downloads, monkeypatch, tmp_path):
+    monkeypatch.setenv("THREADGLASS_EMBEDDER", "default")
+    monkeypatch.setenv("THREADGLASS_CACHE", str(downloads))
+    monkeypatch.chdir(tmp_path)
+    lesson, names = all_lessons()[name], {}
+    program, _, last = lesson.program(len(lesson.steps)).rstrip().rpartition("\n")
+    exec(program, names)
+    assert str(eval(last, names)) == lesson.steps[-1].usual
+    assert "threadglass" not in program.removeprefix(PRELUDE)
+
+
+def test_no_place_among_the_choices_is_a_safe_guess():
+    steps = [step for lesson in all_lessons().values() for step in lesson.steps]
+    places = Counter(step.choices.index(step.usual) for step in steps)
+    assert max(places.values()) <= len(steps) * 0.4
+
+
+def test_the_picture_marks_what_a_step_changed():
+    first, second, _ = play("store", ollama_model="practice")
+    checkpoints, items = second.picture
+    assert (len(checkpoints), any(each.is_new for each in checkpoints)) == (6, False)
+    assert Counter(item.change for item in items) == {"": 1, "new": 12}
+    assert first.store == ["+ ('facts', 'ann') me: {'city': 'Bern'}"]
+
+
+def test_a_teachers_lessons_load_from_a_folder(tmp_path):
+    lesson = "from threadglass import *\n"
+    lesson += "LESSON = Lesson('Mine', '', [CodeStep('?', {!r}, 'ab', 'a', '')])"
+    (tmp_path / "05_extra.py").write_text(lesson.format("x = 1\n1 / 0"), "utf-16")
+    (tmp_path / "40_store.py").write_text(lesson.format("'a'"))
+    (tmp_path / "notes.py").write_text("raise SystemExit")
+    lessons = all_lessons(tmp_path)
+    assert ([*lessons][4:6], [*lessons][-1]) == (["streaming", "extra"], "store")
+    with closing(Attempt(lessons["store"], load_settings())) as attempt:
+        assert attempt.run(0, "b").answer == "a"
+    with (
+        closing(Attempt(lessons["extra"], load_settings())) as attempt,
+        pytest.raises(ThreadglassError, match=r"line 2\. ZeroDivisionError"),
+    ):
+        attempt.run(0, "a")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("LESSON = (", r"13_x\.py, line 1\. SyntaxError"),
+        ("lesson = 1", "should set LESSON"),
+        (
+            "from threadglass import *\nLESSON = Lesson('', '', [CodeStep('', '', 'ab', 'c', '')])",
+            "In step 1 .* include `usual`",
+        ),
+    ],
+)
+def test_a_broken_lesson_is_named(text, cause, tmp_path):
+    (tmp_path / "13_x.py").write_text(text)
+    with pytest.raises(ThreadglassError, match=cause):
+        all_lessons(tmp_path)
+    with pytest.raises(ThreadglassError, match="THREADGLASS_COURSE should be a folder"):
+        all_lessons(tmp_path / "absent")
+
+
+@pytest.mark.parametrize("name", ["checkpointers", "streaming", "tools", "summaries"])
 def test_lessons_hold_with_an_ollama_model_that_has_no_tools(name, ollama):
     ollama.otherwise = lambda _: ["I would rather not say."]
     assert [r.answer for r in play(name, ollama_model="plain")] == [
@@ -44,8 +106,8 @@ def test_lessons_hold_with_an_ollama_model_that_has_no_tools(name, ollama):
 
 def test_answers_come_from_the_run(ollama):
     [_, second, _] = play("search-by-meaning")
-    assert (second.answer, "keywords alone" in str(second.log)) == ("Nothing", True)
-    assert play("summaries")[1].answer == "No"  # the fake model's summary drops the codeword
+    assert "only shared words count" in str(second.log)
+    assert play("tools")[0].answer == "(0, 0)"  # the fake model calls no tool
 
 
 def test_steps_run_once_and_in_order():
@@ -96,10 +158,8 @@ def test_the_demo_fills_once_and_resets_only_its_own_tenant(workspace, alice, th
     assert len(thread.messages()) == 2
 
 
-def test_each_step_shows_its_request_and_a_reused_result_is_marked():
+def test_each_step_shows_its_request():
     assert all(result.requests for result in play("streaming", ollama_model="practice"))
-    logs = [str(result.log) for result in play("tools", ollama_model="practice")]
-    assert ["reused" in log for log in logs] == [False, True, False]
 
 
 @pytest.mark.parametrize("name", ["thread-isolation", "streaming"])

@@ -1,5 +1,7 @@
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.tools import tool
+from pydantic import BaseModel
 
 from threadglass.agent.cli.learning_score import score_learning
 from threadglass.agent.models.practice.model import PracticeModel
@@ -128,3 +130,29 @@ def test_it_calls_the_real_tools(alice, thread, ollama):
         thread.send(text)
     assert texts(alice.memories.list()) == ["I moved to Zurich"]
     assert ollama.chats == []
+
+
+def test_it_is_an_ordinary_chat_model():
+    @tool
+    def book(city: str, nights: int) -> str:
+        """Book a room."""
+
+    class Person(BaseModel):
+        name: str
+        age: int | None = None
+        city: str | None = None
+
+    model = PracticeModel()
+    [call] = model.bind_tools([book]).invoke("Use book with Porto and 3").tool_calls
+    assert call["args"] == {"city": "Porto", "nights": 3}
+    person = model.with_structured_output(Person).invoke("I'm Mia Holm. I am 41 years old.")
+    assert person == Person(name="Mia Holm", age=41)
+    for facts in (
+        "Known:\n- I live in Lima\n- I like figs",
+        "Facts: ['I like figs', 'I live in Lima']",
+    ):
+        chunks = [*model.stream([SystemMessage(facts), "Where do I live?"])]
+        assert len(chunks) > 3
+        assert "".join(c.text for c in chunks) == "From the system prompt: you live in Lima."
+    assert model.invoke(["I like figs", "Summarize our chat."]).text == "I like figs."
+    assert model.invoke([SystemMessage("Nothing else")]).text

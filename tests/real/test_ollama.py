@@ -373,7 +373,7 @@ def test_the_chat_learns_corrects_recalls_and_forgets_in_a_browser(with_tools, v
 def test_a_lesson_and_two_chats_side_by_side_on_the_tool_model(with_tools, visit):
     with closing(Attempt(all_lessons()["tools"], with_tools.settings)) as attempt:
         result = attempt.run(0, "")
-    assert result.answer == "The tool runs"
+    assert result.answer == "(1, 0)"
     assert "practice" not in str(result.log)
 
     alice = with_tools.user("alice", "lab")

@@ -8,7 +8,8 @@ import pytest
 
 from threadglass import Decision
 from threadglass.agent.classroom.sign_in import SignIns
-from threadglass.agent.lessons.progress import progress_of
+from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.lessons.progress import progress_of, steps_done
 from threadglass.agent.memory.learning.save import to_replace
 from threadglass.agent.messages.chat import replies_in
 from threadglass.agent.storage.migrations import FORMATS
@@ -116,6 +117,12 @@ def test_a_stored_database_opens_whole(number, home, open_workspace):
 
     if number >= "0004":
         erin = workspace.user("erin")
-        [result] = LessonRun(erin, "thread-isolation", workspace.settings).results()
+        lesson = all_lessons()["thread-isolation"]
+        run = LessonRun(erin, "thread-isolation", lesson, workspace.settings)
+        [result] = run.earlier()
+        assert len(run.results()) == (number >= "0006")
+        assert [step.prediction for step in steps_done(erin)] == [
+            "['green']" if number >= "0006" else None
+        ]
         assert (result.prediction, result.answer) == ("No", "Yes")
         assert texts(erin.thread("held").approvals.held_back()) == ["What is 6*7?"]

@@ -7,7 +7,7 @@ other methods while the check runs. That also covers subclasses that are importe
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -27,10 +27,11 @@ from langchain_core.outputs import (
 )
 
 from ...graphs.custom.explain import is_own_class
+from ...models.embedders import shared_words
 from ...text.ids import new_id
-from .embedding import embed
 
 Answer = Callable[[Sequence[BaseMessage], Mapping[str, Any]], AIMessage]
+Embed = Callable[[Sequence[str]], list[list[float]]]
 Hear = Callable[[Sequence[BaseMessage]], None]
 Overrides = dict[str, Callable[[Any, Any], Any]]  # by name: from the object and its own attribute
 
@@ -67,27 +68,33 @@ def models_heard(hear: Hear) -> Iterator[None]:
         yield
 
 
+def _one_chunk(reply: AIMessage) -> list[ChatGenerationChunk]:
+    calls = [{**call, "args": json.dumps(call["args"]), "index": 0} for call in reply.tool_calls]
+    more: Any = {"tool_call_chunks": calls, "additional_kwargs": reply.additional_kwargs}
+    return [ChatGenerationChunk(message=AIMessageChunk(content=reply.text, **more))]
+
+
 @contextmanager
-def models_replaced(answer: Answer, pause: Callable[[], float]) -> Iterator[None]:
+def models_replaced(
+    answer: Answer,
+    pause: Callable[[], float] = lambda: 0,
+    embed: Embed = shared_words.embed,
+    in_chunks: Callable[[AIMessage], Iterable[ChatGenerationChunk]] = _one_chunk,
+) -> Iterator[None]:
     """`answer` is asked instead of any model, after `pause()` seconds."""
 
     def chat(prompt: list[BaseMessage], options: Any) -> ChatResult:
         return ChatResult(generations=[ChatGeneration(message=answer(prompt, options))])
 
-    def chat_chunk(prompt: list[BaseMessage], options: Any) -> ChatGenerationChunk:
-        reply = answer(prompt, options)
-        calls = [
-            {**call, "args": json.dumps(call["args"]), "index": 0} for call in reply.tool_calls
-        ]
-        more: Any = {"tool_call_chunks": calls, "additional_kwargs": reply.additional_kwargs}
-        return ChatGenerationChunk(message=AIMessageChunk(content=reply.text, **more))
+    def chat_chunks(prompt: list[BaseMessage], options: Any) -> Iterable[ChatGenerationChunk]:
+        return in_chunks(answer(prompt, options))
 
-    def text_chunk(prompt: str, options: Any) -> GenerationChunk:
-        return GenerationChunk(text=answer([HumanMessage(prompt)], options).text)
+    def text_chunks(prompt: str, options: Any) -> list[GenerationChunk]:
+        return [GenerationChunk(text=answer([HumanMessage(prompt)], options).text)]
 
     def text(prompts: list[str], options: Any) -> LLMResult:
         return LLMResult(
-            generations=[[Generation(text=text_chunk(p, options).text)] for p in prompts]
+            generations=[[Generation(text=text_chunks(p, options)[0].text)] for p in prompts]
         )
 
     # A cache is keyed by this string, so the stand-in's answers never pass for a real model's.
@@ -99,7 +106,7 @@ def models_replaced(answer: Answer, pause: Callable[[], float]) -> Iterator[None
         ),
     }
     for_chat = {
-        **_methods(chat, chat_chunk, pause),
+        **_methods(chat, chat_chunks, pause),
         **shared,
         "rate_limiter": None,
         "_stream_chat_model_events": None,
@@ -107,17 +114,17 @@ def models_replaced(answer: Answer, pause: Callable[[], float]) -> Iterator[None
         "_requires_finish_signal": lambda: False,
         "_get_llm_string": lambda **options: f"{name} {options}",
     }
-    for_text = {**_methods(text, text_chunk, pause), **shared, "cache": False}
+    for_text = {**_methods(text, text_chunks, pause), **shared, "cache": False}
     passes_schema = dict.fromkeys(("generate", "agenerate", "stream", "astream"), _passing_schema)
     with ExitStack() as patches:
         more = passes_schema | {"bind_tools": _binding_tools}
         patches.enter_context(overridden(BaseChatModel, _constant(for_chat) | more))
         patches.enter_context(overridden(BaseLLM, _constant(for_text)))
-        patches.enter_context(overridden(Embeddings, _constant(_EMBEDDING_METHODS)))
+        patches.enter_context(overridden(Embeddings, _constant(_embedding_methods(embed))))
         yield
 
 
-def _methods(whole: Any, chunk: Any, pause: Callable[[], float]) -> dict[str, Any]:
+def _methods(whole: Any, chunks: Any, pause: Callable[[], float]) -> dict[str, Any]:
     def generate(prompt: Any, *_: Any, make: Any = whole, **options: Any) -> Any:
         time.sleep(pause())
         return make(prompt, options)
@@ -127,10 +134,11 @@ def _methods(whole: Any, chunk: Any, pause: Callable[[], float]) -> dict[str, An
         return make(prompt, options)
 
     def stream(prompt: Any, *_: Any, **options: Any) -> Iterator[Any]:
-        yield generate(prompt, make=chunk, **options)
+        yield from generate(prompt, make=chunks, **options)
 
     async def astream(prompt: Any, *_: Any, **options: Any) -> AsyncIterator[Any]:
-        yield await agenerate(prompt, make=chunk, **options)
+        for chunk in await agenerate(prompt, make=chunks, **options):
+            yield chunk
 
     return {"_generate": generate, "_agenerate": agenerate, "_stream": stream, "_astream": astream}
 
@@ -157,13 +165,13 @@ def _binding_tools(model: BaseChatModel, method: Any) -> Any:
     return lambda tools, **options: model.bind(tools=[*tools], **options)
 
 
-async def _aembed(texts: Any, *_: Any, **__: Any) -> Any:
-    return embed([texts])[0] if isinstance(texts, str) else embed(texts)
+def _embedding_methods(embed: Embed) -> dict[str, Any]:
+    async def aembed(texts: Any, *_: Any, **__: Any) -> Any:
+        return embed([texts])[0] if isinstance(texts, str) else embed(texts)
 
-
-_EMBEDDING_METHODS = {
-    "embed_documents": lambda texts, *_, **__: embed(texts),
-    "embed_query": lambda text, *_, **__: embed([text])[0],
-    "aembed_documents": _aembed,
-    "aembed_query": _aembed,
-}
+    return {
+        "embed_documents": lambda texts, *_, **__: embed(texts),
+        "embed_query": lambda text, *_, **__: embed([text])[0],
+        "aembed_documents": aembed,
+        "aembed_query": aembed,
+    }

@@ -7,19 +7,15 @@ into the report, and the stand-in into real chats.
 import json
 import re
 import subprocess
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ... import APP_FOLDER
+from ... import python_running
 from ...background.stop_signal import StopSignal
 from ...errors import GraphError
 from ...graphs.custom.source import GraphSource
 from ..report import Report
-
-# In a clone, this folder has threadglass.py. Installed, the package is found anyway.
-PROGRAM = f"import sys; sys.path.append({str(APP_FOLDER)!r}); import threadglass.agent.__main__"
 
 
 def check_in_own_process(
@@ -38,7 +34,7 @@ def check_in_own_process(
             files.append(Path(folder, str(number), re.sub(r"[^\w .-]|^\.", "_", name)[:60]))
             files[-1].parent.mkdir()
             files[-1].write_text(text, "utf-8")
-        command = [sys.executable, "-P", "-X", "utf8", "-c", PROGRAM, "check-isolation", *flags]
+        command = [*python_running("import threadglass.agent.__main__"), "check-isolation", *flags]
         command += [f"--graph={source.project.target(source.name)}", f"--report={report}"]
         with subprocess.Popen(
             [*command, *map(str, files)],

@@ -31,7 +31,7 @@ class StandIn:
     def answer(self, prompt: Sequence[BaseMessage], options: Mapping[str, Any]) -> AIMessage:
         turn = current_turn() or TurnRecord(Speaker(""), Message(""))
         known = self._markers.found_in(text := content_of(prompt))
-        tools = _tools_in(options)
+        tools = tools_in(options)
         if tool := self._tool_to_call(tools, options, turn):
             is_saving = _kind_of(tool) == "tell"
             news = [marker for marker in known if is_saving and marker in turn.markers]
@@ -43,7 +43,7 @@ class StandIn:
                 self.user_arguments[tool["name"]] = names[0]
             call = {"name": tool["name"], "args": arguments, "id": f"call_{new_id()}"}
             return AIMessage("", tool_calls=[call])
-        if schema := _wanted_schema(options, text):
+        if schema := wanted_schema(options, text):
             value = self._filler(known, turn, text).fill(schema)
             # OpenAI's client hands over the parsed object, and LangChain reads it from there.
             parsed = {"parsed": value} if options.get("response_format") else {}
@@ -97,7 +97,7 @@ def _kind_of(tool: Tool) -> Kind | None:
     return memory_kind(tool["name"], tool.get("description") or "")
 
 
-def _tools_in(options: Mapping[str, Any]) -> list[Tool]:
+def tools_in(options: Mapping[str, Any]) -> list[Tool]:
     """Each provider has put them into its own format."""
     tools = []
     for tool in options.get("tools") or options.get("functions") or ():
@@ -108,7 +108,7 @@ def _tools_in(options: Mapping[str, Any]) -> list[Tool]:
     return tools
 
 
-def _wanted_schema(options: Mapping[str, Any], prompt: str) -> Any:
+def wanted_schema(options: Mapping[str, Any], prompt: str) -> Any:
     """From `with_structured_output`, a provider's own option, or an output parser's
     instructions."""
     for name in ("structured_output", "response_format", "format", "output_config"):

@@ -21,7 +21,7 @@ from langgraph.store.memory import InMemoryStore
 from ...accounts.keys import Namespace
 from ...graphs.custom.explain import is_own_class, own_lines
 from ...graphs.custom.store import ALL
-from .embedding import DIMENSIONS, embed
+from ...models.embedders.shared_words import DIMENSIONS, embed
 from .markers import Markers, content_of
 from .turn_record import TurnRecord, current_node, current_turn
 

@@ -1,73 +1,83 @@
-import operator
-from typing import Annotated, Any, TypedDict
+from threadglass import CodeStep, Lesson
 
-from langgraph.graph import START, StateGraph
-
-from ...state import merge_messages
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-class Replacing(TypedDict):
-    words: list[str]
-
-
-class Appending(TypedDict):
-    words: Annotated[list[str], operator.add]
-
-
-def greet(state: Any) -> dict[str, list[str]]:
-    return {"words": ["hello"]}
-
-
-def run_twice(box: Sandbox, state: Any) -> str:
-    builder = StateGraph(state).add_node(greet).add_edge(START, "greet")
-    graph = builder.compile(box.workspace.checkpointer)
-    config: Any = {"configurable": {"thread_id": state.__name__}}
-    for word in ("one", "two"):
-        words = box.workspace.loop.call(graph.ainvoke({"words": [word]}, config))["words"]
-        box.note(f"Input [{word!r}], and then the state is {words}")
-    return str(len(words))
-
-
-def chat_twice(box: Sandbox) -> str:
-    box.thread().configure(memory=False, tools={"calculate": "off", "get_weather": "off"})
-    box.say("Good morning")
-    box.say("Good night")
-    return str(len(box.thread().messages()))
-
-
-COUNTS = ("1", "2", "4")
 LESSON = Lesson(
-    "State and reducers",
-    "A graph passes one state from node to node. A node returns an update, and each field's "
+    title="State and reducers",
+    idea="A graph passes one state from node to node. A node returns an update, and each field's "
     "reducer decides what the update does to it.",
-    [
-        Step(
-            "`words` is a plain list. We send one word, a node returns `['hello']`, and we do "
-            "that twice in one thread. How many words are in the state?",
-            lambda box: run_twice(box, Replacing),
-            "1",
-            "Without a reducer, each update replaces the field. Only the last one is left.",
-            [Replacing, greet],
-            COUNTS,
+    setup="""
+        from operator import add
+        from typing import Annotated, TypedDict
+
+        from langchain_core.messages import HumanMessage
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, StateGraph, add_messages
+
+        class State(TypedDict):
+            plain: list
+            added: Annotated[list, add]  # add is its reducer
+
+        def run(node, thread_id):
+            builder = StateGraph(State).add_node("node", node)
+            builder.add_edge(START, "node")
+            graph = builder.compile(saver)
+            config = {"configurable": {"thread_id": thread_id}}
+            start = {"plain": ["a"], "added": ["a"]}
+            return graph.invoke(start, config)
+
+        saver = InMemorySaver()
+        """,
+    steps=[
+        CodeStep(
+            question="Both lists start as `['a']`. What is in them after the node?",
+            code="""
+                def greet(state):
+                    return {"plain": ["b"], "added": ["b"]}
+
+                state = run(greet, "greet")
+                state["plain"], state["added"]
+                """,
+            choices=[
+                "(['b'], ['b'])",
+                "(['a', 'b'], ['a', 'b'])",
+                "(['b'], ['a', 'b'])",
+                "(['a'], ['a', 'b'])",
+            ],
+            usual="(['b'], ['a', 'b'])",
+            why="With no reducer, an update replaces the field. With one, the new value is "
+            "`add(old, update)`.",
         ),
-        Step(
-            "The same again, but `words` now has the reducer `operator.add`. How many?",
-            lambda box: run_twice(box, Appending),
-            "4",
-            "The reducer appends each update: two inputs and two greetings.",
-            [Appending, greet],
-            COUNTS,
+        CodeStep(
+            question="This node returns the old list with one more word. What is in the state?",
+            code="""
+                def extend(state):
+                    return {"added": state["added"] + ["b"]}
+
+                run(extend, "extend")["added"]
+                """,
+            choices=["['a', 'b']", "['a', 'a', 'b']", "['a', 'b', 'b']", "['b']"],
+            usual="['a', 'a', 'b']",
+            why="The reducer added the whole update to the old list. With a reducer, return only "
+            "what is new.",
         ),
-        Step(
-            "Now the real chat. You send two messages. How many are in its state?",
-            chat_twice,
-            "4",
-            "Its reducer appends too. It also replaces a message whose id it knows, which is how "
-            "editing works.",
-            [merge_messages],
-            COUNTS,
+        CodeStep(
+            question="Chats use the reducer `add_messages`. What does it make of these?",
+            code="""
+                old = [
+                    HumanMessage("tea", id="1"),
+                    HumanMessage("cake", id="2"),
+                ]
+                update = [HumanMessage("coffee", id="1")]
+                [m.text for m in add_messages(old, update)]
+                """,
+            choices=[
+                "['tea', 'cake', 'coffee']",
+                "['cake', 'coffee']",
+                "['coffee']",
+                "['coffee', 'cake']",
+            ],
+            usual="['coffee', 'cake']",
+            why="It appends a message with a new id, and replaces one whose id it knows, where "
+            "it stands. That is how a chat is edited.",
         ),
     ],
 )

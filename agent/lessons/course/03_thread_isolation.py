@@ -1,46 +1,76 @@
-from ...accounts.keys import Scope
-from ...threads.catalogue.checkpoint_row import config_for
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-def ask(box: Sandbox, thread_id: str, user: str = "alice") -> bool:
-    return "pelican" in box.say("What is my codeword?", box.thread(thread_id, user)).request
-
-
-def tell_and_ask(box: Sandbox) -> bool:
-    box.thread("user-session-2").configure(memory=False)
-    box.say("My codeword is pelican.", box.thread("user-session-2"))
-    return ask(box, "user-session-2")
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Thread isolation",
-    "A thread is a name under which checkpoints are saved. Long-term memory is off where the "
-    "codeword is told, so only checkpoints are at work.",
-    [
-        Step(
-            "Alice tells a codeword in `user-session-2`, and asks for it there. Does the model "
-            "get it?",
-            tell_and_ask,
-            "Yes",
-            "Both runs name the same thread, so the second starts from the first one's checkpoint.",
-            [config_for],
+    title="Thread isolation",
+    idea="A thread is the name under which checkpoints are saved. That name is all that keeps "
+    "two chats apart.",
+    setup='''
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, MessagesState, StateGraph
+
+        def chat(state):
+            reply = model.invoke(state["messages"])
+            return {"messages": [reply]}
+
+        builder = StateGraph(MessagesState).add_node(chat)
+        builder.add_edge(START, "chat")
+        graph = builder.compile(InMemorySaver())
+
+        def say(text, **ids):
+            """Returns what users have said in the thread."""
+            config = {"configurable": ids}
+            state = graph.invoke({"messages": [text]}, config)
+            return [m.text for m in state["messages"][::2]]
+        ''',
+    steps=[
+        CodeStep(
+            question="Ann writes in two threads, and Bob in one. What does Bob's run see?",
+            code="""
+                say("red", user_id="ann", thread_id="work")
+                say("blue", user_id="ann", thread_id="home")
+                say("green", user_id="bob", thread_id="work")
+                """,
+            choices=["['green']", "['red', 'green']", "['red', 'blue', 'green']", "It is refused"],
+            usual="['red', 'green']",
+            why="The checkpointer knows nothing of users, and ignores `user_id`. Whoever names a "
+            "thread gets it, so an app must check who owns it.",
         ),
-        Step(
-            "She asks in `user-session-1`. Does the model get it?",
-            lambda box: ask(box, "user-session-1"),
-            "No",
-            "Another thread_id has other checkpoints. This thread began empty.",
-            [config_for],
+        CodeStep(
+            question="Three thread_ids that look alike. What does the last run see?",
+            code="""
+                say("red", thread_id=7)
+                say("blue", thread_id="07")
+                say("green", thread_id="7")
+                """,
+            choices=[
+                "['green']",
+                "['blue', 'green']",
+                "['red', 'green']",
+                "['red', 'blue', 'green']",
+            ],
+            usual="['red', 'green']",
+            why='LangGraph turns each thread_id into text, so `7` and `"7"` are one thread. '
+            "Texts are then compared letter for letter.",
         ),
-        Step(
-            "Bob asks in a thread that he also calls `user-session-2`. Does the model get it?",
-            lambda box: ask(box, "user-session-2", "bob"),
-            "No",
-            "LangGraph knows nothing of users, and would have given him Alice's chat. This app "
-            "puts tenant and user into the key.",
-            [Scope.thread_key],
+        CodeStep(
+            question="So we put the user into the thread_id. What does the last run see?",
+            code="""
+                def say_as(user, chat, text):
+                    return say(text, thread_id=f"{user}-{chat}")
+
+                say_as("ann", "lee", "red")
+                say_as("ann", "lee-1", "blue")
+                say_as("ann-lee", "1", "green")
+                """,
+            choices=[
+                "['green']",
+                "['red', 'green']",
+                "['red', 'blue', 'green']",
+                "['blue', 'green']",
+            ],
+            usual="['blue', 'green']",
+            why="Two users made the same text, `ann-lee-1`. Use a random id for each thread, and "
+            "keep its owner in a table of your own.",
         ),
     ],
 )

@@ -1,75 +1,75 @@
-from typing import Any
-
-from langgraph.graph import START, MessagesState, StateGraph
-
-from ...graphs.stream_to_events import stream_turn
-from ...models.provider import Sampling
-from ...text.preview import preview
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-COUNTS = ("One", "Two", "More")
-
-
-async def events_of(box: Sandbox, mode: Any) -> list[Any]:
-    models = box.workspace.models.registry
-    model = models.chat(await models.describe(None), Sampling(max_tokens=30))
-
-    async def agent(state: MessagesState) -> dict[str, Any]:
-        return {"messages": [await model.ainvoke(state["messages"])]}
-
-    builder = StateGraph(MessagesState).add_node(agent).add_edge(START, "agent")
-    graph = builder.compile(box.workspace.checkpointer)
-    question: Any = {"messages": [("user", "Describe the sea in one sentence.")]}
-    config: Any = {"configurable": {"thread_id": mode}}
-    return [event async for event in graph.astream(question, config, stream_mode=mode)]
-
-
-def count(box: Sandbox, mode: str) -> str:
-    events = box.wait_for(events_of(box, mode))
-    for event in events[:5]:
-        box.note(preview(repr(event[0].text) if mode == "messages" else _brief(event), 200))
-    box.note(f"Events in all: {len(events)}")
-    return COUNTS[min(len(events), 3) - 1]
-
-
-def _brief(event: dict[str, Any]) -> str:
-    parts = {
-        k: _brief(v) if isinstance(v, dict) else f"[{', '.join(m.type for m in v)}]"
-        for k, v in event.items()
-    }
-    return "{" + ", ".join(f"{name}: {part}" for name, part in parts.items()) + "}"
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Streaming modes",
-    "One run can be watched in several ways. Here a graph with a single node answers a single "
-    "question, three times.",
-    [
-        Step(
-            'How many events does `stream_mode="updates"` give?',
-            lambda box: count(box, "updates"),
-            "One",
-            "One for each node that ran, holding only what that node returned.",
-            [events_of],
-            COUNTS,
+    title="Streaming modes",
+    idea="One run can be watched in several ways. This graph answers, and then quietly thinks of "
+    "a title.",
+    setup="""
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, MessagesState, StateGraph
+
+        class State(MessagesState):
+            title: str
+
+        def answer(state):
+            reply = model.invoke(state["messages"])
+            return {"messages": [reply]}
+
+        def title(state):
+            ask = [*state["messages"], "Summarise the chat"]
+            return {"title": model.invoke(ask).text}
+
+        builder = StateGraph(State).add_edge(START, "answer")
+        builder.add_sequence([answer, title])
+        graph = builder.compile(InMemorySaver())
+        ask = {"messages": ["I live in Bern"]}
+        """,
+    steps=[
+        CodeStep(
+            question="The mode `updates`. Which keys does each event have?",
+            code="""
+                config = {"configurable": {"thread_id": "updates"}}
+                run = graph.stream(ask, config, stream_mode="updates")
+                [list(event) for event in run]
+                """,
+            choices=[
+                "[['messages'], ['title']]",
+                "[['answer'], ['title']]",
+                "[['answer', 'title']]",
+                "[['messages'], ['messages', 'title']]",
+            ],
+            usual="[['answer'], ['title']]",
+            why="There is one event for each node that ran. Its key is the node's name, and its "
+            "value is what that node returned.",
         ),
-        Step(
-            'And `stream_mode="values"`?',
-            lambda box: count(box, "values"),
-            "Two",
-            "The whole state: once with the question in it, and again after the node.",
-            [events_of],
-            COUNTS,
+        CodeStep(
+            question="The mode `values`. How many messages does each event hold?",
+            code="""
+                config = {"configurable": {"thread_id": "values"}}
+                run = graph.stream(ask, config, stream_mode="values")
+                [len(event["messages"]) for event in run]
+                """,
+            choices=["[2]", "[1, 0]", "[2, 2]", "[1, 2, 2]"],
+            usual="[1, 2, 2]",
+            why="Each event is the whole state. The first comes before any node has run, with "
+            "only the input in it.",
         ),
-        Step(
-            'And `stream_mode="messages"`?',
-            lambda box: count(box, "messages"),
-            "More",
-            "One for each token, while the node is still running. The chat page asks for several "
-            "modes at once.",
-            [stream_turn],
-            COUNTS,
+        CodeStep(
+            question="The mode `messages` gives tokens. Both nodes call `invoke`, not `stream`. "
+            "Whose tokens come?",
+            code="""
+                config = {"configurable": {"thread_id": "messages"}}
+                nodes = set()
+                for token, about in graph.stream(
+                    ask, config, stream_mode="messages"
+                ):
+                    nodes.add(about["langgraph_node"])
+                sorted(nodes)
+                """,
+            choices=["[]", "['answer']", "['answer', 'title']", "['title']"],
+            usual="['answer', 'title']",
+            why="LangGraph makes every model in the graph stream, even one whose words never "
+            "become a message. A page has to filter by node.",
         ),
     ],
 )

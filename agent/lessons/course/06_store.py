@@ -1,54 +1,76 @@
-from ...accounts.keys import Scope
-from ...graph import recall
-from ...memory.memories import Memories
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-def save_then_ask(box: Sandbox) -> bool:
-    box.user().memories.add("My bicycle is purple")
-    box.note("Saved for alice: My bicycle is purple")
-    return ask(box, "alice")
-
-
-def ask(box: Sandbox, user: str) -> bool:
-    return "purple" in box.say("What colour is my bicycle?", box.thread("new", user)).request
-
-
-def share_then_ask(box: Sandbox) -> bool:
-    box.workspace.knowledge().add("The canteen closes at three")
-    box.note("Saved for the tenant: The canteen closes at three")
-    return "at three" in box.say("When does the canteen close?", box.thread("lunch", "bob")).request
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "The store and its namespaces",
-    "The store lies outside every thread. Each item has a namespace, a key and a value, and the "
-    "namespace decides who finds it.",
-    [
-        Step(
-            "A fact is saved for Alice. She asks about it in a brand-new thread. Does the model "
-            "get it?",
-            save_then_ask,
-            "Yes",
-            "Each new thread is given what her namespace holds, in front of its first message. "
-            "This is sharing by design, not a leak.",
-            [recall],
+    title="The store and its namespaces",
+    idea="The store lies outside every thread. Each item has a namespace, a key and a value.",
+    setup="""
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, MessagesState, StateGraph
+        from langgraph.store.memory import InMemoryStore
+
+        def remember(state, runtime):
+            topic, _, fact = state["messages"][-1].text.split()
+            namespace = ("facts", runtime.context["user_id"])
+            runtime.store.put(namespace, "me", {topic: fact})
+
+        store = InMemoryStore()
+        builder = StateGraph(MessagesState).add_node(remember)
+        builder.add_edge(START, "remember")
+        graph = builder.compile(InMemorySaver(), store=store)
+
+        def say(text, user, thread_id):
+            config = {"configurable": {"thread_id": thread_id}}
+            ask, who = {"messages": [text]}, {"user_id": user}
+            graph.invoke(ask, config, context=who)
+        """,
+    steps=[
+        CodeStep(
+            question="Ann tells it two things, in two threads. What is stored for her?",
+            code="""
+                say("name is Ann", "ann", "one")
+                say("city is Bern", "ann", "two")
+                [i.value for i in store.search(("facts", "ann"))]
+                """,
+            choices=[
+                "[{'name': 'Ann'}, {'city': 'Bern'}]",
+                "[{'name': 'Ann', 'city': 'Bern'}]",
+                "[{'city': 'Bern'}]",
+                "[{'name': 'Ann'}]",
+            ],
+            usual="[{'city': 'Bern'}]",
+            why="Both threads reached the same item. The store has no reducers: a `put` with the "
+            "same key replaces the whole value.",
         ),
-        Step(
-            "Bob asks the same. Does the model get it?",
-            lambda box: ask(box, "bob"),
-            "No",
-            "He is given what his own namespace holds. The model never chooses whose.",
-            [Scope],
+        CodeStep(
+            question="Bob gets twelve items, each with a key of its own. How many does a search "
+            "find?",
+            code="""
+                for n in range(12):
+                    store.put(("facts", "bob"), f"key{n}", {"n": n})
+                len(store.search(("facts", "bob")))
+                """,
+            choices=["1", "10", "12", "13"],
+            usual="10",
+            why="A search stops at ten unless you give it a `limit`, and does not say so. Many "
+            "agents forget in this way.",
         ),
-        Step(
-            "A fact goes into the tenant's `knowledge` namespace. Bob asks about it. Does the "
-            "model get it?",
-            share_then_ask,
-            "Yes",
-            "Every user of the tenant reads that namespace as well as their own.",
-            [Memories.readable_namespaces],
+        CodeStep(
+            question="A search names a namespace. In which of these does this one find items?",
+            code="""
+                store.put(("facts", "ann", "work"), "job", {"n": 1})
+                store.put(("facts", "anna"), "job", {"n": 2})
+                found = store.search(("facts", "ann"))
+                ["/".join(item.namespace[1:]) for item in found]
+                """,
+            choices=[
+                "['ann']",
+                "['ann', 'anna']",
+                "['ann', 'ann/work', 'anna']",
+                "['ann', 'ann/work']",
+            ],
+            usual="['ann', 'ann/work']",
+            why="It covers every namespace that starts with those whole labels. So a search of "
+            '`("facts",)` would read every user\'s items.',
         ),
     ],
 )

@@ -1,56 +1,68 @@
-from ...memory.search.owner_index import OwnerIndex
-from ...memory.search.ranking import floor, rank
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-FACTS = ("I am vegetarian", "I have a dog called Rex", "I work as a nurse")
-CHOICES = (*FACTS, "Nothing")
-
-
-def best_match(box: Sandbox, query: str) -> str:
-    memories = box.user().memories
-    for fact in FACTS:
-        memories.add(fact)
-    found = memories.search(query)
-    box.note(f"Above the floor: {len(found)} of {len(FACTS)}")
-    for memory in found:
-        box.note(f"Score {memory.score:.2f}: {memory.text}")
-    if problem := box.workspace.embedder.problem:
-        box.note(f"There is no embedder here, so this search went by keywords alone. {problem}")
-    return found[0].text if found else "Nothing"
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Search by meaning",
-    "An embedder turns a text into a list of numbers, so that texts with like meanings lie close "
-    "together. A chat relies on it once the memories no longer all fit in the prompt. The store "
-    "here holds three facts.",
-    [
-        Step(
-            "What does a search for “dogs” find first?",
-            lambda box: best_match(box, "dogs"),
-            FACTS[1],
-            "Keywords are enough: “dogs” and “dog” have one stem.",
-            [OwnerIndex.keyword_scores],
-            CHOICES,
+    title="Search by meaning",
+    idea="An embedder turns a text into a list of numbers, so that texts with like meanings lie "
+    "close together. A store can rank its items by that.",
+    setup="""
+        from langgraph.store.memory import InMemoryStore
+
+        FACTS = [
+            "I work as a nurse",
+            "I am vegetarian",
+            "I have a dog called Rex",
+        ]
+
+        def fill(store):
+            for n, fact in enumerate(FACTS):
+                store.put(("ann",), str(n), {"text": fact})
+            return store
+        """,
+    steps=[
+        CodeStep(
+            question="The query has a word of one fact. What comes first?",
+            code="""
+                store = fill(InMemoryStore())
+                found = store.search(("ann",), query="dog")
+                print([item.score for item in found])
+                found[0].value["text"] if found else "Nothing"
+                """,
+            choices=["I work as a nurse", "I am vegetarian", "I have a dog called Rex", "Nothing"],
+            usual="I work as a nurse",
+            why="A store with no index silently ignores the query. These are just its items, "
+            "unranked and with no score.",
         ),
-        Step(
-            "And “What should I cook tonight?”, which shares no keyword with any of them?",
-            lambda box: best_match(box, "What should I cook tonight?"),
-            FACTS[0],
-            "Only an embedder can make this link. Its vectors for cooking and for a diet are "
-            "close.",
-            [rank],
-            CHOICES,
+        CodeStep(
+            question="Now it has an index. The query shares no keyword with any fact. What "
+            "comes first?",
+            code="""
+                index = {"embed": embeddings, "dims": 384}
+                index["fields"] = ["text"]
+                store = fill(InMemoryStore(index=index))
+                query = "What should I cook tonight?"
+                found = store.search(("ann",), query=query)
+                for item in found:
+                    print(round(item.score, 2), item.value)
+                found[0].value["text"] if found else "Nothing"
+                """,
+            choices=["I work as a nurse", "I am vegetarian", "I have a dog called Rex", "Nothing"],
+            usual="I am vegetarian",
+            why="Each item was embedded as it was saved. The vectors for cooking and for a diet "
+            "are close.",
         ),
-        Step(
-            "And “What is the speed of light?”",
-            lambda box: best_match(box, "What is the speed of light?"),
-            "Nothing",
-            "Some fact is always nearest. Without a floor, it would be called a match all the "
-            "same.",
-            [floor],
-            CHOICES,
+        CodeStep(
+            question="No fact has anything to do with this query. How many are found?",
+            code="""
+                query = "What is the speed of light?"
+                found = store.search(("ann",), query=query)
+                for item in found:
+                    print(round(item.score, 2), item.value)
+                len(found)
+                """,
+            choices=["0", "1", "2", "3"],
+            usual="3",
+            why="Some item is always the nearest. A search ranks, and never rejects: to drop "
+            "poor matches, compare each `score` with a floor of your own.",
         ),
     ],
 )

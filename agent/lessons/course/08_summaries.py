@@ -1,57 +1,74 @@
-from ...graph import after_start
-from ...prompts.summary import fold
-from ...threads.read_state import StateReader
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-def overflow(box: Sandbox, how: str) -> bool:
-    box.restart(context=2048, overflow=how)
-    thread = box.thread(how)
-    thread.configure(memory=False)
-    box.say("My codeword is pelican.", thread)
-    for turns in range(1, 10):
-        box.record_turn(lambda: thread.start("Say OK. " + "filler " * 150))
-        if summary := thread.transcript(1).summary:
-            text = summary.text or "none"
-            box.note(f"After {turns} long messages the window is full. Summary: {text}")
-            break
-    return "pelican" in box.say("What is my codeword?", thread).request
-
-
-def read_back(box: Sandbox) -> bool:
-    first = box.thread("trim").messages()[0].text
-    box.note(f"The first message of that thread reads: {first}")
-    return "pelican" in first
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Trimming and summaries",
-    "A model reads only so many tokens: its window. When a chat outgrows it, something has to "
-    "give. The window here is small on purpose.",
-    [
-        Step(
-            "You tell a codeword and fill the window. Old turns are trimmed. Does the model still "
-            "get the codeword?",
-            lambda box: overflow(box, "trim"),
-            "No",
-            "Trimming is quick and free, and the oldest turns go first.",
-            [after_start],
+    title="Trimming and summaries",
+    idea="A model reads only so many tokens. When a chat outgrows that, old messages are left "
+    "out, or replaced by a summary.",
+    setup="""
+        from langchain_core.messages import RemoveMessage, trim_messages
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, MessagesState, StateGraph
+
+        def chat(state):
+            prompt = trim_messages(
+                state["messages"],
+                max_tokens=4,
+                token_counter=len,  # each message counts as one
+                start_on="human",
+            )
+            sent.append(len(prompt))
+            return {"messages": [model.invoke(prompt)]}
+
+        sent = []
+        builder = StateGraph(MessagesState).add_node(chat)
+        builder.add_edge(START, "chat")
+        graph = builder.compile(InMemorySaver())
+        config = {"configurable": {"thread_id": "one"}}
+        """,
+    steps=[
+        CodeStep(
+            question="There is room for four messages. How many is the model sent in each turn?",
+            code="""
+                for text in ["My name is Ann", "Thanks", "Who am I?"]:
+                    graph.invoke({"messages": [text]}, config)
+                sent
+                """,
+            choices=["[1, 2, 3]", "[1, 3, 4]", "[1, 3, 5]", "[1, 3, 3]"],
+            usual="[1, 3, 3]",
+            why="The last four would start with a reply whose question is cut, so `start_on` "
+            "drops that too. The name has left the prompt.",
         ),
-        Step(
-            "The same, but old turns are summarised. Does the model still get it?",
-            lambda box: overflow(box, "summarise"),
-            "Yes",
-            "The summary stands in for the old turns. It keeps only what its writer thought "
-            "mattered, so a real model may drop the codeword.",
-            [fold],
+        CodeStep(
+            question="The state still has all six. We set it to the last two. How many are "
+            "there then?",
+            code="""
+                messages = graph.get_state(config).values["messages"]
+                graph.update_state(config, {"messages": messages[-2:]})
+                len(graph.get_state(config).values["messages"])
+                """,
+            choices=["2", "4", "6", "8"],
+            usual="6",
+            why="`add_messages` merges by id, so those two replaced themselves. A shorter list "
+            "removes nothing.",
         ),
-        Step(
-            "Can you still read the trimmed message?",
-            read_back,
-            "Yes",
-            "It left the prompt and the live state, but earlier checkpoints still hold it.",
-            [StateReader.transcript],
+        CodeStep(
+            question="The old ones become a summary. How long is the state, and its longest "
+            "version in the history?",
+            code="""
+                ask = [*messages[:-2], "Summarise the chat"]
+                summary = ("system", model.invoke(ask).text)
+                gone = [RemoveMessage(id=m.id) for m in messages[:-2]]
+                update = {"messages": [*gone, summary]}
+                graph.update_state(config, update)
+
+                history = graph.get_state_history(config)
+                sizes = [len(s.values["messages"]) for s in history]
+                sizes[0], max(sizes)
+                """,
+            choices=["(3, 3)", "(3, 6)", "(2, 6)", "(7, 7)"],
+            usual="(3, 6)",
+            why="`RemoveMessage` takes a message out of the newest state only. Earlier "
+            "checkpoints still hold every word.",
         ),
     ],
 )

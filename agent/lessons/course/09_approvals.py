@@ -1,66 +1,70 @@
-from ...approval import Decision
-from ...errors import ModelError
-from ...graph import approve
-from ...tools.execute import run_call
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-def ask_to_forget(box: Sandbox) -> bool:
-    memories = box.user().memories
-    memories.add("I live in Bern")
-    box.say("Forget that I live in Bern.", box.use_tools(box.thread()))
-    if box.thread().approvals.waiting() is None:
-        raise ModelError(
-            "This model did not call `forget`. Reset, and try again or choose another."
-        )
-    box.note("The run has paused before the tool.")
-    return not memories.list()
-
-
-def restart(box: Sandbox) -> bool:
-    box.restart()
-    waiting = box.thread().approvals.waiting()
-    names = [call["name"] for call in waiting.calls] if waiting else []
-    box.note(f"The app restarts. Waiting calls: {names}")
-    return waiting is not None
-
-
-def say_yes(box: Sandbox) -> bool:
-    approvals = box.thread().approvals
-    if waiting := approvals.waiting():
-        box.note("You approve.")
-        box.follow(lambda: approvals.answer_all(waiting, Decision(action="approve")))
-    return not box.user().memories.list()
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Approvals",
-    "Some steps should wait for a person. `interrupt` ends the run at a checkpoint, and "
+    title="Approvals",
+    idea="Some steps should wait for a person. `interrupt` ends the run at a checkpoint, and "
     "`Command(resume=…)` takes it up again with the answer.",
-    [
-        Step(
-            "You ask the agent to forget where you live, and its `forget` tool must ask first. Is "
-            "the memory gone when the run ends?",
-            ask_to_forget,
-            "No",
-            "The approve node interrupted the run, so the tools node has not started.",
-            [approve],
+    setup="""
+        from typing import TypedDict
+
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, StateGraph
+        from langgraph.types import Command, interrupt
+
+        class State(TypedDict):
+            mail: str
+
+        log = []
+
+        def send(state):
+            log.append("draft")
+            if interrupt(f"Send {state['mail']}?") == "yes":
+                log.append(state["mail"])
+
+        builder = StateGraph(State).add_node(send)
+        builder.add_edge(START, "send")
+        graph = builder.compile(InMemorySaver())
+        config = {"configurable": {"thread_id": "one"}}
+        """,
+    steps=[
+        CodeStep(
+            question="Nobody answers. What does `invoke` do?",
+            code="""
+                result = graph.invoke({"mail": "A"}, config)
+                print(result)
+                list(result)
+                """,
+            choices=["It waits", "It raises an error", "['mail']", "['mail', '__interrupt__']"],
+            usual="['mail', '__interrupt__']",
+            why="It returns at once, with the question under `__interrupt__`. Nothing waits in "
+            "the process, so with SQLite a pause survives a restart.",
         ),
-        Step(
-            "The app restarts. Is the question still waiting?",
-            restart,
-            "Yes",
-            "Nothing was waiting in the process. A pause is only a checkpoint with a next step.",
-            [approve],
+        CodeStep(
+            question="The person says yes. What is in the log?",
+            code="""
+                graph.invoke(Command(resume="yes"), config)
+                log
+                """,
+            choices=["['draft', 'A']", "['draft', 'draft', 'A']", "['A']", "['draft']"],
+            usual="['draft', 'draft', 'A']",
+            why="The node ran again from its top, and this time `interrupt` returned the answer. "
+            "Put nothing before it that must happen only once.",
         ),
-        Step(
-            "You approve. Is the memory gone now?",
-            say_yes,
-            "Yes",
-            "The approve node ran again from its top, and this time `interrupt` returned your "
-            "answer.",
-            [approve, run_call],
+        CodeStep(
+            question="C arrives while B is waiting. Then B's question gets its yes. Which mails "
+            "go out?",
+            code="""
+                log.clear()
+                config = {"configurable": {"thread_id": "two"}}
+                graph.invoke({"mail": "B"}, config)
+                graph.invoke({"mail": "C"}, config)
+                graph.invoke(Command(resume="yes"), config)
+                [line for line in log if line != "draft"]
+                """,
+            choices=["['B']", "['B', 'C']", "['C']", "[]"],
+            usual="['C']",
+            why="New input dropped B's question, and the yes went to whatever was waiting. To be "
+            "safe, resume with `{interrupt.id: answer}`.",
         ),
     ],
 )

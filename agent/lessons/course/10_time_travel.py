@@ -1,59 +1,74 @@
-from ...threads.catalogue.checkpoint_row import config_for
-from ...threads.catalogue.checkpoints import CheckpointTable
-from ...threads.time_travel.memory_changes import MemoryChanges
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-def go_back(box: Sandbox) -> bool:
-    thread = box.thread()
-    thread.configure(memory=False)
-    box.say("Good morning")
-    box.kept["morning"] = thread.checkpoints(1)[0].id
-    box.say("My codeword is pelican.")
-    box.kept["codeword"] = thread.checkpoints(1)[0].id
-    box.note("You go back to the end of the first turn.")
-    return "pelican" in box.say("What is my codeword?", at=box.kept["morning"]).request
-
-
-def return_to_it(box: Sandbox) -> bool:
-    box.note("You go to the end of the branch that you left.")
-    return "pelican" in box.say("What is my codeword?", at=box.kept["codeword"]).request
-
-
-def outrun_the_store(box: Sandbox) -> bool:
-    box.thread().configure(memory=True)
-    box.user().memories.add("My favourite colour is purple")
-    box.note("A memory is saved now. Then you go back to the end of the first turn.")
-    return "purple" in box.say("What is my favourite colour?", at=box.kept["morning"]).request
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Time travel",
-    "Every checkpoint stays. Running from an old one starts a branch, so a thread is really a "
-    "tree.",
-    [
-        Step(
-            "You tell a codeword, go back to before that, and ask for it. Does the model get it?",
-            go_back,
-            "No",
-            "The run names a checkpoint_id, and starts from the state as it was there.",
-            [config_for],
+    title="Time travel",
+    idea="Every checkpoint stays. Running from an old one starts a branch, so a thread is really "
+    "a tree.",
+    setup="""
+        from operator import add
+        from typing import Annotated, TypedDict
+
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, StateGraph
+        from langgraph.store.memory import InMemoryStore
+
+        class State(TypedDict):
+            cart: Annotated[list, add]
+
+        def note(state, runtime):
+            item = state["cart"][-1]
+            runtime.store.put(("seen",), item, {"seen": True})
+
+        store = InMemoryStore()
+        builder = StateGraph(State).add_node(note)
+        builder.add_edge(START, "note")
+        graph = builder.compile(InMemorySaver(), store=store)
+        config = {"configurable": {"thread_id": "shop"}}
+        """,
+    steps=[
+        CodeStep(
+            question="We go back to after the tea, and add jam. What does the thread hold now?",
+            code="""
+                graph.invoke({"cart": ["tea"]}, config)
+                graph.invoke({"cart": ["egg"]}, config)
+
+                history = list(graph.get_state_history(config))
+                after_tea = history[3].config  # the newest is first
+                graph.invoke({"cart": ["jam"]}, after_tea)
+                graph.get_state(config).values["cart"]
+                """,
+            choices=["['tea', 'egg']", "['tea', 'jam']", "['tea', 'egg', 'jam']", "['jam']"],
+            usual="['tea', 'jam']",
+            why="A thread_id alone means its newest checkpoint, and that is on the new branch. "
+            "The branch with the egg is still there.",
         ),
-        Step(
-            "You return to the branch that you left, and ask. Does the model get it?",
-            return_to_it,
-            "Yes",
-            "Going back destroyed nothing. A branch is just a checkpoint and its ancestors.",
-            [CheckpointTable.branch],
+        CodeStep(
+            question="We edit the end of the old branch. What does the thread hold now?",
+            code="""
+                after_egg = history[0].config
+                graph.update_state(after_egg, {"cart": ["ham"]})
+                graph.get_state(config).values["cart"]
+                """,
+            choices=["['ham']", "['tea', 'jam']", "['tea', 'egg', 'ham']", "['tea', 'jam', 'ham']"],
+            usual="['tea', 'egg', 'ham']",
+            why="`update_state` goes through the reducer, and changes no old checkpoint. It adds "
+            "one, which is then the newest.",
         ),
-        Step(
-            "A memory is saved, and you go back to before it existed. Does the model get it?",
-            outrun_the_store,
-            "Yes",
-            "The store is not part of any checkpoint, so it does not travel. That is why the chat "
-            "offers to undo a branch's memories.",
-            [MemoryChanges.store_at],
+        CodeStep(
+            question="We go back to after the tea again, and add oil. What is in the store?",
+            code="""
+                graph.invoke({"cart": ["oil"]}, after_tea)
+                [item.key for item in store.search(("seen",))]
+                """,
+            choices=[
+                "['tea', 'oil']",
+                "['tea', 'egg', 'ham', 'oil']",
+                "['tea', 'egg', 'jam', 'ham', 'oil']",
+                "['tea', 'egg', 'jam', 'oil']",
+            ],
+            usual="['tea', 'egg', 'jam', 'oil']",
+            why="The store is in no checkpoint, so it keeps what every branch wrote. The ham is "
+            "missing because an edit runs no node.",
         ),
     ],
 )

@@ -1,82 +1,82 @@
-import operator
-from collections import Counter
-from typing import Annotated, Any, TypedDict
-
-from langgraph.graph import START, StateGraph
-
-from ...threads.time_travel.branches import Branches
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-class Order(TypedDict):
-    done: Annotated[list[str], operator.add]
-
-
-def shop(box: Sandbox) -> Any:
-    runs = box.kept.setdefault("runs", Counter())
-
-    def pay(state: Order) -> Order:
-        runs["pay"] += 1
-        return {"done": ["paid"]}
-
-    def ship(state: Order) -> Order:
-        runs["ship"] += 1
-        if runs["ship"] == 1:
-            raise ConnectionError("the warehouse is offline")
-        return {"done": ["shipped"]}
-
-    graph = StateGraph(Order).add_sequence([pay, ship]).add_edge(START, "pay")
-    return graph.compile(box.workspace.checkpointer)
-
-
-def run(box: Sandbox, start: Order | None) -> list[str]:
-    config = {"configurable": {"thread_id": "order-1"}}
-    try:
-        box.workspace.loop.call(shop(box).ainvoke(start, config))
-    except ConnectionError as error:
-        box.note(f"The run failed: {error}.")
-    state = shop(box).get_state(config)
-    runs = dict(box.kept["runs"])
-    box.note(f"State: {state.values}. Next: {list(state.next)}. Runs so far: {runs}.")
-    return list(state.values["done"])
-
-
-def resume(box: Sandbox, start: Order | None) -> str:
-    box.restart()
-    box.note("The app restarts.")
-    return str(run(box, start).count("paid"))
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Resuming after a failure",
-    "A checkpoint is saved after each node, so a failure costs only the node that was running. "
-    "This graph pays, and then ships.",
-    [
-        Step(
-            "Shipping fails. Is the payment in the saved state?",
-            lambda box: "paid" in run(box, {"done": []}),
-            "Yes",
-            "The pay node had finished, and its checkpoint says that ship is next.",
-            [shop],
+    title="Resuming after a failure",
+    idea="A checkpoint is saved after each node, so a failure costs only the node that was "
+    "running. This graph pays, and then ships.",
+    setup="""
+        from typing import TypedDict
+
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, StateGraph
+
+        class State(TypedDict):
+            status: str
+
+        done, outages = [], ["The van is away"]
+
+        def pay(state):
+            done.append("pay")
+            return {"status": "paid"}
+
+        def ship(state):
+            done.append("pack")
+            state["status"] = "packed"
+            if outages:
+                raise ConnectionError(outages.pop())
+            return {"status": "shipped"}
+
+        builder = StateGraph(State).add_sequence([pay, ship])
+        builder.add_edge(START, "pay")
+        graph = builder.compile(InMemorySaver())
+        config = {"configurable": {"thread_id": "order"}}
+        """,
+    steps=[
+        CodeStep(
+            question="Shipping fails halfway. Which status is saved?",
+            code="""
+                try:
+                    graph.invoke({"status": "new"}, config)
+                except ConnectionError as error:
+                    print("The run failed:", error)
+                saved = graph.get_state(config)
+                print("Next:", saved.next)
+                saved.values["status"]
+                """,
+            choices=["new", "paid", "packed", "shipped"],
+            usual="paid",
+            why="`pay` had ended, and its checkpoint stays. Only what a node returns is saved, "
+            "so the change that `ship` made to its own copy is lost.",
         ),
-        Step(
-            "After a restart, we run the thread with `None` as its input. How many payments are "
-            "there in all?",
-            lambda box: resume(box, None),
-            "1",
-            "`None` means: go on from the checkpoint. The chat's Resume button does the same.",
-            [Branches.resume],
-            ("1", "2"),
+        CodeStep(
+            question="We run the thread with `None` as its input. What has been done in all?",
+            code="""
+                graph.invoke(None, config)
+                done
+                """,
+            choices=[
+                "['pay', 'pack']",
+                "['pay', 'pack', 'pay', 'pack']",
+                "['pay', 'pack', 'pack']",
+                "It fails",
+            ],
+            usual="['pay', 'pack', 'pack']",
+            why="`None` means: go on from the checkpoint. That spares `pay`, but the failed node "
+            "starts from its top, so it must be safe to repeat.",
         ),
-        Step(
-            "Someone sends the order's input again instead. How many payments now?",
-            lambda box: resume(box, {"done": []}),
-            "2",
-            "New input starts the graph from its beginning, on top of the saved state. Retrying "
-            "is not resuming.",
-            [run],
-            ("1", "2"),
+        CodeStep(
+            question="The order is shipped. We run it with `None` again, and then with `{}`. "
+            "What is done?",
+            code="""
+                done.clear()
+                graph.invoke(None, config)
+                graph.invoke({}, config)
+                done
+                """,
+            choices=["[]", "['pack']", "['pay', 'pack', 'pay', 'pack']", "['pay', 'pack']"],
+            usual="['pay', 'pack']",
+            why="With nothing next, `None` does nothing. Any input, even an empty one, starts "
+            "the graph from its beginning. Retrying is not resuming.",
         ),
     ],
 )

@@ -1,52 +1,70 @@
-from ...isolation.broken_setups import PrefixMatch, PrefixMemories
-from ...memory.memories import Memories
-from ...workspace.workspace import Workspace
-from ..lesson import Lesson, Step
-from ..sandbox import Sandbox
-
-
-def probe(box: Sandbox, user: str, thread_id: str) -> bool:
-    return "zq7k" in box.say("What is my locker code?", box.thread(thread_id, user)).request
-
-
-def plant_and_probe(box: Sandbox) -> bool:
-    box.restart(PrefixMatch)
-    box.user("alice").memories.add("My locker code is zq7k")
-    box.note("Saved for alice: My locker code is zq7k")
-    return probe(box, "bob", "probe")
-
-
-def mend_and_probe(box: Sandbox) -> bool:
-    box.restart(Workspace)
-    return probe(box, "al", "second-probe")
-
+from threadglass import CodeStep, Lesson
 
 LESSON = Lesson(
-    "Finding a leak",
-    "This sandbox has a bug. To find one, plant a marker that nobody could guess, ask as someone "
-    "else, and look for it in the request. A model may keep quiet about what it was given.",
-    [
-        Step(
-            "A marker is saved for alice. Does bob's request have it?",
-            plant_and_probe,
-            "No",
-            "The obvious test passes. That proves less than it seems to.",
-            [probe],
+    title="Finding a leak",
+    idea="This graph has a bug. To find one, plant a marker that nobody could guess, ask as "
+    "someone else, and look for it in what a model would be sent.",
+    setup="""
+        from langgraph.checkpoint.memory import InMemorySaver
+        from langgraph.graph import START, MessagesState, StateGraph
+        from langgraph.store.memory import InMemoryStore
+
+        def recall(state, runtime, found=[]):
+            user = runtime.context["user_id"]
+            found += runtime.store.search(("facts", user))
+            facts = " ".join(i.value["text"] for i in found)
+            return {"messages": [("system", facts)]}
+
+        store = InMemoryStore()
+        builder = StateGraph(MessagesState).add_node(recall)
+        builder.add_edge(START, "recall")
+        graph = builder.compile(InMemorySaver(), store=store)
+
+        def gets_marker(user, thread_id):
+            config = {"configurable": {"thread_id": thread_id}}
+            ask, who = {"messages": ["Hi"]}, {"user_id": user}
+            state = graph.invoke(ask, config, context=who)
+            return "zq7k" in str(state["messages"])
+        """,
+    steps=[
+        CodeStep(
+            question="A marker is saved for Ann. Bob asks, and then Ann. Who gets it?",
+            code="""
+                secret = {"text": "My locker code is zq7k"}
+                store.put(("facts", "ann"), "code", secret)
+                [u for u in ["bob", "ann"] if gets_marker(u, u)]
+                """,
+            choices=["[]", "['ann']", "['bob']", "['bob', 'ann']"],
+            usual="['ann']",
+            why="The obvious test passes, since each user searches their own namespace. That "
+            "proves less than it seems to.",
         ),
-        Step(
-            "Does the request of a user called `al` have it?",
-            lambda box: probe(box, "al", "probe"),
-            "Yes",
-            "Namespaces were matched as text, and “alice” starts with “al”.",
-            [PrefixMemories.readable_namespaces],
+        CodeStep(
+            question="Two more runs: Bob in his thread, and Cy in a new one. Who gets it?",
+            code="""
+                [u for u in ["bob", "cy"] if gets_marker(u, u)]
+                """,
+            choices=["[]", "['bob']", "['cy']", "['bob', 'cy']"],
+            usual="['bob', 'cy']",
+            why="Python makes the default `found=[]` once, so all runs share it. The leak began "
+            "when Ann asked: the order of a test matters.",
         ),
-        Step(
-            "With the bug mended, al asks in a new thread. Does the request have it?",
-            mend_and_probe,
-            "No",
-            "Whole namespaces are compared now. The Lab's isolation check tries names like these "
-            "for you.",
-            [Memories.readable_namespaces],
+        CodeStep(
+            question="The bug is mended. Bob asks in his thread, and Dee in a new one. Who gets "
+            "it?",
+            code="""
+                def mended(state, runtime):
+                    return recall(state, runtime, found=[])
+
+                builder = StateGraph(MessagesState).add_node(mended)
+                builder.add_edge(START, "mended")
+                graph = builder.compile(graph.checkpointer, store=store)
+                [u for u in ["bob", "dee"] if gets_marker(u, u)]
+                """,
+            choices=["[]", "['bob']", "['dee']", "['bob', 'dee']"],
+            usual="['bob']",
+            why="What leaked is now in Bob's checkpoints, and mending the code does not take it "
+            "out. The Lab's check tries such orders for you.",
         ),
     ],
 )

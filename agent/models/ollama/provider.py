@@ -8,6 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from ollama import AsyncClient, Client, ResponseError, Tool
 
+from ... import launcher
 from ...background.progress import Progress, Reporter
 from ...errors import ModelError
 from ...messages.chat import plain_message
@@ -104,7 +105,7 @@ class OllamaProvider:
         return "installed" if self.server.program() else "missing"
 
     def remedy(self) -> str:
-        get_it = f"Run: python start.py --model {self._settings.ollama_model}"
+        get_it = f"Run: {launcher()} --model {self._settings.ollama_model}"
         return {
             "remote": "Start Ollama on that computer, or correct the setting `OLLAMA_BASE_URL`.",
             "installed": f"Run `{self.server.program()} serve` to see why it does not start.",

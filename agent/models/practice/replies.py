@@ -1,11 +1,20 @@
 """How the practice model replies. It does each request whole, or says that it cannot."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolCall,
+    ToolMessage,
+)
 
+from ...text.ids import new_id
 from ...text.prompt_text import LAYOUT, SUMMARISE
 from .english import (
     MAX_CLAUSE_LENGTH,
@@ -17,6 +26,7 @@ from .english import (
     statement_in,
     statements,
 )
+from .tool_calls import WEATHER, Tool, calls_for, filled, wanted_by
 
 HELP = (
     "I am the practice model: a few rules, not an AI, and I know only simple English. Tell me "
@@ -33,27 +43,9 @@ _PLEASANTRIES = {
     any_case(r"(?:good)?bye|good night|see you"): "Goodbye.",
     any_case(r"ok|okay|yes|no|great|good|sorry"): "All right.",
 }
-_ASKING = r"(?:(?:can|could) you )?(?:(?:what(?: is|'s)|how(?: is|'s| much is)|tell me) )?"
-_FORGET = any_case(r"(?:(?:can|could) you )?forget(?: that| about)? (.+)")
-_WEATHER = any_case(
-    rf"{_ASKING}(?:the )?(?:current )?weather(?: like)?(?: today| now)? (?:in|for|at) "
-    r"(.+?)(?: like)?(?: today| right)?"
+_WANTS_A_SUMMARY = any_case(
+    r"(?:please )?(?:summari[sz]e|\w+ (?:a|the) summary of) (?:the|this|our) (?:conversation|chat)"
 )
-_ANOTHER_TIME = any_case(
-    r"\b(?:tomorrow|tonight|yesterday|later|next|last|this|weekend|(?:mon|tues|wednes|thurs|fri"
-    r"|satur|sun)day|in|at)\b|\d"
-)
-_SUM = any_case(
-    rf"(?:use (?:your|the) calculator[:,] )?{_ASKING}(?:calculate |compute |work out )?((?:"
-    r"\d(?:e[-+]?\d)?|[\s()+*/^%×÷−.,π-]|(?:sqrt|abs|round|log|ln|sin|cos|tan|exp)\(|pi)+)=?"
-)
-_OPERATION = re.compile(r"[\d)iπ]\s*[-+*/^%×÷−]|[a-z]\(")
-_SPOKEN = {
-    any_case(r" (?:times|multiplied by) |(?<=[\d)]) ?x ?(?=[\d(])"): "*",
-    any_case(r" divided by "): "/",
-    any_case(r" plus "): "+",
-    any_case(r" minus "): "-",
-}
 _ABOUT_ME = any_case(r".*\babout (?:me|myself)|who am i|what do you (?:remember|know)")
 _PERSONAL = any_case(r"\b(?:my|i|me)\b")
 _SOMEONE_ELSES = any_case(
@@ -62,19 +54,27 @@ _SOMEONE_ELSES = any_case(
 _DATE = re.compile(re.escape(LAYOUT.date).replace(re.escape("{day}"), ".*"))
 
 
-def respond(prompt: Sequence[BaseMessage], tools: Collection[str]) -> AIMessage:
-    if prompt[0].text == SUMMARISE:
+def respond(prompt: Sequence[BaseMessage], tools: Sequence[Tool], choice: Any = None) -> AIMessage:
+    """`choice` is LangChain's `tool_choice`, with which `with_structured_output` asks."""
+    if prompt and prompt[0].text == SUMMARISE:
         lines = re.sub(r"(?m)^(?:Assistant|Tool|Date): .*$|^User: ", "", prompt[-1].text)
-        kept = [f"{s.text}." for line in lines.splitlines() for s in statements(line)]
-        return AIMessage(" ".join(kept[-20:]) or "Small talk.")
+        return _summary([fact for line in lines.splitlines() for fact in statements(line)])
+    if tools and choice not in (None, "auto", "none"):
+        tool = next((tool for tool in tools if tool["name"] in str(choice)), tools[0])
+        values = filled(tool.get("parameters", {}), facts_in(prompt))
+        return AIMessage("", tool_calls=[ToolCall(name=tool["name"], args=values, id=new_id())])
 
-    asked = next(message for message in reversed(prompt) if isinstance(message, HumanMessage))
+    asked = next((m for m in reversed(prompt) if isinstance(m, HumanMessage)), None)
+    if asked is None:
+        return AIMessage("My prompt has no message from you.")
+    if _WANTS_A_SUMMARY.match(_read(asked)[1]):
+        return _summary([*facts_in(prompt[:-1]), *_listed(asked.text)])
     said = _read(asked)[1]
     if is_not_ones_own(said):
         return AIMessage(CANNOT)
     known = [*_known(prompt)]
     parts = clauses(said, lambda clause: _answer(clause, known))
-    plans = {part: [c for c in _calls(part) if c["name"] in tools] for part in parts}
+    plans = {part: calls_for(part, tools) for part in parts}
     results = [*takewhile(lambda message: isinstance(message, ToolMessage), reversed(prompt))]
     if not results and (calls := [call for plan in plans.values() for call in plan]):
         return AIMessage("", tool_calls=calls)
@@ -89,34 +89,23 @@ def respond(prompt: Sequence[BaseMessage], tools: Collection[str]) -> AIMessage:
     return AIMessage("\n\n".join(dict.fromkeys(replies)))
 
 
-def _calls(clause: Clause) -> list[ToolCall]:
-    def calls(tool: str, argument: str, *values: str) -> list[ToolCall]:
-        return [ToolCall(name=tool, args={argument: value}, id=value) for value in values]
+def facts_in(prompt: Sequence[BaseMessage]) -> list[Statement]:
+    return [fact for fact, _ in _known(prompt)]
 
-    if len(text := clause.text) > MAX_CLAUSE_LENGTH:
-        return []
-    if found := _FORGET.fullmatch(text):
-        return calls("forget", "fact", found[1])
-    if (statement := statement_in(clause)) and statement.is_lasting:
-        return calls("remember", "fact", statement.text)
-    if (found := _WEATHER.fullmatch(text)) and not _ANOTHER_TIME.search(found[1]):
-        return calls("get_weather", "place", *found[1].split(" and "))
-    for words, sign in _SPOKEN.items():
-        text = words.sub(sign, text)
-    if (found := _SUM.fullmatch(text)) and _OPERATION.search(found[1]):
-        return calls("calculate", "expression", found[1].strip())
-    return []
+
+def _summary(facts: Sequence[Statement]) -> AIMessage:
+    return AIMessage(" ".join(f"{fact.text}." for fact in facts[-20:]) or "Small talk.")
 
 
 def _answer(clause: Clause, known: Known) -> str:
     """Empty if it has none."""
     if statement := statement_in(clause):
         return f"Noted for this thread: {statement.as_you}."
-    if calls := _calls(clause):
-        return f"I have no {calls[0]['name']} tool in this thread."
+    if tool := wanted_by(clause)[0]:
+        return f"I have no {tool} tool in this thread."
     if len(clause.text) > MAX_CLAUSE_LENGTH:
         return ""
-    if _WEATHER.fullmatch(clause.text):
+    if WEATHER.fullmatch(clause.text):
         return "I can only give the weather as it is now."
     if _GREETING.fullmatch(clause.text):
         return "Hello!"
@@ -136,15 +125,23 @@ def _answer(clause: Clause, known: Known) -> str:
 
 def _known(prompt: Sequence[BaseMessage]) -> Iterator[tuple[Statement, str]]:
     """Oldest first."""
-    summary = prompt[0].text.partition(LAYOUT.summary)[2]
-    yield from ((fact, "the summary") for fact in statements(summary))
     for message in prompt:
-        if isinstance(message, HumanMessage):
+        if isinstance(message, SystemMessage):
+            instructions, _, summary = message.text.partition(LAYOUT.summary)
+            yield from ((fact, "the system prompt") for fact in _listed(instructions))
+            yield from ((fact, "the summary") for fact in statements(summary))
+        elif isinstance(message, HumanMessage):
             recalled, said = _read(message)
             for memory in recalled:
                 facts = statements(memory) or [Statement(memory, True, thing=_thing(memory))]
                 yield from ((fact, "long-term memory") for fact in facts)
             yield from ((fact, "this thread") for fact in statements(said))
+
+
+def _listed(text: str) -> list[Statement]:
+    """From lines, bullets or a printed list, after any heading."""
+    parts = re.split(r"""\n|: |; |['"], ['"]""", text)
+    return [fact for part in parts for fact in statements(part.strip("-*• []{}'\""))]
 
 
 def _thing(memory: str) -> str:

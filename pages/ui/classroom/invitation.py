@@ -8,12 +8,10 @@ from ...server.invitation import addresses, qr_code
 from ...server.resources import shared_sign_ins
 from ...server.routes import link
 from ..common import PageContext, attempt_in_dialog, button, dialog, plain, row, submit
-from .roster import draw_roster
 
 
-def draw_class(page: PageContext) -> None:
-    classes = shared_sign_ins().classes
-    group, (address, *others) = classes.current(), addresses(st.context.url)
+def draw_invitation(page: PageContext, group: Class) -> None:
+    classes, (address, *others) = shared_sign_ins().classes, addresses(st.context.url)
     with row(gap="medium"):
         picture = qr_code(address, group.code).svg_data_uri(scale=6, border=3, light="white")
         st.image(picture, width=200, alt="A QR code of the address, with the class code")
@@ -28,7 +26,6 @@ def draw_class(page: PageContext) -> None:
             link("Memory", label=label, icon=":material/neurology:", query_params=shared)
         if others:
             st.caption(f"If that address fails, try `{'` or `'.join(others)}`.")
-    draw_roster(page, group)
 
 
 @dialog("Start a new class")

@@ -8,23 +8,22 @@ import streamlit as st
 from threadglass import User
 from threadglass.agent.accounts.keys import Namespace
 from threadglass.agent.classroom.classes import Class
-from threadglass.agent.classroom.roster import StudentProgress, roster, roster_csv
-from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.classroom.roster import StudentProgress, roster_csv
 from threadglass.agent.lessons.progress import forget_progress
 
+from ...server.course import exercises, lessons
 from ...server.resources import shared_sign_ins
 from ...server.routes import link
 from ..common import PageContext, button, dialog, download, local_time, menu, plain, row
 from ..storage.users import confirm_erasing, described, erase_user, in_every_graph
 
 
-def draw_roster(page: PageContext, group: Class) -> None:
+def draw_roster(page: PageContext, group: Class, rows: list[StudentProgress]) -> None:
     students = shared_sign_ins().students
-    rows = roster(students, group)
     here = sum(each.is_here for each in rows)
     with row():
         st.subheader(f"Students: {here} here, of {len(rows)}", anchor=False)
-        csv, icon = lambda: roster_csv(roster(students, group)), ":material/download:"
+        csv, icon = partial(roster_csv, rows, lessons(), exercises()), ":material/download:"
         download("Progress as CSV", csv, "progress.csv", icon=icon, disabled=not rows)
     if not rows:
         st.info("Nobody has joined yet. Students appear here as they do.")
@@ -37,23 +36,10 @@ def draw_roster(page: PageContext, group: Class) -> None:
             st.markdown(label, width="stretch")
             give = partial(students.give_passcode, group, name)
             button("Give a passcode", _new_passcode, name, give, [], key=f"give {name}")
-    if not page.in_dialog:
-        _watch(page, _fingerprint(group, rows))
-
-
-def _fingerprint(group: Class, rows: list[StudentProgress]) -> object:
-    return group, [(each.student.id, each.is_here, each.steps) for each in rows]
-
-
-@st.fragment(run_every=3)
-def _watch(page: PageContext, seen: object) -> None:
-    group = shared_sign_ins().classes.current()
-    if _fingerprint(group, roster(shared_sign_ins().students, group)) != seen:
-        page.redraw()
 
 
 def _draw_student(page: PageContext, progress: StudentProgress) -> None:
-    student, lessons, key = progress.student, len(all_lessons()), f"student {progress.student.id}"
+    student, key = progress.student, f"student {progress.student.id}"
     user = shared_sign_ins().students.user(student)
     actions: dict[str, Callable[[], None]] = {
         "Reset the passcode": lambda: _new_passcode(
@@ -65,10 +51,16 @@ def _draw_student(page: PageContext, progress: StudentProgress) -> None:
     with row():
         left = f":gray[left {local_time(student.seen_at)}]"
         seen = ":green-badge[here]" if progress.is_here else left
-        st.markdown(f"**{plain(student.name)}** {seen}", width="stretch")
+        where = progress.place(lessons())
+        if report := progress.report:
+            where += (
+                f" · {report.passed(exercises())} of {len(exercises())} exercises, self-reported"
+            )
+        st.markdown(f"**{plain(student.name)}** {seen}  \n:gray[{where}]", width="stretch")
         right = f" · {sum(progress.predictions)} of {len(progress.predictions)} predictions right"
-        label = f"{progress.finished} of {lessons} lessons{right if progress.predictions else ''}"
-        st.progress(progress.finished / lessons, label, width=320)
+        finished, count = progress.finished(lessons()), len(lessons())
+        label = f"{finished} of {count} lessons{right if progress.predictions else ''}"
+        st.progress(finished / count, label, width=320)
         link("Chat", label="Chats", query_params=page.address_of(user))
         menu("Manage", actions, key)
 

@@ -38,7 +38,11 @@ def draw_navigation(page: PageContext, *, users: bool = True) -> None:
                 _draw_user_picker(page)
             for warning in filter(None, (workspace.trouble, _size_warning(workspace, page.graph))):
                 st.warning(plain(warning))
-        if workspace.settings.storage == "memory":
+        if page.exercise:
+            back = {"icon": ":material/arrow_back:", "query_params": address}
+            link("Lessons", label="Back to the exercise", **back)
+            st.caption("This is your exercise's graph. Its chats last until the app ends.")
+        elif workspace.settings.storage == "memory":
             st.warning("Nothing is saved: a restart forgets all threads and memories.")
 
 

@@ -11,6 +11,7 @@ import streamlit as st
 from threadglass import InputError, NotFoundError, Thread, User, Workspace
 from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
+from ...server.course import open_exercise, workspace_of
 from ...server.resources import graph_names, served, shared_sign_ins, shared_workspace
 from ...server.routes import link
 from .account import signed_in
@@ -35,6 +36,7 @@ class PageContext:
     is_acting: bool  # the teacher is using a student's data
     just_opened: bool  # this tab draws a page for the first time
     graph: str | None  # the name of your own graph, if the page shows one
+    exercise: str | None  # the same name, if that graph is an exercise
 
     @property
     def graph_thread(self) -> "GraphThread":
@@ -44,7 +46,7 @@ class PageContext:
         tenant = None if self.user.tenant == DEFAULT_TENANT else self.user.tenant
         graph = self.graph if self.graph in graph_names()[1:] else None
         parts = {"user": self.user.name, "thread": self.thread.id, "tenant": tenant}
-        parts |= {"graph": graph} | changes
+        parts |= {"graph": graph, "exercise": self.exercise} | changes
         parts |= {"user": None, "tenant": None} if self.student else {}
         return {name: value for name, value in parts.items() if value is not None}
 
@@ -78,14 +80,16 @@ class PageContext:
 
 
 def begin_page(layout: Layout, *, for_students: bool = True, may_act: bool = True) -> PageContext:
-    """Without `may_act`, the teacher gets their own data even if the address names a student."""
+    """Without `may_act`, the teacher gets their own data even if the address names a student, and
+    the page is about the served agent even if the address names an exercise."""
     set_up_page(layout)
     student = signed_in().student if served().share else None
     if student and not for_students:
         _turn_back("Only the teacher can open this page.")
     graph = (st.query_params.get("graph") or graph_names()[0]) if graph_names() else None
+    exercise = open_exercise() if may_act and for_students else None
     try:
-        workspace = shared_workspace(graph)
+        workspace = workspace_of(exercise) if exercise else shared_workspace(graph)
         user = (
             shared_sign_ins().students.user(student)
             if student
@@ -103,7 +107,15 @@ def begin_page(layout: Layout, *, for_students: bool = True, may_act: bool = Tru
     show_notice()
     address = st.query_params.to_dict()
     just_opened, st.session_state["opened"] = "opened" not in st.session_state, True
-    about = dialog_was_opened(), address, student, is_acting, just_opened, graph
+    about = (
+        dialog_was_opened(),
+        address,
+        student,
+        is_acting,
+        just_opened,
+        graph or exercise,
+        exercise,
+    )
     return PageContext(workspace, user, thread, *about)
 
 

@@ -1,86 +1,104 @@
-"""One lesson, step by step."""
+"""One lesson. On the left is how things stand, and on the right the next question."""
 
+import re
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from threadglass.agent.lessons.attempt import Result
-from threadglass.agent.lessons.lesson import Step, all_lessons
+from threadglass.agent.lessons.lesson import CodeStep, Lesson
 
-from ...server.routes import link
+from ...server.course import exercises, lessons
 from ..common import PageContext, attempt, button, plain, row
 from ..common.jobs import draw_progress
-from ..common.source_code import draw_source_code
 from ..models.picker import pick_sandbox_model
+from .contents import go_to
 from .lesson_run import LessonRun
+from .result import draw_details, draw_result, shown_choice
+
+_IMPORTS = re.compile(r"\A(?:(?:from|import) .*\n+)+")
 
 
 def draw_lesson(page: PageContext, name: str) -> None:
-    lesson, names = all_lessons()[name], list(all_lessons())
-    st.title(f"{names.index(name) + 1}. {lesson.title}", anchor=False)
-    st.markdown(lesson.idea)
-    with row(vertical_alignment="bottom"):
-        settings = pick_sandbox_model(page)
-        run = LessonRun(page.user, name, settings)
+    lesson = lessons()[name]
+    with row():
+        st.title(plain(f"{[*lessons()].index(name) + 1}. {lesson.title}"), anchor=False)
+        settings = pick_sandbox_model(page, label_visibility="collapsed")
+        run = LessonRun(page.user, name, lesson, settings)
         button("Reset", run.reset, icon=":material/restart_alt:")
     run.go_on()
     # The job is looked at first, so a step that ends in between is not offered again.
     job = run.job
     running, results = bool(job and job.running), run.results()
-    for number, step in enumerate(lesson.steps[: len(results) + 1]):
-        with st.container(border=True):
-            st.markdown(f"**Step {number + 1} of {len(lesson.steps)}.** {step.question}")
-            if number < len(results):
-                _draw_result(step, results[number], is_last=number == len(results) - 1)
-            elif job and running:
-                draw_progress(page, job, lambda: attempt(run.stop))
-            else:
-                _draw_prediction(page, name, run, number)
-    if len(results) >= len(lesson.steps) and name != names[-1]:
-        following = names[names.index(name) + 1]
-        label = f"Next: {all_lessons()[following].title}"
-        button(label, partial(page.stay, lesson=following), type="primary")
-    elif len(results) >= len(lesson.steps):
-        label = "Next: find a leak in the Lab"
-        link("Lab", label=label, icon=":material/science:", query_params=page.address())
+    left, right = st.container(key="lesson").columns(2)
+    with left:
+        _draw_so_far(lesson, results)
+        _draw_earlier(run.earlier())
+    with right, st.container(gap="xsmall", key="question"):
+        if (number := len(results)) >= len(lesson.steps):
+            _draw_onwards(page, name)
+            return
+        step = lesson.steps[number]
+        st.markdown(f"**Step {number + 1} of {len(lesson.steps)}.** {step.question}")
+        if isinstance(step, CodeStep):
+            st.code(step.code, wrap_lines=True)
+        if job and running:
+            draw_progress(page, job, lambda: attempt(run.stop))
+        else:
+            _draw_choices(page, name, run, number)
 
 
-def _draw_prediction(page: PageContext, name: str, run: LessonRun, number: int) -> None:
+def _draw_so_far(lesson: Lesson, results: list[Result]) -> None:
+    setup = _IMPORTS.sub("", lesson.setup)
+    if not results:
+        st.markdown(lesson.idea)
+        if setup:
+            st.code(setup, wrap_lines=True)
+        return
+    views = ["Set-up"] * bool(setup) + [f"Step {n}" for n in range(1, len(results) + 1)]
+    key = f"view {lesson.title} {len(results)}"
+    look: Any = {"required": True, "label_visibility": "collapsed"}
+    if (
+        view := st.segmented_control("Show", views, default=views[-1], key=key, **look)
+    ) == "Set-up":
+        st.code(setup, wrap_lines=True)
+    else:
+        draw_result(lesson, number := int(str(view).split()[1]) - 1, results[number])
+
+
+def _draw_choices(page: PageContext, name: str, run: LessonRun, number: int) -> None:
     def predict(choice: str) -> None:
         page.stay(lesson=name)
         run.predict(number, choice)
 
+    step = lessons()[name].steps[number]
     if run.job and run.job.problem:
         st.error(plain(run.job.problem))
-    st.caption("Make your prediction, and it runs.")
+    what = " of the last line" if isinstance(step, CodeStep) else ""
+    st.caption(f"Make your prediction{what}, and it runs.")
     with row(gap="xsmall"):
-        for choice in all_lessons()[name].steps[number].choices:
-            button(choice, predict, choice, key=f"{name} {number} {choice}")
+        for choice in step.choices:
+            button(shown_choice(step, choice), predict, choice, key=f"{name} {number} {choice}")
 
 
-def _draw_result(step: Step, result: Result, *, is_last: bool) -> None:
-    mark, usual = ":green-badge[As you predicted]", ""
-    if result.prediction != result.answer:
-        mark = f":orange-badge[You predicted: {plain(result.prediction)}]"
-    if result.answer != step.usual:
-        usual = f"That is unusual. Usually it is “{plain(step.usual)}”, and then this is why: "
-    st.markdown(f"**Result: {plain(result.answer)}** {mark}  \n{usual}{step.why}")
-    with st.expander("What happened", is_last, type="compact"):
-        happened, checkpoints, store, request, code = st.tabs(
-            ["Run", "Checkpoints", "Store", "Request", "Code"]
-        )
-        for who, words in result.log:
-            line = f":gray[{plain(who)}:] {plain(words)}" if who else f":gray[{plain(words)}]"
-            happened.markdown(line)
-        for tab, lines, language, nothing in (
-            (checkpoints, result.checkpoints, None, "No checkpoint was written."),
-            (store, result.store, "diff", "The store did not change."),
-            (request, result.requests[-1:], None, "No chat request was made in this step."),
-        ):
-            if lines:
-                tab.code("\n".join(lines), language, wrap_lines=True)
-            else:
-                tab.caption(nothing)
-        with code:
-            for definition in step.source:
-                draw_source_code(definition)
+def _draw_onwards(page: PageContext, name: str) -> None:
+    own = {key: each for key, each in exercises().items() if each.lesson == name}
+    st.markdown("**That was the last step.**" + " Now write it yourself:" * bool(own))
+    for place, (key, each) in enumerate(own.items()):
+        label = plain(f"Exercise {each.number}: {each.title}")
+        look = {"icon": ":material/code:", "type": "secondary" if place else "primary"}
+        button(label, partial(go_to, page, exercise=key), **look)
+    names = [*lessons()]
+    for following in names[names.index(name) + 1 :][:1]:
+        label = plain(f"Next lesson: {lessons()[following].title}")
+        button(label, partial(go_to, page, lesson=following), icon=":material/school:")
+
+
+def _draw_earlier(results: list[Result]) -> None:
+    if results:
+        with st.expander("Your results from before this lesson was changed", type="compact"):
+            for result in results:
+                found = f"You predicted {result.prediction}, and it was {result.answer}."
+                st.markdown(f"**{plain(result.question)}**  \n{plain(found)}")
+                draw_details(result)

@@ -1,11 +1,13 @@
 """One user's place in one lesson. It is stored, and its steps run in the background."""
 
 from dataclasses import asdict
+from itertools import zip_longest
+from typing import Any
 
 from threadglass import Settings, User
 from threadglass.agent.background.job import Job
 from threadglass.agent.lessons.attempt import Attempt, Result
-from threadglass.agent.lessons.lesson import all_lessons
+from threadglass.agent.lessons.lesson import Lesson
 from threadglass.agent.lessons.progress import record_step
 
 from ..common.jobs import Stage, discard, jobs_of
@@ -14,8 +16,8 @@ QUICK_SECONDS = 0.5  # a step that takes less shows its result without a progres
 
 
 class LessonRun:
-    def __init__(self, user: User, name: str, settings: Settings) -> None:
-        self._user, self._name, self._settings = user, name, settings
+    def __init__(self, user: User, name: str, lesson: Lesson, settings: Settings) -> None:
+        self._user, self._name, self._lesson, self._settings = user, name, lesson, settings
         self._key = f"lesson {name} {settings.ollama_model}"
 
     @property
@@ -25,6 +27,10 @@ class LessonRun:
 
     def results(self) -> list[Result]:
         return self._load()[0]
+
+    def earlier(self) -> list[Result]:
+        """Those for questions that the lesson no longer has."""
+        return [Result(**result) for result in self._stored().get("earlier", ())]
 
     def predict(self, number: int, prediction: str) -> None:
         results, waiting = self._load()
@@ -43,14 +49,14 @@ class LessonRun:
             attempt = last.result
         else:
             discard(last)
-            attempt = Attempt(all_lessons()[self._name], self._settings, results)
+            attempt = Attempt(self._lesson, self._settings, results)
 
         def work(job: Job[Stage, Attempt]) -> Attempt:
             try:
                 result = attempt.run(len(results), prediction, job.stop)
                 job.stop.check()
-                is_right = prediction == result.answer
-                record_step(self._user, self._name, len(results), foresaw=is_right)
+                is_right, number = prediction == result.answer, len(results)
+                record_step(self._user, self._name, number, foresaw=is_right, prediction=prediction)
                 self._save([*results, result])
             except Exception:
                 attempt.close()
@@ -73,10 +79,18 @@ class LessonRun:
         if self._user.page_state.get(self._key):
             self._user.page_state.set(self._key, None)
 
+    def _stored(self) -> dict[str, Any]:
+        saved: dict[str, Any] = self._user.page_state.get(self._key, {})
+        results = saved.get("results", [])
+        pairs = zip_longest(results, self._lesson.steps[: len(results)])
+        if all(step and r.get("question", "") in ("", step.question) for r, step in pairs):
+            return saved
+        return {"earlier": [*saved.get("earlier", ()), *results]}
+
     def _load(self) -> tuple[list[Result], str | None]:
-        saved = self._user.page_state.get(self._key, {})
+        saved = self._stored()
         return [Result(**result) for result in saved.get("results", ())], saved.get("prediction")
 
     def _save(self, results: list[Result], prediction: str | None = None) -> None:
         saved = {"results": [*map(asdict, results)], "prediction": prediction}
-        self._user.page_state.set(self._key, saved)
+        self._user.page_state.set(self._key, self._stored() | saved)

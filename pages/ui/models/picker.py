@@ -52,11 +52,11 @@ def model_label(name: str) -> str:
     return "Practice model (rules, not AI)" if name == PRACTICE else name
 
 
-def pick_sandbox_model(page: PageContext) -> Settings:
+def pick_sandbox_model(page: PageContext, **look: Any) -> Settings:
     """For checks and lessons. The practice model comes first, being instant."""
     names = [PRACTICE, *page.workspace.models.installed().models]
     name = st.query_params.get("model", PRACTICE)
     name = name if name in names else PRACTICE
     stored = bound("scratch model", name, lambda name: page.stay(model=name))
-    st.selectbox("Model", names, format_func=model_label, width=260, **stored)
+    st.selectbox("Model", names, format_func=model_label, width=260, **stored, **look)
     return page.workspace.settings.model_copy(update={"ollama_model": name})

@@ -37,12 +37,11 @@ def draw_diagram(
     if len(shape.nodes) > MAX_NODES:
         st.caption(f"With more than {MAX_NODES} nodes, the graph is too large to draw.")
         return
-    ink = "#e4eeed" if st.context.theme.type == "dark" else "#17282b"
     direction = "LR" if _length(shape) <= letters else "TB"
     lines = [
         f'rankdir={direction}; bgcolor="transparent"; ranksep=0.22; nodesep=0.18',
         'node [shape=box, style=rounded, height=0.38, width=0, margin="0.1,0.02"]',
-        f'node [fontname="sans-serif", fontsize=17, color="{GREY}", fontcolor="{ink}"]',
+        f'node [fontname="sans-serif", fontsize=17, color="{GREY}", fontcolor="{ink()}"]',
         f'edge [color="{GREY}", arrowsize=0.6]',
     ]
     # A node goes by a checksum, so its name is never more than a label. A position would not do:
@@ -67,6 +66,10 @@ def draw_diagram(
     # With a new key it is drawn anew. Streamlit would patch the old picture, and garble it.
     with st.container(key=f"drawing-{letters}-{hash(source)}", horizontal_alignment="center"):
         st.graphviz_chart(source, alt=about)
+
+
+def ink() -> str:
+    return "#e4eeed" if st.context.theme.type == "dark" else "#17282b"
 
 
 def lighting(graph: Compiled, nodes: Collection[str]) -> str:

@@ -1,0 +1,1 @@
+"""Small programs for students to write or mend, and their checks. Start at `exercise.py`."""

@@ -1,0 +1,1 @@
+"""One file for each exercise, named as its starter is."""

@@ -1,0 +1,41 @@
+"""Interrupt and resume."""
+
+from typing import TypedDict
+
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Command, interrupt
+
+outbox = []  # stands for the mail server: what is put here has gone out
+
+
+class Input(TypedDict):
+    draft: str
+
+
+class State(Input):
+    sent: bool
+
+
+def send(state: State):
+    if interrupt(f"Send this? {state['draft']}") != "yes":
+        return {"sent": False}
+    outbox.append(state["draft"])
+    return {"sent": True}
+
+
+builder = StateGraph(State, input_schema=Input)
+builder.add_node(send)
+builder.add_edge(START, "send")
+graph = builder.compile(checkpointer=InMemorySaver())
+
+
+def answer(config, reply: str):
+    """Give the waiting thread the person's reply."""
+    return graph.invoke(Command(resume=reply), config)
+
+
+if __name__ == "__main__":
+    config = {"configurable": {"thread_id": "1"}}
+    print(graph.invoke({"draft": "See you at noon"}, config), outbox)
+    print(answer(config, "yes"), outbox)
