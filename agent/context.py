@@ -34,6 +34,15 @@ class Replay:
 
 
 @dataclass(frozen=True)
+class SummaryDraft:
+    """A summary that was written while the user read, before a turn needed it."""
+
+    digest: str  # of what it was written from
+    count: int  # of the oldest messages that it stands for
+    text: str
+
+
+@dataclass(frozen=True)
 class Context:
     account: Account  # the user
     thread_id: str
@@ -45,6 +54,7 @@ class Context:
     requester: Requester = field(default_factory=Requester)  # for the queue at the model
     asked_about: frozenset[str] = frozenset()  # ids of tool calls that a person just decided on
     replay: Replay | None = None
+    summary_draft: SummaryDraft | None = None
     memories_type: type[Memories] = Memories  # the Lab swaps in a leaky one
     tool_lock: asyncio.Lock = field(default_factory=asyncio.Lock)  # tools run one at a time
     tool_results: list[BaseMessage] = field(default_factory=list)  # of this run, so far

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AliasChoices, Field, HttpUrl, ValidationError, field_validator
+from pydantic import AliasChoices, Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from . import APP_FOLDER
@@ -34,6 +34,8 @@ class Settings(BaseSettings):
     )
     ollama_model: str = Field(default="qwen3", validation_alias="ollama_model", min_length=1)
     ollama_num_parallel: int = Field(default=0, validation_alias="ollama_num_parallel", ge=0)
+    api_url: str | None = None
+    api_key: SecretStr | None = Field(default=None, repr=False)
     home: Path = Field(default_factory=lambda: user_data_path("threadglass", appauthor=False))
     cache: Path = Field(default_factory=lambda: user_cache_path("threadglass", appauthor=False))
     database: str = Field(default="sqlite", repr=False)  # an address may hold a password
@@ -73,6 +75,31 @@ class Settings(BaseSettings):
         login, at, _ = url.netloc.rpartition("@")
         host = f"[{host}]" if ":" in host else host
         return f"{url.scheme}://{login}{at}{host}:{port}{url.path.rstrip('/')}"
+
+    @field_validator("api_url")
+    @classmethod
+    def _api_address(cls, address: str | None) -> str | None:
+        """As servers print it: with or without `/v1`, or with the endpoint after it."""
+        if address is None:
+            return None
+        url = urlsplit(address if "://" in address else f"http://{address}")
+        if url.scheme not in ("http", "https") or not url.hostname or " " in address:
+            raise ValueError("should look like http://127.0.0.1:8080/v1")
+        if "@" in url.netloc or url.query:
+            raise ValueError("should hold no password or query. Use THREADGLASS_API_KEY")
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(url.hostname, url.hostname)
+        host = (f"[{host}]" if ":" in host else host) + (f":{url.port}" if url.port else "")
+        path = url.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/models")
+        return f"{url.scheme}://{host}{path or '/v1'}"
+
+    @field_validator("api_key")
+    @classmethod
+    def _plain_key(cls, key: SecretStr | None) -> SecretStr | None:
+        """An HTTP client would quote a bad one in its error."""
+        text = key.get_secret_value().strip().removeprefix("Bearer ") if key else ""
+        if not re.fullmatch(r"[!-~]*", text):
+            raise ValueError("should have no spaces or accents")
+        return SecretStr(text) if text else None
 
     @field_validator("open")
     @classmethod

@@ -11,7 +11,7 @@ from threadglass.pages.ui.chat.thread_view import ThreadView
 from threadglass.pages.ui.chat.welcome import draw_welcome
 from threadglass.pages.ui.common import begin_page
 from threadglass.pages.ui.common.navigation import draw_navigation
-from threadglass.pages.ui.models.picker import choose_model
+from threadglass.pages.ui.models.picker import choose_model, prepare_model
 from threadglass.pages.ui.models.setup import draw_model_notices
 from threadglass.pages.ui.threads.thread_list import draw_threads
 
@@ -44,4 +44,5 @@ elif chat.record and transcript and (chat.shows_the_past or not chat.runs):
 if not chat.shows_the_past:
     with screen.notices():
         draw_model_notices(page, model, started=chat.started)
+    prepare_model(page, chat, model)
     screen.follow()  # streams the reply if a turn is running, and redraws when anything changes

@@ -51,6 +51,9 @@ def chat(
         if model and not workspace.settings.graph:
             thread.configure(model=workspace.settings.ollama_model)
         name = workspace.settings.graph or thread.model or workspace.settings.ollama_model
+        registry = workspace.models.registry
+        if not workspace.settings.graph and (host := registry.remote(name)):
+            name = f"{name}, on {host}: chats and memories go there"
         name = "practice model: rules, not AI" if name == "practice" else name
         show(f"[{thread.id} · {name}]", aside=True)
         failed = False

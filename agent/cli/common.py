@@ -46,7 +46,7 @@ ModelOption = Annotated[
     str | None,
     typer.Option(
         "--model",
-        help="An Ollama model, hf:OWNER/NAME, a folder, or practice. "
+        help="An Ollama model, hf:OWNER/NAME, a folder, api:NAME, or practice. "
         "Installs and downloads whatever it needs.",
     ),
 ]
@@ -104,14 +104,28 @@ def model_ready(source: str | None) -> Iterator[None]:
     if source is None:
         yield
         return
+    import asyncio
+
     from ..models.registry import ModelRegistry
 
     models = ModelRegistry(settings())
     try:
+        if models.settings.api_url:
+            source = asyncio.run(_find(models.settings, source))
         os.environ["OLLAMA_MODEL"] = models.set_up(source, ProgressLines()) or source
         yield
     finally:
         models.provider.stop()
+
+
+async def _find(settings: "threadglass.Settings", name: str) -> str:
+    from ..models.registry import ModelRegistry
+
+    models = ModelRegistry(settings)
+    try:
+        return await models.find(name)
+    finally:
+        await models.close()
 
 
 class ProgressLines:

@@ -1,4 +1,4 @@
-"""Checks settings, database, Ollama and model, and says how to mend each."""
+"""Checks settings, database, model servers and model, and says how to mend each."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -11,10 +11,12 @@ import threadglass
 from threadglass import ThreadglassError
 
 from .. import launcher
+from ..text.preview import preview
 from . import common
 from .common import show
 
 if TYPE_CHECKING:
+    from ..models.provider import Provider
     from ..models.status import ModelStatus
 
 
@@ -25,7 +27,7 @@ class Finding(NamedTuple):
 
 
 def doctor() -> None:
-    """Check settings, database, Ollama and model, and say how to mend each."""
+    """Check settings, database, model servers and model, and say how to mend each."""
     failed = False
     for finding in _examine():
         show(f"{'FAIL' if finding.remedy else 'ok':<6}{finding.part:<10}{finding.state}")
@@ -72,20 +74,45 @@ def _database(settings: "threadglass.Settings") -> Finding:
 
 
 def _model(models: "ModelStatus") -> Iterator[Finding]:
-    name, provider = models.registry.canonical(None), models.registry.provider
-    if name == models.registry.practice.name:
-        yield Finding("Model", f"The practice model: rules, not AI. It needs no {provider.name}.")
+    registry = models.registry
+    name, ollama, api = registry.canonical(None), registry.provider, registry.api
+    is_practice, provider = name == registry.practice.name, registry.provider_of(name)
+    installed = models.refresh() if api.address or not is_practice else None
+    others = (
+        [each for each in installed.models if registry.provider_of(each) is api]
+        if installed
+        else []
+    )
+    if installed and installed.api_problem:
+        yield Finding(api.name, installed.api_problem, "Mend it, or unset THREADGLASS_API_URL.")
+    elif api.address:
+        listed = preview(", ".join(others), 200) or "no chat model"
+        yield Finding(api.name, f"{_answers(api)} It has {listed}.")
+    if is_practice or installed is None:
+        yield Finding("Model", f"The practice model: rules, not AI. It needs no {ollama.name}.")
         return
-    if (installed := models.refresh()).problem:
-        yield Finding(provider.name, installed.problem, provider.remedy())
-        yield Finding("Model", f"{name} cannot be checked.", f"Mend {provider.name} first.")
+    if provider is ollama and others and name not in installed.models:
+        unused = installed.problem or f"{name} is not installed in it."
+        yield Finding(ollama.name, f"Not needed. {unused}")
+        name = others[0]
+        yield Finding("Default", f"The page uses {name}. For commands, set OLLAMA_MODEL={name}.")
+    elif provider is ollama and installed.problem:
+        yield Finding(ollama.name, installed.problem, ollama.remedy())
+        yield Finding("Model", f"{name} cannot be checked.", f"Mend {ollama.name} first.")
         return
-    yield Finding(provider.name, f"Answers at {provider.address}.")
+    elif provider is ollama:
+        yield Finding(ollama.name, _answers(ollama))
     if model := installed.models.get(name):
         abilities = {"tools": model.tools, "thinking": model.thinking}
         can = ", ".join(f"{what}: {'yes' if has else 'no'}" for what, has in abilities.items())
         yield Finding("Model", f"{name} ({can}, window: {model.window:,} tokens)")
     else:
-        others = ", ".join(installed.models) or "none"
-        problem = f"{name} is not among the installed chat models ({others})."
-        yield Finding("Model", problem, f"Run: {launcher()} --model {name}")
+        known = preview(", ".join(installed.models), 200) or "none"
+        problem = f"{name} is not among the installed chat models ({known})."
+        get_it = f"Run: {launcher()} --model {name}"
+        yield Finding("Model", problem, get_it if provider is ollama else "Change OLLAMA_MODEL.")
+
+
+def _answers(provider: "Provider") -> str:
+    away = " That is not this computer, and chats and memories go there." * bool(provider.remote)
+    return f"Answers at {provider.address}.{away}"

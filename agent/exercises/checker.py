@@ -22,7 +22,7 @@ from .exercise import Exercise
 from .outcome import Outcome
 
 MAX_WORKERS = 4
-_UNWANTED = ("PYTHONOPTIMIZE", "LANGSMITH_", "LANGCHAIN_", "THREADGLASS_GRAPH", "THREADGLASS_USER")
+_UNWANTED = ("PYTHONOPTIMIZE", "LANGSMITH_", "LANGCHAIN_", "THREADGLASS_")  # some hold secrets
 
 
 class Checker:

@@ -1,7 +1,7 @@
 """The adapter for the agent in `graph.py`."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -10,7 +10,7 @@ from langgraph.types import Command
 from sqlalchemy import Connection
 
 from ..approval import Approval, declined
-from ..context import Context, Replay
+from ..context import Context, Replay, SummaryDraft
 from ..errors import InputError, ModelError
 from ..events import InLine, Reply
 from ..memory.learning.queue import update_queue
@@ -55,6 +55,8 @@ class BuiltInAdapter:
     graph: Compiled
     _models: ModelRegistry
     schema: GraphSchema = SCHEMA
+    drafts: dict[str, SummaryDraft] = field(default_factory=dict)  # by the key of their thread
+    on_turn: Callable[[Context], None] = lambda _: None
 
     def check_message(self, text: str, options: ThreadOptions) -> None:
         check_fits(text, self._models.window(options.model))
@@ -74,6 +76,7 @@ class BuiltInAdapter:
         if collector is None:
             unsaved = self.graph.copy({"checkpointer": None})
             return await stream_turn(unsaved, {"messages": messages}, config, run, context, None)
+        self.on_turn(context)
         start = self._input(run, messages)
         return await stream_turn(self.graph, start, config, run, context, collector)
 
@@ -90,17 +93,36 @@ class BuiltInAdapter:
     def context(
         self, record: ThreadRecord, run: Run, memories: Memories, may_learn: bool
     ) -> Context:
-        tools = tools_for(record.options, may_learn=may_learn)
-        return Context(
-            account=memories.account,
-            thread_id=record.thread_id,
-            options=record.options.changed(model=run.model) if run.model else record.options,
-            models=self._models,
-            tools=tools,
-            tool_schemas=[*map(schema_of, tools)],
+        options = record.options.changed(model=run.model) if run.model else record.options
+        return replace(
+            self._context(record.thread_id, options, memories, may_learn, record),
             stop=run.signal,
             requester=Requester(str(record.profile), tell=lambda place: run.emit(InLine(place))),
             asked_about=frozenset(run.answer.decisions if run.answer else ()),
+        )
+
+    def idle_context(self, thread: ThreadBase, record: ThreadRecord | None, model: str) -> Context:
+        """As the next turn will have it, also in a thread that does not exist yet."""
+        options = (record.options if record else ThreadOptions()).changed(model=model)
+        return self._context(thread.id, options, thread.memories, thread.may_learn(options), record)
+
+    def _context(
+        self,
+        thread_id: str,
+        options: ThreadOptions,
+        memories: Memories,
+        may_learn: bool,
+        record: ThreadRecord | None,
+    ) -> Context:
+        tools = tools_for(options, may_learn=may_learn)
+        return Context(
+            account=memories.account,
+            thread_id=thread_id,
+            options=options,
+            models=self._models,
+            tools=tools,
+            tool_schemas=[*map(schema_of, tools)],
+            summary_draft=self.drafts.get(record.key) if record else None,
             memories_type=type(memories),
         )
 
@@ -132,7 +154,8 @@ class BuiltInAdapter:
     def inspect(
         self, reply: AIMessage, state: list[BaseMessage], thread: ThreadBase
     ) -> Inspection | None:
-        return rebuild_request(reply, state, thread, self._models.provider)
+        provider = self._models.provider_of(notes_of(reply)["model"])
+        return rebuild_request(reply, state, thread, provider)
 
     def replay(self, context: Context, seen: Inspection, memories: dict[str, Memory]) -> Context:
         options = context.options.changed(

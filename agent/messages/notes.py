@@ -5,7 +5,7 @@ The notes are kept in `response_metadata`, which LangGraph stores but no model i
 
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar, Unpack, cast
+from typing import Any, Literal, NotRequired, TypeVar, Unpack, cast
 
 from langchain_core.messages import BaseMessage, HumanMessage
 from typing_extensions import TypedDict  # pydantic cannot check typing's before Python 3.12
@@ -50,6 +50,7 @@ class Request(TypedDict):
     reply_tokens: int
     temperature: float
     think: bool | str  # some models take a level
+    omitted: NotRequired[list[str]]  # fields that the model's server does not take
 
 
 class Fold(TypedDict):

@@ -1,1 +1,2 @@
-"""The models that can answer: Ollama's, and the practice model that needs no download."""
+"""The models that can answer: Ollama's, another server's, and the practice model that needs no
+download."""

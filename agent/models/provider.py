@@ -1,4 +1,4 @@
-"""What the app needs from a model server. `ollama/provider.py` implements it."""
+"""What the app needs from a model server. `ollama/` and `openai_api/` implement it."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
@@ -22,6 +22,8 @@ class ModelInfo:
     thinks_by_level: bool = False  # it ignores true and false
     garbles_tools: bool = False  # its server misformats the tool list, so the prompt names them too
     lacks_template: bool = False
+    is_metered: bool = False  # a request may cost money, so none is made just to be quick later
+    omits: frozenset[str] = frozenset()  # fields of a request that its server does not take
 
     def think(self, wanted: bool) -> bool | str:
         """What to ask for: on, off, or a level."""
@@ -42,8 +44,7 @@ class Sampling:
 class Provider(Protocol):
     name: str
     address: str  # safe to show
-    suggestions: dict[str, str]  # models to offer, with their download sizes; the smallest last
-    notes: dict[str, str]  # Markdown for pages: on "install", and on a model with no "template"
+    remote: str  # the same if it is not on this computer, and else empty
 
     def canonical(self, model: str) -> str:
         """The one spelling of a model's name."""
@@ -61,9 +62,21 @@ class Provider(Protocol):
     ) -> dict[str, Any]:
         """The JSON that the server received when it was asked for this reply."""
 
-    def embedder(self) -> Embedder: ...
-
     def explain(self, error: Exception, model: str) -> ModelError: ...
+
+    def corrected(self, model: ModelInfo, error: Exception) -> ModelInfo:
+        """What the model can really do, going by a request that its server refused."""
+
+    async def close(self) -> None: ...
+
+
+class ManagedProvider(Provider, Protocol):
+    """One that the app can install, start and add models to."""
+
+    suggestions: dict[str, str]  # models to offer, with their download sizes; the smallest last
+    notes: dict[str, str]  # Markdown for pages: on "install", and on a model with no "template"
+
+    def embedder(self) -> Embedder: ...
 
     def state(self) -> Literal["remote", "installed", "missing"]: ...
 
@@ -81,5 +94,3 @@ class Provider(Protocol):
 
     def stop(self) -> None:
         """Stop the server, if this process started it."""
-
-    async def close(self) -> None: ...

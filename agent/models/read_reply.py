@@ -13,6 +13,7 @@ from ..background.stop_signal import StoppedError, StopSignal
 from ..errors import ModelError, UnusableReplyError
 from ..messages.notes import Ending, Notes
 from ..text.ids import new_id
+from ..text.storable import storable
 from .fair_queue import Requester
 from .provider import ModelInfo
 from .registry import ModelRegistry
@@ -56,17 +57,21 @@ async def read_reply(
     except Exception as error:
         # LangChain raises this for an empty stream, which is reported more clearly below.
         if "No generation chunks" not in str(error):
-            failure = models.provider.explain(error, model.name)
+            failure = models.explain(error, model)
 
     whole = add_ai_message_chunks(AIMessageChunk(content=""), *chunks)
     reason = whole.response_metadata.get("finish_reason") if has_an_end else "length"
     if not failure and not reason:
         failure = ModelError("The model's reply broke off before its end.")
     thought, text = split_thinking(whole.text)
-    if thought.strip() and not model.always_thinks:
+    is_unasked = thought.strip() or (
+        "reasoning_content" in whole.additional_kwargs and not model.thinking
+    )
+    if is_unasked and not model.always_thinks:
         models.note_thinking(model)
     thought = whole.additional_kwargs.get("reasoning_content", "") + thought
-    calls = [] if failure or not has_an_end else whole.tool_calls
+    # Some servers stream a call in pieces, and half of its arguments would still be parsed.
+    calls = [] if failure or reason == "length" else whole.tool_calls
     if not text.strip() and not calls:
         raise failure or UnusableReplyError(
             "The model ran out of room while thinking."
@@ -83,7 +88,7 @@ async def read_reply(
     return AIMessage(
         text,
         id=new_id(),
-        tool_calls=[{**call, "id": new_id()} for call in calls],
+        tool_calls=[{**call, "args": storable(call["args"]), "id": new_id()} for call in calls],
         additional_kwargs={"reasoning_content": thought} if thought.strip() else {},
         usage_metadata=whole.usage_metadata,
         response_metadata=notes,

@@ -73,6 +73,8 @@ def build_prompt(
         temperature=context.options.temperature,
         think=model.think(context.options.thinking),
     )
+    if model.omits:
+        request["omitted"] = sorted(model.omits)
     return Prompt(fitted.messages, tools, request)
 
 

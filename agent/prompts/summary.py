@@ -16,7 +16,7 @@ from langchain_core.messages import (
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.runtime import Runtime
 
-from ..context import Context
+from ..context import Context, SummaryDraft
 from ..errors import ModelError
 from ..messages.chat import split_summary, split_turns
 from ..messages.notes import (
@@ -35,6 +35,7 @@ from ..text import prompt_text
 from ..text.dates import day_of, utc_offset
 from ..text.prompt_text import MEMORY_TOOLS
 from ..text.tokens import size_of, start_of
+from .rendering import digest_of
 from .request import checkpoint_of
 from .window import Budget, budget_for
 
@@ -46,6 +47,8 @@ def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
     summary, chat = split_summary(messages)
     if len(split_turns(chat)) < 2 or context.replay:
         return False
+    if _drafted(messages, context):  # the model has already read the prompt that follows it
+        return True
     model = context.models.canonical(context.options.model)
     window, used = context.models.window(model), size_of(messages)
     for position in reversed(range(len(messages))):
@@ -72,13 +75,14 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
     kept = turns.pop()
     while len(turns) > 1 and size_of(turns[-1] + kept) <= budget.prompt // 4:
         kept = turns.pop() + kept
-    old = chat[: len(chat) - len(kept)]
+    draft = _drafted(messages, context)
+    old = chat[: draft.count if draft else len(chat) - len(kept)]
 
     before = fold_of(summary) if summary else Fold(checkpoint="", count=0, covers=0, problem=None)
     text, covers, problem = summary.text if summary else "", before["covers"], None
     if context.settings.overflow == "summarise":
         try:
-            text = await _summarise(text, old, context, model, budget)
+            text = draft.text if draft else await _summarise(text, old, context, model, budget)
             covers += len(old)
         except ModelError as error:
             problem = str(error)
@@ -88,6 +92,33 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
         *(RemoveMessage(message.id or "") for message in old),
         SystemMessage(text, id=SUMMARY_ID, response_metadata=Notes(fold=notes)),
     ]
+
+
+def draft_of(
+    messages: Sequence[BaseMessage], update: Sequence[BaseMessage], context: Context
+) -> SummaryDraft | None:
+    """Keeps what `fold` returned, for the turn that will need it. None if that failed."""
+    *removed, summary = update
+    if fold_of(summary)["problem"]:
+        return None
+    return SummaryDraft(_digest(messages, len(removed), context), len(removed), summary.text)
+
+
+def _drafted(messages: Sequence[BaseMessage], context: Context) -> SummaryDraft | None:
+    """Only if it was written from these very messages, and leaves the question."""
+    draft, chat = context.summary_draft, split_summary(messages)[1]
+    is_usable = draft and draft.count < len(chat) and isinstance(chat[draft.count], HumanMessage)
+    return (
+        draft
+        if draft and is_usable and draft.digest == _digest(messages, draft.count, context)
+        else None
+    )
+
+
+def _digest(messages: Sequence[BaseMessage], count: int, context: Context) -> str:
+    summary, chat = split_summary(messages)
+    model = context.models.canonical(context.options.model)
+    return digest_of([SystemMessage(model), *filter(None, [summary]), *chat[:count]])
 
 
 async def _summarise(

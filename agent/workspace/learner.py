@@ -51,7 +51,7 @@ class Learner:
         self._halted = False
         self._folded: Folded = {}
         self.failures = 0  # lets a page notice a new one
-        runner.on_change = self._reconsider
+        runner.listeners.append(self._reconsider)
 
     def wake(self) -> None:
         """Take up whatever waits, such as what an earlier process left."""
@@ -72,11 +72,11 @@ class Learner:
             self.wake()
 
     def wait(self) -> None:
-        async def until_idle() -> None:
-            while self._task and not self._task.done():
-                await asyncio.wait([self._task])
+        self._loop.call(self.idle())
 
-        self._loop.call(until_idle())
+    async def idle(self) -> None:
+        while self._task and not self._task.done():
+            await asyncio.wait([self._task])
 
     def halt(self) -> None:
         self._halted = True

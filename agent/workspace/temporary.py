@@ -110,6 +110,8 @@ class TemporaryWorkspace:
         workspace = workspace_type(self._settings)
         workspace.models.registry.listeners.append(self.recorder)
         workspace.models.registry.sole_requester = str(self._settings.home)
+        if workspace.preparer:  # its requests would be recorded as some turn's
+            workspace.preparer.halt()
         self.stop.then(workspace.halt)
         return workspace
 

@@ -36,6 +36,7 @@ from ..threads.runs.thread_lock import ThreadLock
 from ..threads.thread import Thread
 from ..threads.write_state import ThreadWriter
 from .learner import Learner
+from .preparer import Preparer
 from .user import User
 
 DEFAULT_TENANT = "default"
@@ -81,7 +82,7 @@ class Workspace:
             self.backend = self._open_backend(loop, parts)
             self.checkpointer, catalogue = self.backend.checkpointer, self.backend.catalogue
             models = ModelRegistry(settings)
-            parts.callback(lambda: loop.call(models.provider.close()))
+            parts.callback(lambda: loop.call(models.close()))
             self.models = ModelStatus(models, loop)
 
             self.embedder = choose_embedder(settings, models.provider)
@@ -106,6 +107,9 @@ class Workspace:
             parts.callback(self.vacuum.catch_up)
             queue = LearningQueue(catalogue)
             self.learner = Learner(loop, self.runner, queue, self.user, self.backend.lock)
+            self.preparer: Preparer | None = None
+            if isinstance(adapter, BuiltInAdapter):
+                self.preparer = Preparer(loop, self.runner, self.learner, adapter, self.user)
             self._parts: ExitStack | None = parts.pop_all()
         _open.add(self)
 
@@ -169,6 +173,8 @@ class Workspace:
     def halt(self) -> None:
         """From now on nothing waits for a model. It returns at once, from any thread."""
         self.learner.halt()
+        if self.preparer:
+            self.preparer.halt()
         self.runner.halt()
 
     def on_close(self, callback: Callable[[], None]) -> None:
@@ -189,6 +195,8 @@ class Workspace:
             finally:
                 self.halt()
                 self.wait()
+                if self.preparer:
+                    self.preparer.wait()
 
     def __enter__(self) -> Self:
         return self

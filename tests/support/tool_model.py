@@ -36,6 +36,16 @@ def add_tool_model(url):
             client.create(NAME, files=blob, template=ollama_template(source))
 
 
+def tool_model_file(downloads):
+    """The GGUF file itself, for llama.cpp."""
+    if not (target := downloads / "granite.gguf").exists():
+        with tempfile.TemporaryDirectory(dir=downloads) as folder:
+            download(REPOSITORY, FILES, Path(folder), lambda _: None)
+            convert(Path(folder), Path(folder, target.name))
+            Path(folder, target.name).rename(target)
+    return target
+
+
 def convert(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_text())
     heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]

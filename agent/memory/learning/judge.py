@@ -67,7 +67,7 @@ class Judge:
 
     async def restore_cache(self) -> None:
         """Has the model read the chat again, so that it is cached for the next reply."""
-        if self.model.name != PRACTICE:
+        if self.model.name != PRACTICE and not self.model.is_metered:
             with suppress(ModelError):
                 await self._reply([*self.chat, HumanMessage("OK")], 1)
 

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 from ...settings import Settings
-from ..provider import Provider
+from ..provider import ManagedProvider
 from .base import Embedder
 from .minilm import MiniLMEmbedder
 
@@ -13,7 +13,7 @@ NO_RUNTIME = (
 )
 
 
-def choose_embedder(settings: Settings, provider: Provider) -> Embedder:
+def choose_embedder(settings: Settings, provider: ManagedProvider) -> Embedder:
     if settings.embedder == "none":
         return Embedder("THREADGLASS_EMBEDDER is set to none.")
     if settings.embedder == "default":

@@ -30,6 +30,7 @@ KEEP_LOADED = "30m"  # unloading also throws away the prompt that Ollama has alr
 class OllamaProvider:
     def __init__(self, settings: Settings) -> None:
         self.name, self.address = "Ollama", settings.ollama_address
+        self.remote = "" if settings.ollama_is_local else self.address
         self.suggestions = {"qwen3": "5.2 GB", "qwen3:1.7b": "1.4 GB"}
         self.notes = {
             "install": "This Ollama is private to Threadglass and runs on the CPU. With a graphics "
@@ -98,6 +99,9 @@ class OllamaProvider:
 
     def explain(self, error: Exception, model: str) -> ModelError:
         return explain(error, self._settings, model)
+
+    def corrected(self, model: ModelInfo, error: Exception) -> ModelInfo:
+        return model  # Ollama has said what it can do
 
     def state(self) -> Literal["remote", "installed", "missing"]:
         if not self._settings.ollama_is_local:

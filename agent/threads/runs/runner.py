@@ -51,7 +51,7 @@ class Runner:
     rate_limit: Callable[[int], None] = lambda _: None  # given the id of a profile
 
     def __post_init__(self) -> None:
-        self.on_change: Callable[[], None] = lambda: None  # called on the loop
+        self.listeners: list[Callable[[], None]] = []  # called on the loop, as a run starts or ends
         self._lock = threading.Lock()
         self._halted = False
         self._active: dict[Run, tuple[int | None, Future[None]]] = {}
@@ -126,7 +126,7 @@ class Runner:
     async def _supervise(self, run: Run, work: Coroutine[Any, Any, None]) -> None:
         failure = None
         try:
-            self.on_change()
+            self._tell()
             with translate_errors():
                 await work
         except ThreadglassError as error:
@@ -140,7 +140,11 @@ class Runner:
             if run.question:
                 self.outbox.let_go(run.question)
             run.finish(failure)
-            self.on_change()
+            self._tell()
+
+    def _tell(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     async def _execute(self, record: ThreadRecord, run: Run, make_context: ContextMaker) -> None:
         async with self._thread_lock.holding(record) as record:

@@ -24,7 +24,7 @@ def fingerprint(page: PageContext) -> object:
 def _of_our_agent(page: PageContext) -> object:
     installed, job = page.workspace.models.installed(), page.workspace.models.job
     learning = page.user.memories.clock(), page.workspace.learner.failures
-    return learning, installed.models, installed.problem, job and job.running
+    return learning, installed.models, installed.problem, installed.api_problem, job and job.running
 
 
 def _of_your_graph(page: PageContext) -> object:

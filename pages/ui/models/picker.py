@@ -11,6 +11,8 @@ from threadglass.agent.models.practice.model import PRACTICE
 from threadglass.agent.models.provider import ModelInfo
 from threadglass.agent.models.registry import InstalledModels
 
+from ...server.resources import shared_workspace
+from ..chat.thread_view import ThreadView
 from ..common import PageContext, bound
 
 
@@ -48,8 +50,19 @@ def pick_model(page: PageContext, name: str) -> None:
     page.stay()
 
 
+def prepare_model(page: PageContext, chat: ThreadView, choice: ModelChoice) -> None:
+    """Has the model read this thread while the user types. In a class, that would push out the
+    thread of whoever asks next."""
+    preparer = page.workspace.preparer
+    if preparer and choice.info and not (chat.runs or page.workspace.settings.share):
+        version = chat.stored_up_to, chat.options, page.user.memories.clock()
+        preparer.prepare(page.thread, choice.name, version)
+
+
 def model_label(name: str) -> str:
-    return "Practice model (rules, not AI)" if name == PRACTICE else name
+    if name == PRACTICE:
+        return "Practice model (rules, not AI)"
+    return f"{name} (remote)" if shared_workspace().models.registry.remote(name) else name
 
 
 def pick_sandbox_model(page: PageContext, **look: Any) -> Settings:

@@ -10,8 +10,11 @@ from .picker import ModelChoice, pick_model
 
 
 def draw_model_notices(page: PageContext, choice: ModelChoice, *, started: bool) -> None:
+    registry = page.workspace.models.registry
+    if host := registry.remote(choice.name):
+        st.caption(f":material/cloud: Your messages and memories are sent to {plain(host)}.")
     if choice.info and choice.info.lacks_template:
-        provider = page.workspace.models.registry.provider
+        provider = registry.provider
         st.warning(
             f"{provider.name} has no chat template for {plain(choice.name)}, so it gets no system "
             f"prompt and no roles. {provider.notes['template']}"
@@ -25,7 +28,18 @@ def draw_model_notices(page: PageContext, choice: ModelChoice, *, started: bool)
     if page.user.tenant == DEMO_TENANT and choice.name == PRACTICE and started:
         return  # a projector has no room for an offer of other models
     if not page.student:
-        _draw_setup(page, choice, started=started)
+        problem, is_api = (
+            choice.installed.api_problem,
+            registry.provider_of(choice.name) is registry.api,
+        )
+        if is_api and not choice.info:
+            unlisted = f"{choice.name} is not on offer. Check THREADGLASS_API_URL."
+            st.warning(plain(problem or unlisted))
+        elif problem and not started:
+            st.warning(plain(problem))
+        job = page.workspace.models.job
+        if not is_api or (job and job.running):
+            _draw_setup(page, choice, started=started)
     elif choice.info is None:
         st.warning(
             f"{plain(choice.name)} is not answering. Tell the teacher, or choose another model."
