@@ -8,26 +8,20 @@ its chat message. So after a message, the tab's other requests wait here.
 """
 
 import asyncio
-import secrets
-from collections.abc import Callable
 from contextlib import suppress
 
-import streamlit as st
-from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .streamlit_internals import TabRequest
+from .tab_sockets import tab_socket, this_tab
 
-HEADER = "x-threadglass-socket"
 PATIENCE_SECONDS = 15
-
-_releases: dict[str, Callable[[], object]] = {}
 
 
 def message_taken() -> None:
     """Every callback of a chat_input ends with this."""
-    if release := _releases.get(st.context.headers.get(HEADER, "")):
-        release()
+    if tab := this_tab():
+        tab.loop.call_soon_threadsafe(tab.message_taken.set)
 
 
 class ExactlyOnce:
@@ -37,14 +31,14 @@ class ExactlyOnce:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "websocket":
             return await self._app(scope, receive, send)
-        loop, taken, holding = asyncio.get_running_loop(), asyncio.Event(), False
+        holding = False
         gesture = last_to_act = ""
 
         async def receive_in_order() -> Message:
             nonlocal holding, gesture, last_to_act
             if holding:
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(taken.wait(), PATIENCE_SECONDS)
+                    await asyncio.wait_for(tab.message_taken.wait(), PATIENCE_SECONDS)
             while number := (message := await receive()).get("text"):
                 gesture = number
             request = TabRequest(message)
@@ -53,16 +47,8 @@ class ExactlyOnce:
             elif request.actions():
                 last_to_act = gesture
             holding = request.has_chat_message()
-            taken.clear()
+            tab.message_taken.clear()
             return request.message
 
-        async def send_if_open(message: Message) -> None:
-            with suppress(OSError):  # a tab that has closed may still have messages waiting
-                await send(message)
-
-        id_ = MutableHeaders(scope=scope)[HEADER] = secrets.token_hex(8)
-        _releases[id_] = lambda: loop.call_soon_threadsafe(taken.set)
-        try:
-            return await self._app(scope, receive_in_order, send_if_open)
-        finally:
-            del _releases[id_]
+        with tab_socket(scope, send) as tab:
+            return await self._app(scope, receive_in_order, tab.send)

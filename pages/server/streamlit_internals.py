@@ -8,6 +8,7 @@ from starlette.types import Message
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import ThreadState
 
 # Of the one inline script in Streamlit's index.html.
 INLINE_SCRIPT_HASH = "sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA="
@@ -53,6 +54,14 @@ def redirect(url: str) -> ForwardMsg:
     message = ForwardMsg()
     message.auth_redirect.url = url
     return message
+
+
+def run_this_fragment_soon() -> bytes:
+    """The message that starts a timer for the running fragment. The page's next run ends it."""
+    message = ForwardMsg()
+    message.auto_rerun.fragment_id = ThreadState.get().fragment_id or ""
+    message.auto_rerun.interval = 0.15
+    return message.SerializeToString()
 
 
 def send_tab_to(url: str) -> None:

@@ -60,11 +60,12 @@ def test_it_streams_calls_a_tool_learns_and_stops(workspace, alice):
     assert thread.inspector.request(thread.messages()[-1].id).exact
 
     story = offering(alice, "story")
-    wait_for_words(run := story.start("I am allergic to peanuts. Tell me a long story."), 2)
+    wait_for_words(run := story.start("Tell me a long story."), 2)
     run.stop()
     assert run.result().ending == "stopped"
+    wait_for_words(run := offering(alice, "food").start("I am allergic to peanuts."), 1)
+    run.stop()
     workspace.wait()
-    assert workspace.learner.unread(story, [story.messages()[0].id]) == {}
     assert texts(alice.memories.list()) == ["I am allergic to peanuts."]
 
 

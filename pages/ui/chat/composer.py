@@ -38,7 +38,8 @@ def draw_controls(page: PageContext, chat: ThreadView, settings: Dialogs | None 
     st.toggle("Timeline", True, key="timeline open", persist_state="session")
     draw_thread_menu(page, settings)
     if chat.runs:
-        st.button("Stop", type="primary", on_click=chat.runs[0].stop)
+        chat.while_running.append(slot := st.empty())
+        slot.button("Stop", type="primary", on_click=chat.runs[0].stop)
 
 
 def message_box(

@@ -1,6 +1,7 @@
 """The open thread, read once, so that all parts of a page agree about it."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from threadglass import ThreadOptions
 
@@ -10,6 +11,16 @@ from ..common.auto_refresh import fingerprint
 
 class ThreadView:
     def __init__(self, page: PageContext) -> None:
+        self._page = page
+        self.while_running: list[DeltaGenerator] = []  # cleared when the turn has ended
+        self._read(page)
+
+    def read_again(self) -> None:
+        self._read(self._page)
+        for slot in () if self.runs else self.while_running:
+            slot.empty()
+
+    def _read(self, page: PageContext) -> None:
         self.fingerprint = fingerprint(page)
         # The runs are read first, so a turn that ends in between is drawn exactly once.
         self.runs = runs = page.thread.runs()

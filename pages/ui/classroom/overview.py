@@ -8,6 +8,7 @@ from threadglass.agent.classroom.roster import StudentProgress, roster
 from ...server.resources import shared_sign_ins
 from ...server.routes import routes
 from ..common import PageContext, bound
+from ..common.auto_refresh import watch
 from .invitation import draw_invitation
 from .predictions import draw_predictions
 from .roster import draw_roster
@@ -28,7 +29,7 @@ def draw_class(page: PageContext) -> None:
         draw_invitation(page, group)
         draw_roster(page, group, rows)
     if not page.in_dialog:
-        _watch(page, _fingerprint(group, rows))
+        watch(page, _fingerprint(group, rows), lambda _: _fingerprint(*_read()))
 
 
 def _read() -> tuple[Class, list[StudentProgress]]:
@@ -38,9 +39,3 @@ def _read() -> tuple[Class, list[StudentProgress]]:
 
 def _fingerprint(group: Class, rows: list[StudentProgress]) -> object:
     return group, [(each.student.id, each.is_here, each.steps, each.report) for each in rows]
-
-
-@st.fragment(run_every=3)
-def _watch(page: PageContext, seen: object) -> None:
-    if _fingerprint(*_read()) != seen:
-        page.redraw()

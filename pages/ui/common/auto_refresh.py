@@ -1,12 +1,11 @@
 """Redraws an idle page when another tab, another program or background work changes something."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 import streamlit as st
 
-from threadglass import StorageError
-
+from ...server.streamlit_internals import run_this_fragment_soon
+from ...server.tab_sockets import this_tab
 from .page_context import PageContext
 
 
@@ -32,10 +31,18 @@ def _of_your_graph(page: PageContext) -> object:
     return adapter.loads, adapter.problem
 
 
-@st.fragment(run_every=1)
 def watch(
     page: PageContext, seen: object, of: Callable[[PageContext], object] = fingerprint
 ) -> None:
-    with suppress(StorageError):  # what is on the page can still be read
-        if of(page) != seen:
-            page.redraw()
+    """Redraws the page once `of(page)` is no longer `seen`. That is called outside any script."""
+    st.session_state["watch begins"] = True
+    _redraw_when_told(page, lambda: of(page) != seen)
+
+
+@st.fragment
+def _redraw_when_told(page: PageContext, has_changed: Callable[[], bool]) -> None:
+    """The tab asks for the redraw itself, since only it knows its address and its widgets."""
+    if not st.session_state.pop("watch begins", False):
+        page.redraw()
+    elif tab := this_tab():
+        tab.watched = has_changed, run_this_fragment_soon()

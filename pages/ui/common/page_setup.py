@@ -6,6 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from ...server.origin_policy import SCRIPT
+from ...server.tab_sockets import this_tab
 
 Layout = Literal["centered", "wide"]
 
@@ -16,6 +17,8 @@ ICON, LOGO, STYLE = (
 
 
 def set_up_page(layout: Layout) -> None:
+    if tab := this_tab():
+        tab.watched = None  # that was for the page before
     st.set_page_config(page_icon=ICON, layout=layout)
     st.logo(LOGO, size="large", icon_image=ICON)
     st.html(f"<style>{STYLE}</style>")

@@ -13,6 +13,7 @@ from threadglass.agent.exercises.student_folder import remember_folder, write_st
 from ...server.course import exercises, lessons
 from ...server.resources import served
 from ..common import PageContext, button, download, link, plain, row
+from ..common.auto_refresh import watch
 from .contents import go_to
 from .hand_in import draw_hand_in
 from .own_work import OwnWork
@@ -39,13 +40,7 @@ def draw_exercise(page: PageContext, name: str, work: OwnWork) -> None:
         else:
             _draw_work(page, name, work)
     if not served().share:
-        _watch(page, work)
-
-
-@st.fragment(run_every=0.5)
-def _watch(page: PageContext, work: OwnWork) -> None:
-    if work.has_changed():
-        page.redraw()
+        watch(page, False, lambda _: work.has_changed())
 
 
 def _draw_start() -> None:

@@ -51,6 +51,13 @@ class ActivityView:
         newest = [step.checkpoint for step in run.saved[-STEPS_SHOWN:]][::-1]
         steps.markdown("\n\n".join(map(step_label, newest)))
 
+    def end(self) -> None:
+        """The run's checkpoints are in the tree from now on."""
+        self.refresh()
+        self._run = None
+        for slot in self._slots[::2]:
+            slot.empty()
+
 
 def store_badge(action: str) -> str:
     return f":{'orange' if action in ('put', 'delete') else 'blue'}-badge[store.{action}]"
