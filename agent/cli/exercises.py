@@ -141,12 +141,20 @@ def _show_all(exercises: Exercises, outcomes: Mapping[str, "Outcome"], folder: P
     for name in failed:
         if name == failed[0] or is_begun(exercises[name], folder):
             _show_one(name, exercises[name], outcomes[name])
+    _show_others(folder, exercises)
     show(f"\n{len(outcomes) - len(failed)} of {len(outcomes)} exercises pass.")
     return not failed
 
 
+def _show_others(folder: Path, exercises: Exercises) -> None:
+    from ..exercises.student_folder import other_programs
+
+    if others := other_programs(folder, exercises.values()):
+        show(f"Not checked, as no exercise has such a name: {', '.join(others[:9])} in {folder}")
+
+
 def _headline(exercise: "Exercise", outcome: "Outcome") -> str:
-    count = f"{outcome.count} of {len(outcome.checks)} checks" if outcome.checks else "not checked"
+    count = f"{outcome.count} of {len(outcome.checks)} checks" if outcome.checks else "no such file"
     return f"{'ok' if outcome.passed else 'FAIL':<6}{exercise.file_name:<26}{count}"
 
 
@@ -225,6 +233,8 @@ def _mark_all(
         show(f"{student:<{width}}{marks.passed(exercises):>6}{''.join(f'{s:>3}' for s in signs)}")
         rows.append([student, marks.passed(exercises), *marks.exercises.values()])
     show("+ passed   . failed   - no such file")
+    for folder in folders.values():
+        _show_others(folder, exercises)
     if report:
         write_privately(
             report, to_csv([["folder", f"passed (of {len(every)})", *exercises], *rows])

@@ -6,6 +6,7 @@ import time
 import webbrowser
 
 import threadglass
+from threadglass import InputError
 
 from .common import model_ready, settings
 
@@ -26,9 +27,10 @@ def serve(port: int | None, model: str | None, *, share: bool, open_browser: boo
         from ..exercises.exercise import all_exercises
         from ..lessons.lesson import all_lessons
 
-        all_lessons(course)
         for exercise in all_exercises(course).values():
-            _ = exercise.checks
+            if exercise.checks and exercise.lesson not in (None, *all_lessons(course)):
+                known = ", ".join(all_lessons(course))
+                raise InputError(f"In checks/{exercise.file_name}, LESSON can be one of: {known}.")
     if database := settings().open:
         threadglass.Database(database)
     if share := settings().share:

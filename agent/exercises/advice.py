@@ -45,6 +45,10 @@ ADVICE = {
         "the list."
     ),
     r"^InvalidNamespaceError": "A namespace is a tuple of strings, and none may be empty.",
+    r"'Context' object is not subscriptable": "This context is a class: write `context.user_id`.",
+    r"dictionary update sequence": "A value in the store is a dict, such as `{'text': text}`.",
+    r"no attribute 'executescript'": "`SqliteSaver` takes a connection, and not a path.",
+    r"^NameError": "That name is not imported or defined above this line. Is it spelt rightly?",
     r"^EOFError": "Nobody can type while it is checked, so `input()` cannot be used.",
     r"^SystemExit": 'Put code that ends the program under `if __name__ == "__main__":`.',
     r"^ConnectionBlockedError": "Checks run offline.",
@@ -57,10 +61,18 @@ def explain(error: BaseException, file: Path) -> str:
     lines = [frame.lineno for frame in frames if frame.filename == str(file)]
     if isinstance(error, ThreadglassError | AssertionError) and not lines and str(error):
         return str(error)
-    text = str(error)
+    text, last = str(error), Path(frames[-1].filename)
+    if (
+        not lines
+        and last.parent.name == "checks"
+        and re.search(r"'Trial' object|not defined", text)
+    ):
+        return (
+            f"The check itself has a fault at checks/{last.name}, line {frames[-1].lineno}: {text}"
+        )
     if isinstance(error, SyntaxError):
         lines, text = [*lines, error.lineno], error.msg
-    text = re.sub(r"\s*For troubleshooting, visit: \S+", "", text)
+    text = re.sub(r"(?s)\s*(For troubleshooting|You can increase the limit).*", "", text)
     if isinstance(error, NotImplementedError) and lines and not text:
         return f"Line {lines[-1]} is still to be written."
     cause = f"{type(error).__name__}: {preview(text, 300)}".removesuffix(": ")

@@ -1,6 +1,6 @@
 """An exercise is three files of one name, in `course/` or in a teacher's folder.
 
-`starters/03_router.py` is what the student gets, and its docstring is the task. The file in
+`starters/06_router.py` is what the student gets, and its docstring is the task. The file in
 `solutions/` passes. The one in `checks/` has the `check_…` functions, `HINTS` and `LESSON`.
 """
 
@@ -76,9 +76,7 @@ class Exercise:
     @cached_property
     def _check_file(self) -> dict[str, Any]:
         """Run only when needed, since it imports LangGraph."""
-        if not (file := self.course / "checks" / self.file_name).is_file():
-            raise InputError(f"An exercise has a starter and no checks: there is no {file}.")
-        return vars(run_course_file(file))
+        return vars(run_course_file(self.course / "checks" / self.file_name))
 
     @cached_property
     def _docstring(self) -> str:
@@ -94,6 +92,9 @@ class Exercise:
 def all_exercises(course: Path | None = None) -> dict[str, Exercise]:
     """By name, in order. `course` is a teacher's folder."""
     files = numbered(Path(__file__).with_name("course"), course, "starters/*.py")
+    for file in files.values():
+        if not (checks := file.parents[1] / "checks" / file.name).is_file():
+            raise InputError(f"An exercise has a starter and no checks: there is no {checks}.")
     return {name: Exercise(file.parents[1], file.name) for name, file in files.items()}
 
 

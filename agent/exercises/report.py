@@ -46,9 +46,7 @@ def make_report(outcomes: Mapping[str, Outcome]) -> ExerciseReport:
 def read_report(data: bytes) -> ExerciseReport:
     try:
         return ExerciseReport.model_validate_json(read_text("The report", data, MAX_REPORT_BYTES))
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = "".join(f" at `{part!s:.40}`" for part in fault["loc"][:1])
+    except ValidationError:
         raise InputError(
-            f"This is not a file from `exercises check --report`{place}: {fault['msg']}."
+            "This is not a report. Make one with: exercises check --report report.json"
         ) from None

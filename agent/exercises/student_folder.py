@@ -57,6 +57,12 @@ def count_files(folder: Path, exercises: Iterable[Exercise]) -> int:
     return sum((folder / exercise.file_name).is_file() for exercise in exercises)
 
 
+def other_programs(folder: Path, exercises: Iterable[Exercise]) -> list[str]:
+    """Perhaps exercises that were renamed, if any is missing."""
+    wanted, there = {e.file_name for e in exercises}, {f.name for f in folder.glob("*.py*")}
+    return sorted(there - wanted) if wanted - there else []
+
+
 def handed_in_folders(parent: Path, exercises: list[Exercise]) -> dict[str, Path]:
     """By the name of each folder in `parent`: where in it the most exercises are."""
     found = {}

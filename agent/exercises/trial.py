@@ -71,16 +71,17 @@ class Trial:
         assert isinstance(graph, Pregel), "`graph` should be what `builder.compile()` returns."
         return graph
 
-    def config(self, thread: str = "chat", user: str = "alice") -> RunnableConfig:
+    def config(self, thread: str = "chat") -> RunnableConfig:
         return {
-            "configurable": {"thread_id": thread, "user_id": user},
+            "configurable": {"thread_id": thread},
             "recursion_limit": MAX_STEPS,
         }
 
     def run(self, value: Any, thread: str = "chat", user: str = "alice") -> Any:
-        """Runs `graph`, and returns its state."""
-        context = {"user_id": user} if self.graph.context_schema else None
-        return asyncio.run(self.graph.ainvoke(value, self.config(thread, user), context=context))
+        """Runs `graph` with the user in its context, and returns its state."""
+        return asyncio.run(
+            self.graph.ainvoke(value, self.config(thread), context={"user_id": user})
+        )
 
     def say(self, text: str, thread: str = "chat", user: str = "alice") -> list[Any]:
         """Sends a message, and returns all the messages of the state."""

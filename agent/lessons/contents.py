@@ -28,6 +28,7 @@ class Item(NamedTuple):
     namespace: str
     key: str
     value: str
+    written_at: str = ""
     change: str = ""  # "new", "changed" or "removed"
 
 
@@ -57,7 +58,12 @@ def contents_of(box: Sandbox) -> Contents:
                 checkpoints |= {each.checkpoint["id"]: _saved(each) for each in holder.list(None)}
         elif isinstance(holder, BaseStore):
             for found in holder.search((), limit=1000):
-                item = Item(repr(found.namespace), found.key, preview(str(found.value), 200))
+                item = Item(
+                    repr(found.namespace),
+                    found.key,
+                    preview(str(found.value), 200),
+                    str(found.updated_at),
+                )
                 items[item.namespace, item.key] = item
     return Contents([checkpoints[id_] for id_ in sorted(checkpoints)], [*items.values()])
 
@@ -77,7 +83,8 @@ def _saved(saved: CheckpointTuple) -> Saved:
 def _lines(state: Mapping[str, Any]) -> list[str]:
     def brief(value: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], BaseMessage):
-            return f"{len(value)} in all"
+            said = " | ".join(m.text for m in value if m.type != "ai" and m.text)
+            return preview(f"({len(value)}) {said}", 120)
         return preview(repr(value), 80)
 
     own = [name for name in state if not name.startswith(("branch:", "join:", "__"))]

@@ -148,7 +148,7 @@ def test_the_teacher_follows_and_manages_the_class(app, student, visit):
     sam.sidebar.get_by_text("Exercises", exact=True).click()
     report = '{"format": "threadglass-exercises", "version": 1, "exercises": {"state": %s}}'
     for mark, words in [
-        ("7", "not a file from"),
+        ("7", "This is not a report"),
         ('{"passed": 4, "checks": 4}', "Handed in: 1 of"),
     ]:
         file = {"name": "r.json", "mimeType": "text/plain", "buffer": (report % mark).encode()}

@@ -33,7 +33,7 @@ def test_a_lesson_keeps_its_place_and_progress_until_reset(app, visit):
         tab.idle()
         tab.click("['green']")
     tab.shows("1 of 12 lessons done")
-    tab.shows("Exercise 6: A checkpointer")
+    tab.shows("Exercise 5: Whose thread")
     tab.click("Reset")
     tab.shows("Step 1 of 3")
     tab.shows("1 of 12 lessons done")
@@ -62,12 +62,12 @@ def test_an_exercise_from_its_first_file_to_the_chat(serve, visit, tmp_path):
     tab.shows("Hint 1.")
     tab.lacks("Hint 2.")
 
-    file = tmp_path / "threadglass-exercises/16_store.py"
+    file = tmp_path / "threadglass-exercises/10_store.py"
     file.write_text("raise ValueError('![x](/leak) **bold** :red[x]')")
     tab.shows("Line 1 failed with ValueError: ![x](/leak) **bold** :red[x]")
     file.write_text(EXERCISES["store"].solution)
     tab.shows("All checks pass.")
-    tab.shows("1 of 22 exercises pass")
+    tab.shows("1 of 23 exercises pass")
     assert '"store": {\n   "passed": 3' in download(tab, "Report to hand in").path().read_text()
 
     tab.page.get_by_role("link", name="Open in the chat").click()

@@ -94,18 +94,23 @@ def test_a_fault_in_the_checks_is_the_teachers(course, double, check):
     (course / "checks/30_double.py").write_text("import nothing_of_the_kind")
     with pytest.raises(ThreadglassError, match=r"checks/30_double\.py, line 1"):
         check(double, RIGHT)
+    (course / "checks/30_double.py").write_text("def check_it(trial):\n    trial.promt")
+    assert (
+        "check itself has a fault at checks/30_double.py, line 2"
+        in check(double, RIGHT).first_reason
+    )
 
 
 def test_start_never_overwrites_and_check_reports(run, course, tmp_path):  # noqa: F811
     work, report = tmp_path / "my work", tmp_path / "report.json"
-    assert "Wrote 23 files" in run("exercises", "start", work)[1]
+    assert "Wrote 24 files" in run("exercises", "start", work)[1]
     (work / "30_double.py").write_text(RIGHT)
     (work / "02_chat.py").unlink()
     assert "Wrote 1 files" in run("exercises", "start", work)[1]
     assert (work / "30_double.py").read_text() == RIGHT
 
     code, out, _ = run("exercises", "check", "--report", report)
-    assert (code, "1 of 23 exercises pass" in out, "replaced the list" in out) == (1, True, True)
+    assert (code, "1 of 24 exercises pass" in out, "replaced the list" in out) == (1, True, True)
     assert read_report(report.read_bytes()).passed(all_exercises(course)) == 1
     assert run("exercises", "check", work / "30_double.py")[0] == 0
     assert "Hint 2 of 2: Multiply." in run("exercises", "hint", "30", "2")[1]

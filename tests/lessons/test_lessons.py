@@ -49,7 +49,7 @@ def test_the_code_that_is_shown_runs_by_itself(name, downloads, monkeypatch, tmp
 def test_no_place_among_the_choices_is_a_safe_guess():
     steps = [step for lesson in all_lessons().values() for step in lesson.steps]
     places = Counter(step.choices.index(step.usual) for step in steps)
-    assert max(places.values()) <= len(steps) * 0.4
+    assert all(0.15 <= places[place] / len(steps) <= 0.35 for place in range(4)), places
 
 
 def test_the_picture_marks_what_a_step_changed():

@@ -5,7 +5,7 @@ LESSON = Lesson(
     idea="A graph passes one state from node to node. A node returns an update, and each field's "
     "reducer decides what the update does to it.",
     setup="""
-        from operator import add
+        import operator
         from typing import Annotated, TypedDict
 
         from langchain_core.messages import HumanMessage
@@ -14,7 +14,7 @@ LESSON = Lesson(
 
         class State(TypedDict):
             plain: list
-            added: Annotated[list, add]  # add is its reducer
+            added: Annotated[list, operator.add]  # a reducer
 
         def run(node, thread_id):
             builder = StateGraph(State).add_node("node", node)
@@ -44,7 +44,7 @@ LESSON = Lesson(
             ],
             usual="(['b'], ['a', 'b'])",
             why="With no reducer, an update replaces the field. With one, the new value is "
-            "`add(old, update)`.",
+            "`operator.add(old, update)`.",
         ),
         CodeStep(
             question="This node returns the old list with one more word. What is in the state?",
@@ -70,10 +70,10 @@ LESSON = Lesson(
                 [m.text for m in add_messages(old, update)]
                 """,
             choices=[
+                "['coffee', 'cake']",
                 "['tea', 'cake', 'coffee']",
                 "['cake', 'coffee']",
                 "['coffee']",
-                "['coffee', 'cake']",
             ],
             usual="['coffee', 'cake']",
             why="It appends a message with a new id, and replaces one whose id it knows, where "

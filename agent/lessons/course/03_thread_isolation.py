@@ -43,9 +43,9 @@ LESSON = Lesson(
                 say("green", thread_id="7")
                 """,
             choices=[
+                "['red', 'green']",
                 "['green']",
                 "['blue', 'green']",
-                "['red', 'green']",
                 "['red', 'blue', 'green']",
             ],
             usual="['red', 'green']",

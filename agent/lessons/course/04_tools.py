@@ -70,7 +70,7 @@ LESSON = Lesson(
                 state = graph.get_state(config).values
                 " ".join(m.type for m in state["messages"])
                 """,
-            choices=["human", "human ai", "human ai tool", "human ai tool ai"],
+            choices=["human ai", "human", "human ai tool", "human ai tool ai"],
             usual="human ai",
             why="The error ends the run, and leaves a call with no result. With `ToolNode(tools, "
             "handle_tool_errors=True)`, the model would read the error instead.",

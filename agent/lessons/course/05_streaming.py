@@ -33,8 +33,8 @@ LESSON = Lesson(
                 [list(event) for event in run]
                 """,
             choices=[
-                "[['messages'], ['title']]",
                 "[['answer'], ['title']]",
+                "[['messages'], ['title']]",
                 "[['answer', 'title']]",
                 "[['messages'], ['messages', 'title']]",
             ],

@@ -63,10 +63,10 @@ LESSON = Lesson(
                 ["/".join(item.namespace[1:]) for item in found]
                 """,
             choices=[
+                "['ann', 'ann/work']",
                 "['ann']",
                 "['ann', 'anna']",
                 "['ann', 'ann/work', 'anna']",
-                "['ann', 'ann/work']",
             ],
             usual="['ann', 'ann/work']",
             why="It covers every namespace that starts with those whole labels. So a search of "

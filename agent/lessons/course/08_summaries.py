@@ -46,7 +46,7 @@ LESSON = Lesson(
                 graph.update_state(config, {"messages": messages[-2:]})
                 len(graph.get_state(config).values["messages"])
                 """,
-            choices=["2", "4", "6", "8"],
+            choices=["6", "2", "4", "8"],
             usual="6",
             why="`add_messages` merges by id, so those two replaced themselves. A shorter list "
             "removes nothing.",

@@ -61,7 +61,7 @@ LESSON = Lesson(
                 graph.invoke(Command(resume="yes"), config)
                 [line for line in log if line != "draft"]
                 """,
-            choices=["['B']", "['B', 'C']", "['C']", "[]"],
+            choices=["['C']", "['B']", "['B', 'C']", "[]"],
             usual="['C']",
             why="New input dropped B's question, and the yes went to whatever was waiting. To be "
             "safe, resume with `{interrupt.id: answer}`.",

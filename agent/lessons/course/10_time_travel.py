@@ -5,7 +5,7 @@ LESSON = Lesson(
     idea="Every checkpoint stays. Running from an old one starts a branch, so a thread is really "
     "a tree.",
     setup="""
-        from operator import add
+        import operator
         from typing import Annotated, TypedDict
 
         from langgraph.checkpoint.memory import InMemorySaver
@@ -13,7 +13,7 @@ LESSON = Lesson(
         from langgraph.store.memory import InMemoryStore
 
         class State(TypedDict):
-            cart: Annotated[list, add]
+            cart: Annotated[list, operator.add]
 
         def note(state, runtime):
             item = state["cart"][-1]

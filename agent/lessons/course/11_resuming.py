@@ -73,7 +73,7 @@ LESSON = Lesson(
                 graph.invoke({}, config)
                 done
                 """,
-            choices=["[]", "['pack']", "['pay', 'pack', 'pay', 'pack']", "['pay', 'pack']"],
+            choices=["['pay', 'pack']", "[]", "['pack']", "['pay', 'pack', 'pay', 'pack']"],
             usual="['pay', 'pack']",
             why="With nothing next, `None` does nothing. Any input, even an empty one, starts "
             "the graph from its beginning. Retrying is not resuming.",

@@ -44,7 +44,7 @@ LESSON = Lesson(
             code="""
                 [u for u in ["bob", "cy"] if gets_marker(u, u)]
                 """,
-            choices=["[]", "['bob']", "['cy']", "['bob', 'cy']"],
+            choices=["['bob', 'cy']", "[]", "['bob']", "['cy']"],
             usual="['bob', 'cy']",
             why="Python makes the default `found=[]` once, so all runs share it. The leak began "
             "when Ann asked: the order of a test matters.",

@@ -53,9 +53,11 @@ def calls_for(clause: Clause, tools: Sequence[Tool]) -> list[ToolCall]:
 
 
 def wanted_by(clause: Clause) -> tuple[str, list[str]]:
-    """One of the built-in agent's tools, and the argument of each call to it."""
+    """A tool's name and, if it is one of the built-in agent's, the argument of each call."""
     if len(text := clause.text) > MAX_CLAUSE_LENGTH:
         return "", []
+    if (found := _BY_NAME.fullmatch(text)) and " with " in text:
+        return found[1], []
     if found := _FORGET.fullmatch(text):
         return "forget", [found[1]]
     if (statement := statement_in(clause)) and statement.is_lasting:

@@ -41,7 +41,9 @@ def draw_navigation(page: PageContext, *, users: bool = True) -> None:
         if page.exercise:
             back = {"icon": ":material/arrow_back:", "query_params": address}
             link("Lessons", label="Back to the exercise", **back)
-            st.caption("This is your exercise's graph. Its chats last until the app ends.")
+            st.caption(
+                "Your graph, with the app's checkpointer and store. These chats are not kept."
+            )
         elif workspace.settings.storage == "memory":
             st.warning("Nothing is saved: a restart forgets all threads and memories.")
 

@@ -37,7 +37,9 @@ def draw_report(report: Report, leak: str | None) -> None:
                     st.markdown(f"**{title}**")
                     draw_source_code(code)
     _draw_causes(report)
-    for number, (check, cells) in enumerate(report.cells().items()):
+    failed = {finding.check for finding in report.findings if finding.is_fault}
+    parts = sorted(report.cells().items(), key=lambda part: part[0] not in failed)
+    for number, (check, cells) in enumerate(parts):
         if not any(
             f.marker or f.verdict == "apart" or f.request for each in cells.values() for f in each
         ):

@@ -7,21 +7,25 @@ from threadglass.agent.exercises.hand_in import hand_in, handed_in
 from threadglass.agent.exercises.report import read_report
 
 from ...server.course import exercises
-from ..common import PageContext, attempt
+from ..common import PageContext, errors_shown
 
 
 def draw_hand_in(page: PageContext, exercise: Exercise) -> None:
-    def receive() -> None:
-        if upload := st.session_state[key]:
-            attempt(lambda: hand_in(page.user, read_report(upload.getvalue())))
-
     st.markdown("This server runs nobody's code. Work in Threadglass on your own computer:")
     commands = "start my-work", "check --watch", "check --report report.json"
-    st.code("\n".join(f"python start.py exercises {each}" for each in commands), None)
+    st.code(
+        "\n".join(f"python start.py exercises {each}" for each in commands), None, wrap_lines=True
+    )
     with st.popover("See the file", icon=":material/code:"):
         st.code(exercise.starter)
     if page.student:
-        st.file_uploader("Hand in your report", key=(key := "report"), on_change=receive)
-        if report := handed_in(page.user):
-            count = f"{report.passed(exercises())} of {len(exercises())}"
+        if upload := st.file_uploader("Hand in your report"):
+            with errors_shown():
+                report = read_report(upload.getvalue())
+                if st.session_state.get("handed in") != upload.file_id:
+                    hand_in(page.user, report)
+                    st.session_state["handed in"] = upload.file_id
+                    st.rerun()
+        if last := handed_in(page.user):
+            count = f"{last.passed(exercises())} of {len(exercises())}"
             st.success(f"Handed in: {count} exercises pass. A new report replaces this one.")

@@ -62,6 +62,7 @@ def _draw_so_far(lesson: Lesson, results: list[Result]) -> None:
     if (
         view := st.segmented_control("Show", views, default=views[-1], key=key, **look)
     ) == "Set-up":
+        st.markdown(lesson.idea)
         st.code(setup, wrap_lines=True)
     else:
         draw_result(lesson, number := int(str(view).split()[1]) - 1, results[number])
@@ -76,7 +77,8 @@ def _draw_choices(page: PageContext, name: str, run: LessonRun, number: int) -> 
     if run.job and run.job.problem:
         st.error(plain(run.job.problem))
     what = " of the last line" if isinstance(step, CodeStep) else ""
-    st.caption(f"Make your prediction{what}, and it runs.")
+    look_back = " The set-up is one click away, on the left." * bool(what and number)
+    st.caption(f"Make your prediction{what}, and it runs.{look_back}")
     with row(gap="xsmall"):
         for choice in step.choices:
             button(shown_choice(step, choice), predict, choice, key=f"{name} {number} {choice}")

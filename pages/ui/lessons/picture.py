@@ -12,7 +12,7 @@ from threadglass.agent.text.preview import preview
 
 from ..timeline.diagram import DARK_TEAL, GREY, TEAL, ink
 
-MAX_THREADS, MAX_CHECKPOINTS, MAX_NAMESPACES, MAX_ITEMS = 3, 15, 4, 4
+MAX_THREADS, MAX_CHECKPOINTS, MAX_NAMESPACES, MAX_ITEMS = 4, 15, 4, 4
 
 
 def draw_picture(result: Result) -> None:
@@ -36,15 +36,25 @@ def draw_picture(result: Result) -> None:
         with st.container(key=f"picture-{number}-{hash(source)}"):
             st.graphviz_chart(source, alt="Threads and namespaces, with what is new in colour")
     dots = "Each dot is a checkpoint. " if shows_threads else ""
-    st.caption(f"{dots}What this step wrote is in colour.")
+    if (hidden := len({each.thread for each in checkpoints}) - MAX_THREADS) > 0 and shows_threads:
+        dots += f"Older threads that are left out: {hidden}. "
+    has_news = result.checkpoints or result.store
+    st.caption(
+        dots + ("What this step wrote is in colour." if has_news else "Nothing was written.")
+    )
 
 
 def _threads(checkpoints: list[Saved]) -> Iterator[str]:
     """The latest threads. Graphviz stacks them from the bottom."""
     names = [*dict.fromkeys(each.thread for each in reversed(checkpoints))][:MAX_THREADS]
     number = {each.id: n for n, each in enumerate(checkpoints)}
-    for place, name in enumerate(names):
-        own = [each for each in checkpoints if each.thread == name][-MAX_CHECKPOINTS:]
+    shown = {
+        name: [c for c in checkpoints if c.thread == name][-MAX_CHECKPOINTS:] for name in names
+    }
+    depth: dict[str | None, int] = {}
+    for each in (each for own in shown.values() for each in own):
+        depth[each.id] = depth.get(each.parent, 0) + 1
+    for place, (name, own) in enumerate(shown.items()):
         parents, ids = {each.parent for each in own}, {each.id for each in own}
         yield f"subgraph cluster_{place} {{ label=<thread <b>{_text(name, 40)}</b>>"
         for each in own:
@@ -54,8 +64,11 @@ def _threads(checkpoints: list[Saved]) -> Iterator[str]:
             if each.parent in ids:
                 yield f"c{number[each.parent or '']} -> {node}"
             if each.id not in parents and each.state:
-                text = "".join(f'{_text(line, 32)}<br align="left"/>' for line in each.state[:3])
-                yield f"{node}s [shape=plain, label=<{text}>]; {node} -> {node}s [style=invis]"
+                text = "".join(f'{_text(line, 44)}<br align="left"/>' for line in each.state[:3])
+                # All labels are in one column, or a wide one would push the dots apart.
+                gap = max(depth.values()) - depth[each.id] + 1
+                yield f"{node}s [shape=plain, label=<{text}>]"
+                yield f"{node} -> {node}s [style=dotted, arrowhead=none, minlen={gap}]"
         yield "}"
 
 

@@ -66,8 +66,8 @@ def draw_reply(messages: Sequence[BaseMessage]) -> None:
 def draw_tool_step(
     call: ToolCall, result: ToolMessage | None, *, running: bool = False, edited: bool = False
 ) -> None:
-    first = next(iter(call["args"].values()), "")
-    label = f"**{plain(call['name'])}** {plain(preview(str(first), 40))}"
+    given = ", ".join(map(str, call["args"].values()))
+    label = f"**{plain(call['name'])}** {plain(preview(given, 40))}"
     icon = "spinner" if running and not result else ":material/build:"
     if result is None:
         label += "" if running else " :gray-badge[not run]"

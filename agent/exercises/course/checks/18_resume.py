@@ -10,10 +10,18 @@ HINTS = [
 ]
 
 
+class Payments(list[str]):
+    count_made = 0
+
+    def append(self, item: str) -> None:
+        self.count_made += 1
+        super().append(item)
+
+
 def order(trial: Trial, item: str, outages: int) -> None:
     trial.get("outages")[:] = ["The warehouse is offline"] * outages
-    trial.call("place_order", item, trial.config(thread := trial.word()))
-    assert trial.state(thread).values.get("status") == "shipped", "The order was never shipped."
+    trial.call("place_order", item, trial.config())
+    assert trial.state().values.get("status") == "shipped", "The order was never shipped."
 
 
 def check_smooth(trial: Trial) -> None:
@@ -21,13 +29,14 @@ def check_smooth(trial: Trial) -> None:
     item = trial.word()
     order(trial, item, 0)
     order(trial, item, 0)
-    assert trial.get("payments") == [item, item], "Two orders of one item need two payments."
+    assert trial.get("payments") == [item, item], "Two orders in a thread need two payments."
 
 
 def check_outages(trial: Trial) -> None:
     """After outages, it is shipped and was paid for once."""
+    trial.program.payments = payments = Payments()
     order(trial, trial.word(), outages := trial.random.randint(2, 4))
-    count = len(trial.get("payments"))
+    count = payments.count_made
     assert count == 1, (
         f"After {outages} outages the customer had paid {count} times. Sending the input again "
         "runs every node again."

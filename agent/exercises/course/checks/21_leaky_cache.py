@@ -7,4 +7,4 @@ HINTS = [
     "With the user in its key, the cache would be private, but miss new facts. The simplest "
     "mend is to search each time.",
 ]
-CHECKS = [leaks.still_remembers, leaks.passes_the_isolation_check]
+CHECKS = [leaks.still_remembers, leaks.keeps_users_apart, leaks.passes_the_isolation_check]

@@ -20,8 +20,9 @@ def prompt_after(trial: Trial, *messages: str) -> str:
 def check_replaces(trial: Trial) -> None:
     """A new city replaces the old one."""
     old, new = trial.word(), trial.word()
-    told = f"I live in {old} and I like {trial.word()}", f"I moved to {new}"
-    assert new in prompt_after(trial, *told), "The new city was not in the prompt."
+    told = f"I live in {old}", f"I moved to {new} and I like {(like := trial.word())}"
+    prompt = prompt_after(trial, *told)
+    assert new in prompt and like in prompt, "One message had a city and a like. Keep both."
     assert old not in trial.prompt, "The prompt had both cities. A profile has one fixed key."
 
 

@@ -4,6 +4,7 @@ A checkpointer saves the state after each step, under the `thread_id` in the run
 run with that `thread_id` starts from there.
 
 This chat forgets every message. Make `send` continue the thread that it is given, and no other.
+Run this file to try it: the chat page brings a checkpointer of its own.
 """
 
 from langgraph.checkpoint.memory import InMemorySaver

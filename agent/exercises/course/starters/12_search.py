@@ -3,7 +3,8 @@
 With many facts, send only those that matter. A store with an *index* turns each item into a
 vector as it is saved, and can then rank items by how close they are to a `query`.
 
-Send the model the three facts that are closest in meaning to the newest message.
+Send the model the three facts that are closest in meaning to the newest message. In the chat,
+"Model and store calls" under Options shows which ones it got.
 """
 
 import uuid

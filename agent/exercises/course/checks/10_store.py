@@ -13,7 +13,7 @@ HINTS = [
 def tell(trial: Trial, user: str, count: int) -> list[str]:
     words = [trial.word() for _ in range(count)]
     for word in words:
-        trial.say(f"I like {word}", trial.word(), user)
+        trial.say(f"One of the many things that I like is {word}", trial.word(), user)
     return words
 
 
@@ -25,13 +25,16 @@ def known(trial: Trial, user: str, words: list[str]) -> int:
 def check_new_thread(trial: Trial) -> None:
     """A fact is saved in the store, and reaches a new thread."""
     words = tell(trial, user := trial.word(), 1)
-    assert words[0] in str(trial.graph.store.search(())), "The fact is not in the graph's store."
+    items = trial.graph.store.search(())
+    assert words[0] in str(items), (
+        "The fact is not in the graph's store. Is it put there, under a tuple of strings?"
+    )
     assert known(trial, user, words), "It is in the store, but it was not in the model's prompt."
 
 
 def check_many(trial: Trial) -> None:
     """All of a user's facts reach the model."""
-    words = tell(trial, user := trial.word(), trial.random.randint(12, 18))
+    words = tell(trial, user := trial.word(), trial.random.randint(55, 75))
     count = known(trial, user, words)
     assert count != 1, "Only one fact is left. Items with the same key replace each other."
     assert count != 10, "Exactly ten came. That is the default `limit` of a search."

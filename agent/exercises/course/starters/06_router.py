@@ -1,6 +1,7 @@
 """A router.
 
-A conditional edge calls a function of yours, which reads the state and names the next node.
+A conditional edge calls a function of yours, which reads the state and names the next node:
+`builder.add_conditional_edges(source, function)`.
 
 Here both nodes answer every message. Send the newest message to `command` if it starts with
 `/`, and to `chat` otherwise.

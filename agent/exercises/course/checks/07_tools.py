@@ -1,4 +1,7 @@
+from contextlib import suppress
+
 from langchain_core.messages import AIMessage
+from langgraph.errors import GraphRecursionError
 
 from threadglass import Trial
 
@@ -12,11 +15,13 @@ HINTS = [
 ]
 
 
-def ask_for(trial: Trial, rounds: int) -> tuple[list[str], list[str]]:
+def ask_for(trial: Trial, rounds: int, at_once: bool = False) -> tuple[list[str], list[str]]:
     """The right products, and the results that the graph got."""
     pairs = [trial.random.sample(range(11, 999), 2) for _ in range(rounds)]
     calls = [{"name": "multiply", "args": {"a": a, "b": b}, "id": trial.word()} for a, b in pairs]
-    trial.next_replies = [AIMessage("", tool_calls=[call]) for call in calls]
+    trial.next_replies = [
+        AIMessage("", tool_calls=c) for c in ([calls] if at_once else [[c] for c in calls])
+    ]
     results = [m.text for m in trial.say("Work this out") if m.type == "tool"]
     assert results, "The model asked for the tool, and no node ran it."
     return [str(a * b) for a, b in pairs], results
@@ -24,7 +29,8 @@ def ask_for(trial: Trial, rounds: int) -> tuple[list[str], list[str]]:
 
 def check_offered(trial: Trial) -> None:
     """The model is told about the tool."""
-    trial.say("Hello")
+    with suppress(GraphRecursionError):  # the last check is about that
+        trial.say("Hello")
     assert "multiply" in trial.tools, (
         "The model was offered no tool. `bind_tools` returns a new model, and changes nothing in "
         "the old one."
@@ -42,6 +48,9 @@ def check_loops(trial: Trial) -> None:
     """The model can ask several times in one turn."""
     products, results = ask_for(trial, trial.random.randint(2, 4))
     assert results == products, f"The model had {len(products)} calls to make, and the run ended."
+    trial.restart()
+    products, results = ask_for(trial, 3, at_once=True)
+    assert results == products, "One reply asked for three calls, and not all of them were run."
 
 
 def check_ends(trial: Trial) -> None:

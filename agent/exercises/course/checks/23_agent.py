@@ -3,8 +3,8 @@ from threadglass.agent.exercises import leaks
 
 LESSON = "finding-a-leak"
 HINTS = [
-    "Start from your answer to exercise 4, and get the loop working with both tools.",
-    "Then take the search from exercise 16 into the agent's node, and the `put` into `remember`. "
+    "Start from your answer to exercise 7, and get the loop working with both tools.",
+    "Then take the search from exercise 10 into the agent's node, and the `put` into `remember`. "
     "The tool returns a short text for the model to read.",
     "`StateGraph` needs `context_schema=Context`, and `compile` needs both a checkpointer and a "
     "store.",
@@ -26,4 +26,10 @@ def check_tools(trial: Trial) -> None:
     assert str(a * b) in trial.prompt, "The model asked for `multiply`, and never got the result."
 
 
-CHECKS = [check_thread, check_tools, leaks.still_remembers, leaks.passes_the_isolation_check]
+CHECKS = [
+    check_thread,
+    check_tools,
+    leaks.still_remembers,
+    leaks.keeps_users_apart,
+    leaks.passes_the_isolation_check,
+]

@@ -2,7 +2,8 @@
 
 `graph.get_state_history(config)` yields every checkpoint of a thread, the newest first. Each has
 its `.values`, the `.next` nodes to run, and a `.config` that names it. Run from that config, and
-the thread grows a new branch there. The old one stays.
+the thread grows a new branch there. The old one stays. With `None` as its input, a run only
+does what was next.
 
 Write `regenerate` and `go_back_and_send`.
 """

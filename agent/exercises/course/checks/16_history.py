@@ -51,3 +51,12 @@ def check_fork(trial: Trial) -> None:
             f"after it. There are {after.index(text)} before it, of {len(after)}."
         )
         assert trial.graph.get_state(old).values.get("messages"), "The old branch is gone."
+    branch = now(trial)
+    trial.say(trial.word())
+    trial.call("go_back_and_send", trial.config(), 2, trial.word())
+    trial.call("go_back_and_send", trial.config(), 3, trial.word())
+    trial.call("go_back_and_send", trial.config(), 2, trial.word())
+    assert now(trial)[:4] == branch, (
+        "After a fork, it went back into the old branch. The history mixes all branches, so look "
+        "at what each checkpoint holds, and not at its position."
+    )

@@ -1,6 +1,6 @@
 from threadglass import Trial
 
-LESSON = "thread-isolation"
+LESSON = "checkpointers"
 HINTS = [
     "Two things are missing: a place for the checkpoints, and the name to save them under.",
     "`builder.compile(checkpointer=InMemorySaver())` keeps them in this process.",

@@ -7,8 +7,8 @@ LESSON = "resuming"
 HINTS = [
     "Give each shop its own edge from `START`.",
     '`builder.add_edge(SHOPS, "choose")`, with a list, waits for all of them.',
-    "Three nodes now write `offers` in one step, so it needs the reducer `operator.add`. Each node "
-    "then returns only its own offer.",
+    "Three nodes now write `offers` in one step, so it needs a reducer. `operator.or_` merges two "
+    "dicts, and each node can then return only its own offer.",
 ]
 SHOPS = ("north", "south", "west")
 
@@ -34,9 +34,7 @@ def check_best(trial: Trial) -> None:
         trial.program.price_at = lambda shop, item, prices=prices: prices[shop]
         state = trial.run({"item": trial.word()}, cheapest)
         count = len(state.get("offers", ()))
-        assert count == 3, (
-            f"There are {count} offers. With a reducer, each node returns only its own."
-        )
+        assert count == 3, f"There are {count} offers, and the reducer should keep all three."
         assert "best" in state, "`choose` never ran. It needs an edge from the shops."
         assert state["best"] == cheapest, (
             f"{cheapest} was cheapest, and {state['best']} was chosen."

@@ -6,4 +6,4 @@ HINTS = [
     "A search covers every namespace that starts with the tuple you give it.",
     "Do not fetch everything and then filter. Search the user's own namespace.",
 ]
-CHECKS = [leaks.still_remembers, leaks.passes_the_isolation_check]
+CHECKS = [leaks.still_remembers, leaks.keeps_users_apart, leaks.passes_the_isolation_check]

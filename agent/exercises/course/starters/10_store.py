@@ -4,7 +4,7 @@ Checkpoints belong to one thread. The store lies outside all of them. Each item 
 *namespace* (a tuple of strings), a *key* and a *value* (a dict).
 
 Make `remember` save each message that is no question, and make `chat` find all of this user's
-facts, in any thread. A user may have dozens. No other user may get them.
+facts, in any thread. A user may have a hundred. No other user may get them.
 """
 
 import uuid
