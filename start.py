@@ -6,6 +6,7 @@ python start.py --help   the other commands
 """
 
 import hashlib
+import importlib.util
 import os
 import platform
 import re
@@ -66,20 +67,50 @@ def install(requirements: str) -> None:
         return
     if reason := obstacle():
         sys.exit(reason)
-    print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr, flush=True)
-    if not Path(PYTHON).exists() or not shutil.which("pip", path=SCRIPTS):
-        try:
-            venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
-        except (OSError, subprocess.CalledProcessError) as error:
-            sys.exit(f"Cannot make .venv ({error}). On Debian or Ubuntu, install python3-venv.")
-    pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--progress-bar", "off"]
-    if subprocess.call([*pip, "-r", requirements, "-c", LOCK], cwd=ROOT, stdout=sys.stderr):
+    print("Installing into .venv. That is needed only once.", file=sys.stderr, flush=True)
+    try:
+        if not Path(PYTHON).exists():
+            venv.create(VENV, symlinks=sys.platform != "win32")
+        pip = _pip()
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"Cannot make .venv ({error}). On Debian or Ubuntu, install python3-venv.")
+    install_with_pip = [*pip, "install", "--disable-pip-version-check", "--progress-bar", "off"]
+    # pip is also installed, for the packages that someone's own graph needs.
+    wanted = ["-r", requirements, "-c", LOCK, "pip"]
+    with_uv = [PYTHON, "-m", "uv", "pip", "install", "--python", PYTHON, *wanted]
+    with_uv += ["--compile-bytecode"] * (requirements == "requirements-dev.txt")
+    # uv takes a tenth of pip's time. But only pip knows all of a network's own settings.
+    has_uv = _succeeds([*install_with_pip, "--quiet", "-c", LOCK, "uv"])
+    if not (has_uv and _succeeds(with_uv, _index_for_uv(pip))) and not _succeeds(
+        [*install_with_pip, *wanted]
+    ):
         sys.exit(
             "The installation failed; pip's message is above. If it names the network or the disk, "
             "mend that and run this again. If it finds no version of a package, delete .venv "
             "first: another Python may have made it."
         )
     stamp.write_text(digest)
+
+
+def _pip() -> "list[str]":
+    """This Python's own, since putting one into .venv takes seconds."""
+    if importlib.util.find_spec("pip"):
+        return [sys.executable, "-m", "pip", "--python", PYTHON]
+    subprocess.check_call([PYTHON, "-m", "ensurepip"], stdout=subprocess.DEVNULL)
+    return [PYTHON, "-m", "pip"]
+
+
+def _index_for_uv(pip: "list[str]") -> "dict[str, str]":
+    """A mirror that pip has been told to use."""
+    listed = subprocess.run([*pip, "config", "list"], capture_output=True, text=True).stdout
+    found = sorted(re.findall(r"(?m)^(\S+)\.index-url='(.+)'$", listed))  # ":env:" comes first
+    is_told = any(name in os.environ for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL"))
+    return {"UV_DEFAULT_INDEX": found[0][1]} if found and not is_told else {}
+
+
+def _succeeds(command: "list[str]", more: "dict[str, str] | None" = None) -> bool:
+    environment = {**os.environ, **(more or {})}
+    return subprocess.call(command, cwd=ROOT, stdout=sys.stderr, env=environment) == 0
 
 
 def make_importable() -> None:

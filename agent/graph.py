@@ -62,7 +62,7 @@ async def after_start(state: State, runtime: Runtime[Context]) -> Literal["summa
     return "summarise" if is_full(state["messages"], runtime.context) else "agent"
 
 
-async def after_agent(state: State) -> str:
+def after_agent(state: State) -> str:
     return "approve" if replies_in(state["messages"])[-1].tool_calls else END
 
 

@@ -1,6 +1,5 @@
 """The private interfaces that the app uses. If one fails after an upgrade, its file says why."""
 
-import asyncio
 import inspect
 import re
 import time
@@ -20,6 +19,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from threadglass.agent.state import State, merge_messages
 from threadglass.agent.threads import langgraph_internals as langgraph
+from threadglass.agent.threads.catalogue import id_internals as ids
 from threadglass.pages.server import streamlit_internals as tabs
 
 from .support.reading import texts
@@ -81,14 +81,14 @@ def test_the_sqlite_saver_still_writes_under_its_lock(workspace):
 
 
 def test_langgraph_makes_ids_from_the_clock_and_they_can_be_kept_rising(monkeypatch):
-    assert abs(langgraph.time_of(str(uuid6())) - time.time()) < 60
-    monkeypatch.setattr(langgraph.checkpoint_ids, "_last_v6_timestamp", None)
+    assert abs(ids.time_of(str(uuid6())) - time.time()) < 60
+    monkeypatch.setattr(ids.checkpoint_ids, "_last_v6_timestamp", None)
     in_an_hour = time.time_ns() + 3600 * 10**9
     with monkeypatch.context() as clock:
         clock.setattr(time, "time_ns", lambda: in_an_hour)
         future = str(uuid6())
-    langgraph.checkpoint_ids._last_v6_timestamp = None  # as in a new process
-    langgraph.keep_ids_above(future)
+    ids.checkpoint_ids._last_v6_timestamp = None  # as in a new process
+    ids.keep_ids_above(future)
     assert str(uuid6()) > future
 
 
@@ -103,8 +103,8 @@ def test_langgraph_writes_states_as_langgraph_internals_expects():
     copy = graph.update_state(first, None, langgraph.AS_COPY)
     assert graph.get_state(copy).metadata["source"] == "fork"
 
-    told = langgraph.with_known_parent(graph, "messages", [two])
-    assert texts(asyncio.run(told.aget_state(first)).values["messages"]) == ["two"]
+    told = langgraph.with_known_parent(graph, graph.checkpointer, "messages", [two])
+    assert texts(told.get_state(first).values["messages"]) == ["two"]
     assert texts(graph.get_state(first).values["messages"]) == ["one"]
     writes = [("task", "messages", [two])]
     assert texts(langgraph.apply_writes(merge_messages, [one], writes)) == ["one", "two"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Literal, get_args
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ..errors import InputError, NotFoundError
@@ -18,6 +18,13 @@ from .keys import Scope, new_label
 LearningMode = Literal["automatic", "ask", "off"]
 RESERVED_LABELS = {"langgraph"}  # the store refuses it as the start of a namespace
 TRUST_SECONDS = 1  # after that a profile is looked up again, since it may have been erased
+
+_LEARNING = select(profiles.c.learning).where(profiles.c.id == bindparam("id"))
+_PROFILE = (
+    select(profiles.c.id, profiles.c.name, tenants.c.label, profiles.c.label)
+    .join(tenants)
+    .where(tenants.c.lookup == bindparam("tenant"), profiles.c.lookup == bindparam("user"))
+)
 
 
 @dataclass(frozen=True)
@@ -68,12 +75,8 @@ class Account:
 
     def find(self, *, anew: bool = False) -> Profile | None:
         if anew or self._profile is None or time.monotonic() - self._found_at > TRUST_SECONDS:
-            query = (
-                select(profiles.c.id, profiles.c.name, tenants.c.label, profiles.c.label)
-                .join(tenants)
-                .where(self.tenant.is_this, profiles.c.lookup == self.name.lower())
-            )
-            row = self._catalogue.first(query)
+            names = {"tenant": self.tenant.name.lower(), "user": self.name.lower()}
+            row = self._catalogue.first(_PROFILE, names)
             self._profile = Profile(row[0], row[1], self._scope(row[2], row[3])) if row else None
             self._found_at = time.monotonic()
         return self._profile
@@ -115,8 +118,7 @@ class Account:
     def learning(self) -> LearningMode:
         if (profile := self.find()) is None:
             return "automatic"
-        mode = select(profiles.c.learning).where(profiles.c.id == profile.id)
-        return self._catalogue.scalar(mode) or "automatic"
+        return self._catalogue.scalar(_LEARNING, {"id": profile.id}) or "automatic"
 
     def set_learning(self, mode: LearningMode) -> None:
         if mode not in get_args(LearningMode):

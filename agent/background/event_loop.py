@@ -1,13 +1,12 @@
 """One event loop on a thread of its own. Work put on it outlives the page that asked for it."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, TypeVar
-
-from langsmith import tracing_context
 
 from ..errors import ThreadglassError
 from ..storage.error_messages import translate_errors
@@ -48,9 +47,18 @@ class BackgroundLoop:
 
 
 async def _run(work: Coroutine[Any, Any, T]) -> T:
-    # LangChain would send every prompt to LangSmith if some other project had switched that on.
-    with tracing_context(enabled=False), translate_errors():
+    with no_tracing(), translate_errors():
         return await work
+
+
+def no_tracing() -> AbstractContextManager[None]:
+    """LangChain would send every prompt to LangSmith if some other project had switched that on."""
+    # LangSmith takes half a second to import. Without LangGraph's runtime, nothing can run.
+    if "langgraph.pregel" not in sys.modules:
+        return nullcontext()
+    from langsmith import tracing_context
+
+    return tracing_context(enabled=False)
 
 
 async def _cancel_the_rest() -> None:

@@ -10,7 +10,8 @@ from ..accounts.profiles import Tenant
 from ..errors import ConflictError, NotFoundError
 from ..lessons.demo_data import DEMO_TENANT
 from ..storage.schema import classes, sign_ins, tenants
-from ..workspace.workspace import DEFAULT_TENANT, Workspace
+from ..stored_data import DEFAULT_TENANT
+from ..workspace.workspace import Workspace
 from .codes import new_code
 from .sign_out import end_sign_ins
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from ..errors import InputError, StorageError
 from ..storage.schema import sign_ins, students
@@ -23,6 +23,11 @@ SEEN_EVERY_SECONDS = 30
 TEACHERS = "teacher."  # a prefix for tokens; it only decides which sign-in form to show
 
 _MADE_UP_SECRET = new_code(4, 4, 4, 4)  # for as long as this process runs
+
+# Every tab's sign-in is checked every few seconds, so these are built once.
+_SIGN_IN = select(sign_ins).where(sign_ins.c.digest == bindparam("digest"))
+_STUDENT = STUDENTS.where(students.c.id == bindparam("id"))
+_IN_OPEN_CLASS = _STUDENT.where(students.c.tenant == OPEN_TENANT)
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class SignIns:
             return None
         if row.student is None:
             return SignIn(None) if row.seal == _digest(row.digest, self.secret) else None
-        student = self._student_of(row, students.c.tenant == OPEN_TENANT)
+        student = self._student_of(row, _IN_OPEN_CLASS)
         if student and abs(now - student.seen_at) > SEEN_EVERY_SECONDS:
             # If the disk is full, the student can still read.
             with suppress(StorageError), self._catalogue.begin() as db:
@@ -100,11 +105,11 @@ class SignIns:
         return self.students.reset_passcode(student)
 
     def _row(self, token: str) -> Any:
-        return self._catalogue.first(select(sign_ins).where(sign_ins.c.digest == _digest(token)))
+        return self._catalogue.first(_SIGN_IN, {"digest": _digest(token)})
 
-    def _student_of(self, row: Any, *conditions: Any) -> Student | None:
-        query = STUDENTS.where(students.c.id == (row.student if row else None), *conditions)
-        return next((Student(*found) for found in self._catalogue.rows(query)), None)
+    def _student_of(self, row: Any, query: Any = _STUDENT) -> Student | None:
+        found = self._catalogue.first(query, {"id": row.student if row else None})
+        return Student(*found) if found else None
 
     def _end(self, token: str, why: Reason) -> None:
         with self._catalogue.begin() as db:

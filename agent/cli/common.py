@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,6 +16,9 @@ import threadglass
 from threadglass import InputError
 
 from ..background.progress import Progress
+
+if TYPE_CHECKING:
+    from ..stored_data import StoredData
 
 
 def _name_option(flag: str, about: str, default: str) -> Any:
@@ -83,6 +86,13 @@ def settings() -> "threadglass.Settings":
     from ..settings import load_settings
 
     return load_settings()
+
+
+def open_data() -> "StoredData":
+    """For a command that needs no graph."""
+    from ..stored_data import StoredData
+
+    return StoredData(storage_settings())
 
 
 def open_workspace(*, in_its_folder: bool = False) -> "threadglass.Workspace":

@@ -19,7 +19,7 @@ from .common import (
     UserOption,
     model_ready,
     one_line,
-    open_workspace,
+    open_data,
     read_bytes,
     settings,
     show,
@@ -37,8 +37,8 @@ def _collection(
 ) -> Iterator["threadglass.MemoryCollection"]:
     if settings().graph:
         raise InputError("These commands are for the built-in agent. Use the Memory page.")
-    with open_workspace() as workspace:
-        yield workspace.knowledge(tenant) if knowledge else workspace.user(user, tenant).memories
+    with open_data() as data:
+        yield data.knowledge(tenant) if knowledge else data.memories(user, tenant)
 
 
 def _print(memories: Sequence["threadglass.Memory"]) -> None:

@@ -9,7 +9,15 @@ import typer
 import threadglass
 from threadglass import InputError
 
-from .common import YesOption, open_workspace, settings, show, show_backups, storage_settings
+from .common import (
+    YesOption,
+    open_data,
+    open_workspace,
+    settings,
+    show,
+    show_backups,
+    storage_settings,
+)
 
 if TYPE_CHECKING:
     from ..storage.sqlite.backups import Backups
@@ -19,7 +27,7 @@ def storage() -> None:
     """Sizes and checkpoint counts of each user, largest first."""
     from ..upkeep.usage import in_units, size_warning, usage
 
-    with open_workspace() as workspace:
+    with open_data() as workspace:
         show(f"{workspace.location}: {in_units(workspace.backend.size())}", aside=True)
         for user in usage(workspace):
             counts = f"{len(user.threads)} threads\t{user.checkpoints} checkpoints"

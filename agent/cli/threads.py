@@ -19,6 +19,7 @@ from .common import (
     UserOption,
     YesOption,
     one_line,
+    open_data,
     open_workspace,
     read_bytes,
     show,
@@ -38,16 +39,21 @@ def list_threads(
     search: Annotated[str | None, typer.Option(help="Words in a title or message.")] = None,
 ) -> None:
     """Most recent first: thread_id, time and title."""
-    with open_workspace() as workspace:
-        owner = workspace.user(user, tenant)
-        matches = owner.search_threads(search or "", 1000)
-        found = [match.thread for match in matches] if search else owner.threads()
+    from ..threads.catalogue.search import search_threads
+    from ..threads.catalogue.threads import ThreadTable
+
+    with open_data() as data:
+        profile, catalogue, found = data.account(user, tenant).find(), data.backend.catalogue, []
+        if profile and search:
+            found = [match.thread for match in search_threads(catalogue, profile, search, 1000)]
+        elif profile:
+            found = ThreadTable(catalogue).recent(profile, None)
         for record in found:
             waits = "\t[needs approval]" if record.approval else ""
             when = datetime.fromtimestamp(record.updated_at)
             show(f"{record.thread_id}\t{when:%Y-%m-%d %H:%M}\t{record.title}{waits}")
         if not found:
-            show(f"No threads found for {owner.name}.", aside=True)
+            show(f"No threads found for {profile.name if profile else user}.", aside=True)
 
 
 @app.command("show")

@@ -12,6 +12,7 @@ from .common import (
     InputFile,
     TenantOption,
     YesOption,
+    open_data,
     open_workspace,
     read_bytes,
     show,
@@ -25,9 +26,9 @@ app = typer.Typer(help="List users, and move or erase all of one.", no_args_is_h
 @app.command("list")
 def list_users() -> None:
     """Tenant and name of everyone."""
-    with open_workspace() as workspace:
-        for tenant in workspace.tenants():
-            for name in workspace.users(tenant):
+    with open_data() as data:
+        for tenant in data.tenants():
+            for name in data.users(tenant):
                 show(f"{tenant}\t{name}")
 
 

@@ -8,8 +8,8 @@ from contextvars import Context
 from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage
-from langsmith import tracing_context
 
+from ..background.event_loop import no_tracing
 from ..errors import GraphError, ThreadglassError
 from ..messages.notes import notes_of
 from ..models.fair_queue import Requester
@@ -47,7 +47,7 @@ class Sandbox(TemporaryWorkspace):
     def run_code(self, code: str) -> object:
         """The value of its last line, if that is an expression. It comes from a lesson's file."""
         try:
-            with tracing_context(enabled=False):
+            with no_tracing():
                 tree, value = ast.parse(code, CODE), None
                 if tree.body and isinstance(last := tree.body[-1], ast.Expr):
                     tree.body, value = tree.body[:-1], ast.Expression(last.value)

@@ -32,6 +32,7 @@ _SAME_MEMORY = (column.owner == bindparam("of_owner"), column.id == bindparam("o
 
 
 _UPDATE = update(memory_versions).where(*_SAME_MEMORY)
+_CLOCK = select(func.max(column.seq)).where(column.owner == bindparam("owner"))
 
 
 def dotted(namespace: Namespace) -> str:
@@ -145,8 +146,7 @@ class VersionHistory:
 
     def clock(self, owner: Namespace) -> int:
         """Grows with each change, whichever process made it."""
-        last = select(func.max(column.seq)).where(column.owner == dotted(owner))
-        return self.catalogue.scalar(last) or 0
+        return self.catalogue.scalar(_CLOCK, {"owner": dotted(owner)}) or 0
 
     def changes(self, owner: Namespace, after: int) -> list[Memory]:
         return [memory for memory in self._find(owner, column.seq > after) if memory.status]

@@ -1,6 +1,7 @@
 """What every kind of storage provides."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -37,6 +38,8 @@ class Backend:
     thread_sizes: Callable[[], dict[str, int]]  # of each thread's checkpoints, by its key
     namespaces: Callable[[str], list[str]]  # a thread's `checkpoint_ns`, one for each subgraph run
     compact: Callable[[], None]  # gives back the space of what was deleted
+    # A checkpointer for one thread of Python, to write many checkpoints at once.
+    in_bulk: Callable[[], AbstractContextManager[BaseCheckpointSaver[str]]]
 
 
 def namespaces_in(catalogue: Catalogue, thread_key: str) -> list[str]:

@@ -4,6 +4,8 @@ from typing import Any
 
 from sqlalchemy import Engine, Executable
 
+NO_LIMIT = 2**31 - 1
+
 
 class Catalogue:
     """Each call is one statement. For several in one transaction, use `begin`."""
@@ -16,16 +18,16 @@ class Catalogue:
         with self.connect() as db:
             return list(db.execute(query, values))
 
-    def first(self, query: Executable) -> Any:
+    def first(self, query: Executable, values: Any = None) -> Any:
         """The first row, or None."""
-        return next(iter(self.rows(query)), None)
+        return next(iter(self.rows(query, values)), None)
 
     def scalars(self, query: Executable) -> list[Any]:
         return [row[0] for row in self.rows(query)]
 
-    def scalar(self, query: Executable) -> Any:
+    def scalar(self, query: Executable, values: Any = None) -> Any:
         with self.connect() as db:
-            return db.scalar(query)
+            return db.scalar(query, values)
 
     def write(self, statement: Executable, values: Any = None) -> int:
         """Returns the number of rows changed."""

@@ -49,6 +49,7 @@ async def open_in_memory() -> AsyncIterator[Backend]:
             thread_sizes=lambda: _thread_sizes(checkpointer),
             namespaces=lambda key: [*checkpointer.storage.get(key, ())],
             compact=lambda: None,
+            in_bulk=lambda: nullcontext(checkpointer),
         )
 
 

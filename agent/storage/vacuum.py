@@ -1,7 +1,7 @@
 """After a deletion, frees the space and removes the deleted words from the disk.
 
-That rewrites the database, and nobody can write meanwhile. So a shared server leaves it to the
-scheduler, which runs each minute. A row in `scrubs` notes that it is due.
+That holds up other writers for moments. So a shared server leaves it to the scheduler, which runs
+each minute. A row in `scrubs` notes that it is due.
 """
 
 import threading

@@ -1,4 +1,4 @@
-"""Every use of LangGraph's private interfaces. A test checks that each still behaves as needed."""
+"""The uses of LangGraph's private interfaces. A test checks that each still behaves as needed."""
 
 import sqlite3
 import uuid
@@ -14,7 +14,6 @@ from langgraph._internal._runnable import RunnableCallable
 from langgraph._internal._serde import collect_allowlist_from_schemas
 from langgraph.channels import DeltaChannel
 from langgraph.checkpoint.base import CheckpointTuple, DeltaChannelHistory, PendingWrite
-from langgraph.checkpoint.base import id as checkpoint_ids
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer, _create_msgpack_ext_hook
 from langgraph.checkpoint.serde.types import _DeltaSnapshot
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -29,7 +28,6 @@ AS_COPY = "__copy__"  # and this one copies a checkpoint
 PULL, PUSH = "__pregel_pull", "__pregel_push"
 INTERRUPT, ERROR = "__interrupt__", "__error__"  # writes that stand for a pause, and a failure
 SENDS, TRIGGER = "__pregel_tasks", "branch:to:"  # the channels that say what runs next
-UUID_EPOCH = 0x01B21DD213814000  # tenths of microseconds from 1582 to 1970
 
 
 def task_id(saved: CheckpointTuple, node: str, *cause: str) -> str:
@@ -115,27 +113,17 @@ def reading_saver(db: sqlite3.Connection, serde: Any) -> SqliteSaver:
     return cast(SqliteSaver, saver)
 
 
-def time_of(checkpoint_id: str) -> float:
-    """In seconds since 1970."""
-    return (checkpoint_ids.UUID(checkpoint_id).time - UUID_EPOCH) / 1e7
-
-
-def keep_ids_above(checkpoint_id: str) -> None:
-    """LangGraph makes ids from the clock, and finds ancestors and the newest checkpoint by their
-    order. It keeps them rising within a process, but not if the clock goes back between two."""
-    ids: Any = checkpoint_ids
-    ids._last_v6_timestamp = max(ids._last_v6_timestamp or 0, ids.UUID(checkpoint_id).time)
-
-
-def with_known_parent(graph: Compiled, key: str, messages: Sequence[BaseMessage]) -> Compiled:
+def with_known_parent(
+    graph: Compiled, saver: Any, key: str, messages: Sequence[BaseMessage]
+) -> Compiled:
     """A copy of the graph that takes `messages` for the parent's state. Otherwise LangGraph would
     rebuild that state from the ancestors, for each of an import's thousands of checkpoints."""
 
-    async def history(**_: Any) -> dict[str, DeltaChannelHistory]:
+    def history(**_: Any) -> dict[str, DeltaChannelHistory]:
         return {key: {"seed": list(messages), "writes": []}}
 
-    saver: Any = copy(graph.checkpointer)
-    saver.aget_delta_channel_history = history
+    saver = copy(saver)
+    saver.get_delta_channel_history = history
     graph = copy(graph)
     graph.checkpointer = saver
     return graph

@@ -162,7 +162,7 @@ class Thread(ThreadBase):
         """Create this thread from its file. `report` is told the share that is done, and can end
         the import by raising. `columns` go into the thread's row."""
         with self._writer.creating(self, file.options, title_of(file)) as record:
-            parts = self._loop, self._graph.schema, self._tables, self._writer
+            parts = self._graph.schema, self._tables, self._writer
             FileImport(file, record, *parts).run(report)
             self._tables.threads.reveal(record, metadata=clean_metadata(file.metadata), **columns)
 

@@ -12,9 +12,11 @@ from langgraph.graph import START
 from langgraph.types import Overwrite
 from sqlalchemy import ColumnElement
 
-from ..background.event_loop import BackgroundLoop
+from ..background.event_loop import BackgroundLoop, no_tracing
 from ..errors import ConflictError
 from ..messages.notes import fold_of, with_notes
+from ..storage.backend import Backend
+from ..storage.error_messages import translate_errors
 from ..thread_options import ThreadOptions
 from .base import ThreadBase
 from .catalogue.checkpoint_row import CheckpointCollector, NewCheckpoint, config_for
@@ -35,24 +37,29 @@ class ThreadWriter:
     _reader: StateReader
     _lock: ThreadLock
     _runner: Runner
+    backend: Backend
 
-    async def write_state(
+    def write_state(
         self,
         record: ThreadRecord,
         parent: Snapshot | NewCheckpoint | None,
         update: Any,
         messages: Sequence[BaseMessage],
         node: str,
+        saver: Any = None,
     ) -> NewCheckpoint:
-        """Writes a child of `parent`. Its state, after `update`, must be `messages`."""
+        """Writes a child of `parent`. Its state, after `update`, must be `messages`. It waits
+        for the loop, so call it from another thread."""
         schema, is_input = self._adapter.schema, node == "input"
         as_node, following = AS_INPUT, [START]
         if not is_input:
             as_node, following = self._adapter.as_node(node, messages)
         before, known = (parent.checkpoint, parent.messages) if parent else (None, [])
-        graph = with_known_parent(self._adapter.graph, schema.messages_key, known)
+        saver = saver or self.backend.checkpointer
+        graph = with_known_parent(self._adapter.graph, saver, schema.messages_key, known)
         config = config_for(record.key, before.id if before else None)
-        config = await graph.aupdate_state(config, {schema.messages_key: update}, as_node)
+        with no_tracing(), translate_errors():
+            config = graph.update_state(config, {schema.messages_key: update}, as_node)
         collector = CheckpointCollector(before, known, schema.approval_node)
         step = {"step": before.step + 1 if before else -is_input}
         collector.follow(config["configurable"]["checkpoint_id"], step, following, messages, node)
@@ -68,7 +75,9 @@ class ThreadWriter:
                 begin = self._tables.threads.begin_run
                 await asyncio.to_thread(begin, record, {}, last_model=None, left_branch=True)
                 update = Overwrite(list(messages))
-                saved = await self.write_state(record, parent, update, messages, "update")
+                saved = await asyncio.to_thread(
+                    self.write_state, record, parent, update, messages, "update"
+                )
                 await asyncio.to_thread(self._tables.checkpoints.record, record, [saved])
             return saved.checkpoint.id
 
@@ -123,12 +132,11 @@ class ThreadWriter:
         """A full copy. It shares no checkpoint with its source, so it outlives it."""
         chat = list(transcript.messages)
         self._tables.threads.begin_run(target, self._tables.threads.parts(source))
-        saved = [self._loop.call(self.write_state(target, None, chat, chat, "copy"))]
+        saved = [self.write_state(target, None, chat, chat, "copy")]
         if summary := transcript.summary:
             fold = fold_of(summary) | {"checkpoint": saved[0].checkpoint.id}
             live = [with_notes(summary, fold=fold), *chat[fold["count"] :]]
-            write = self.write_state(target, saved[0], Overwrite(live), live, "copy")
-            saved.append(self._loop.call(write))
+            saved.append(self.write_state(target, saved[0], Overwrite(live), live, "copy"))
         self._tables.checkpoints.record(target, saved, copied=True)
 
     def clear(self, record: ThreadRecord) -> None:

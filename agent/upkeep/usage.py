@@ -9,8 +9,8 @@ from sqlalchemy import Select, Text, cast, func, select
 from ..accounts.keys import Scope
 from ..memory.version_history import dotted
 from ..storage.schema import memory_versions, profiles, said, steps, store_writes, tenants, threads
+from ..stored_data import StoredData
 from ..threads.catalogue.threads import VISIBLE, ThreadRecord, to_record
-from ..workspace.workspace import Workspace
 
 
 class ThreadUsage(NamedTuple):
@@ -36,7 +36,7 @@ class UserUsage:
         return self.memory_size + sum(thread.size for thread in self.threads)
 
 
-def usage(workspace: Workspace) -> list[UserUsage]:
+def usage(workspace: StoredData) -> list[UserUsage]:
     """Largest first."""
     sizes, version = workspace.backend.thread_sizes(), memory_versions.c
     with workspace.backend.catalogue.connect() as db:
@@ -65,7 +65,7 @@ def usage(workspace: Workspace) -> list[UserUsage]:
     return sorted(users.values(), key=lambda user: -user.size)
 
 
-def size_warning(workspace: Workspace) -> str | None:
+def size_warning(workspace: StoredData) -> str | None:
     size, limit = workspace.backend.size(), workspace.settings.size_warning_mb * 1e6
     where = "of this computer's memory" if workspace.settings.storage == "memory" else "on disk"
     if size <= limit:

@@ -15,9 +15,10 @@ from ..memory.memories import Memories
 from ..settings import Settings
 from ..storage.open_backend import settings_for_graph
 from ..storage.sqlite.checkpointer import Saver
+from ..stored_data import DEFAULT_TENANT
 from ..threads.langgraph_internals import serializer
 from .user import User
-from .workspace import DEFAULT_TENANT, Workspace
+from .workspace import Workspace
 
 
 class GraphWorkspace(Workspace):

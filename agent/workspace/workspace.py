@@ -6,26 +6,18 @@ A workspace holds the compiled graph, the storage, the background loop and the r
 import concurrent.futures.thread  # noqa: F401
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager
-from typing import Any, Self
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
-from ..accounts.profiles import Account, Tenant, tenant_names
-from ..background.event_loop import BackgroundLoop
 from ..graph import Graph, build_graph
 from ..graphs.builtin import BuiltInAdapter
 from ..memory.learning.queue import LearningQueue
-from ..memory.memories import Knowledge, Memories
-from ..memory.search.search_index import SearchIndex
-from ..memory.store import MemoryStore
-from ..memory.version_history import VersionHistory
-from ..models.embedders.choose import choose_embedder
+from ..memory.memories import Memories
 from ..models.registry import ModelRegistry
 from ..models.status import ModelStatus
 from ..settings import Settings, load_settings
-from ..storage.backend import Backend
 from ..storage.error_messages import translate_errors
-from ..storage.open_backend import open_backend
-from ..storage.vacuum import Vacuum
+from ..stored_data import DEFAULT_TENANT, StoredData
 from ..threads.catalogue.tables import ThreadTables
 from ..threads.graph_adapter import GraphAdapter
 from ..threads.langgraph_internals import Compiled
@@ -39,8 +31,6 @@ from .learner import Learner
 from .preparer import Preparer
 from .user import User
 
-DEFAULT_TENANT = "default"
-
 _open: set["Workspace"] = set()
 
 
@@ -53,9 +43,7 @@ def _close_all() -> None:
 threading._register_atexit(_close_all)  # type: ignore[attr-defined]  # noqa: SLF001
 
 
-class Workspace:
-    # The Lab's broken set-ups override this, `account` or `compile`.
-    memories_type = Memories
+class Workspace(StoredData):
     reader_type = StateReader
 
     @classmethod
@@ -72,51 +60,36 @@ class Workspace:
         return GraphWorkspace.load(settings, settings.graph if graph is None else graph)
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
         self.trouble: str | None = None  # why the last backup or cleanup failed
         self._exclusive = threading.RLock()
-        # If a later part fails to open, the earlier ones are closed again.
-        with ExitStack() as parts:
-            self.loop = loop = BackgroundLoop()
-            parts.callback(loop.close)
-            self.backend = self._open_backend(loop, parts)
-            self.checkpointer, catalogue = self.backend.checkpointer, self.backend.catalogue
-            models = ModelRegistry(settings)
-            parts.callback(lambda: loop.call(models.close()))
-            self.models = ModelStatus(models, loop)
-
-            self.embedder = choose_embedder(settings, models.provider)
-            history = VersionHistory(catalogue)
-            search = SearchIndex(history, self.embedder)
-            parts.callback(search.close)
-            self.vacuum = Vacuum(self.backend, deferred=settings.share)
-            self._memories = MemoryStore(self.backend, history, search, self.vacuum)
-            self.store: Any = self._memories  # the one that the graph is compiled with
-
-            self.adapter = adapter = self.adapt()
-            self.tables = tables = ThreadTables(catalogue, adapter)
-            self.reader = reader = self.reader_type(adapter, self.checkpointer, tables.checkpoints)
-            lock = ThreadLock(self.backend, tables, reader)
-            self.runner = Runner(loop, adapter, tables, reader, lock, Outbox(self.backend))
-            if settings.share:
-                from ..threads.runs.rate_limit import RateLimit  # its library is slow to import
-
-                self.runner.rate_limit = RateLimit(settings.rate)
-            self.writer = ThreadWriter(loop, adapter, tables, reader, lock, self.runner)
-            self.repair()
-            parts.callback(self.vacuum.catch_up)
-            queue = LearningQueue(catalogue)
-            self.learner = Learner(loop, self.runner, queue, self.user, self.backend.lock)
-            self.preparer: Preparer | None = None
-            if isinstance(adapter, BuiltInAdapter):
-                self.preparer = Preparer(loop, self.runner, self.learner, adapter, self.user)
-            self._parts: ExitStack | None = parts.pop_all()
+        super().__init__(settings)
         _open.add(self)
 
-    def _open_backend(self, loop: BackgroundLoop, parts: ExitStack) -> Backend:
-        stack = AsyncExitStack()
-        parts.callback(lambda: loop.call(stack.aclose()))
-        return loop.call(stack.enter_async_context(open_backend(self.settings)))
+    def _open(self, parts: ExitStack) -> None:
+        super()._open(parts)
+        loop, settings, catalogue = self.loop, self.settings, self.backend.catalogue
+        models = ModelRegistry(settings)
+        parts.callback(lambda: loop.call(models.close()))
+        self.models = ModelStatus(models, loop)
+        self.checkpointer = self.backend.checkpointer
+        self.store: Any = self._memories  # the one that the graph is compiled with
+
+        self.adapter = adapter = self.adapt()
+        self.tables = tables = ThreadTables(catalogue, adapter)
+        self.reader = reader = self.reader_type(adapter, self.checkpointer, tables.checkpoints)
+        lock = ThreadLock(self.backend, tables, reader)
+        self.runner = Runner(loop, adapter, tables, reader, lock, Outbox(self.backend))
+        if settings.share:
+            from ..threads.runs.rate_limit import RateLimit  # its library is slow to import
+
+            self.runner.rate_limit = RateLimit(settings.rate)
+        self.writer = ThreadWriter(loop, adapter, tables, reader, lock, self.runner, self.backend)
+        self.repair()
+        queue = LearningQueue(catalogue)
+        self.learner = Learner(loop, self.runner, queue, self.user, self.backend.lock)
+        self.preparer: Preparer | None = None
+        if isinstance(adapter, BuiltInAdapter):
+            self.preparer = Preparer(loop, self.runner, self.learner, adapter, self.user)
 
     def compile(self) -> Graph:
         return build_graph(self.checkpointer, self.store)
@@ -128,31 +101,12 @@ class Workspace:
     def graph(self) -> Compiled:
         return self.adapter.graph
 
-    def account(self, name: str, tenant: str) -> Account:
-        return Account(self.tenant(tenant), name)
-
-    @property
-    def location(self) -> str:
-        return self.backend.location
-
     def user(self, name: str, tenant: str = DEFAULT_TENANT) -> User:
-        memories = self.memories_type(self._memories, self.account(name, tenant))
-        return User(memories, self._thread, self.tables, self.writer)
+        return User(self.memories(name, tenant), self._thread, self.tables, self.writer)
 
     def _thread(self, thread_id: str, memories: Memories) -> Thread:
         parts = self.loop, self.adapter, self.tables, self.reader, self.runner, self.writer
         return Thread(thread_id, memories, *parts)
-
-    def users(self, tenant: str = DEFAULT_TENANT) -> list[str]:
-        """Names, most recently active first."""
-        return self.tenant(tenant).user_names()
-
-    def tenants(self) -> list[str]:
-        return tenant_names(self.backend.catalogue)
-
-    def knowledge(self, tenant: str = DEFAULT_TENANT) -> Knowledge:
-        """Facts that every user of the tenant can recall, and no model can change."""
-        return Knowledge(self.store, self.tenant(tenant))
 
     def repair(self) -> None:
         """Finish whatever a crash or a fault left half done."""
@@ -198,11 +152,5 @@ class Workspace:
                 if self.preparer:
                     self.preparer.wait()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.close(wait=kind is not KeyboardInterrupt)
-
-    def tenant(self, name: str) -> Tenant:
-        return Tenant(self.backend.catalogue, name)

@@ -2,10 +2,12 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from threadglass import StorageError
+from threadglass.agent.storage.sqlite import compact, data_folder
 from threadglass.agent.storage.sqlite.backups import Backups
 from threadglass.agent.upkeep.backup_contents import (
     backups_holding,
@@ -96,7 +98,7 @@ def test_it_is_known_which_backups_hold_it(workspace, alice, thread, home):
     assert not draft.exists()  # as a crash in mid-backup leaves it
 
 
-def test_deleting_searching_and_chatting_at_once(workspace):
+def test_deleting_searching_and_chatting_at_once(workspace, sql, home):
     def churn(name):
         user = workspace.user(name)
         for number in range(12):
@@ -107,6 +109,7 @@ def test_deleting_searching_and_chatting_at_once(workspace):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(churn, "abcdef"))
     assert workspace.backend.thread_sizes() == {}
+    assert (sql("PRAGMA integrity_check"), files_with(home, "...word1")) == ([("ok",)], [])
 
 
 def test_on_a_shared_server_the_janitor_scrubs_for_students(open_workspace, home):
@@ -117,3 +120,29 @@ def test_on_a_shared_server_the_janitor_scrubs_for_students(open_workspace, home
     assert files_with(home, WORD)
     Scheduler(workspace).run_tasks()
     assert files_with(home, WORD) == []
+
+
+def test_no_old_copy_of_a_row_stays_in_a_page(workspace, home, monkeypatch, sql):
+    """Deleting some rows makes SQLite move others, and it leaves copies of those behind."""
+
+    def survivors(seed):
+        rng, found = random.Random(seed), 0
+        with closing(data_folder.connect(home / "threadglass.db")) as db:
+            db.execute("CREATE TABLE IF NOT EXISTS rows (owner, text)")
+            for _ in range(3000):
+                owner = rng.randrange(10, 22)
+                db.execute(
+                    "INSERT INTO rows VALUES (?, ?)",
+                    [owner, f"zqxmark{owner} " * rng.randrange(1, 99)],
+                )
+            for owner in range(10, 22):
+                db.execute("DELETE FROM rows WHERE owner = ?", [owner])
+                db.commit()
+                workspace.backend.compact()
+                found += bool(files_with(home, f"zqxmark{owner}"))
+        return found
+
+    assert [survivors(seed) for seed in (1, 2)] == [0, 0]
+    assert sql("PRAGMA integrity_check") == [("ok",)]
+    monkeypatch.setattr(compact, "_wipe_unused_space", lambda *_: None)
+    assert survivors(1), "secure_delete alone has become enough"

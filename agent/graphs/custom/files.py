@@ -21,8 +21,9 @@ from ...errors import InputError
 from ...text.read_file import MAX_BYTES
 from ...thread_options import ThreadOptions
 from ...threads.catalogue.checkpoint_row import config_for
+from ...threads.catalogue.id_internals import time_of
 from ...threads.files.schema import FileModel
-from ...threads.langgraph_internals import Compiled, serializer, time_of
+from ...threads.langgraph_internals import Compiled, serializer
 from ...threads.read_state import UNREADABLE
 from .classes import classes_of
 from .reader import own_metadata

@@ -3,7 +3,6 @@
 from importlib.util import find_spec
 
 from ...settings import Settings
-from ..provider import ManagedProvider
 from .base import Embedder
 from .minilm import MiniLMEmbedder
 
@@ -13,9 +12,11 @@ NO_RUNTIME = (
 )
 
 
-def choose_embedder(settings: Settings, provider: ManagedProvider) -> Embedder:
+def choose_embedder(settings: Settings) -> Embedder:
     if settings.embedder == "none":
         return Embedder("THREADGLASS_EMBEDDER is set to none.")
     if settings.embedder == "default":
         return MiniLMEmbedder(settings.cache) if find_spec("onnxruntime") else Embedder(NO_RUNTIME)
-    return provider.embedder()
+    from ..registry import ModelRegistry  # slow to import
+
+    return ModelRegistry(settings).provider.embedder()

@@ -6,7 +6,6 @@ from ...settings import load_settings
 from ..embedders import shared_words
 from ..embedders.base import Embedder, Scores
 from ..embedders.choose import choose_embedder
-from ..registry import ModelRegistry
 
 DIMENSIONS = 384  # as the built-in embedder has
 
@@ -15,10 +14,7 @@ class PracticeEmbeddings(Embeddings):
     """Where there is no embedder, only shared words make two texts close. `problem` says why."""
 
     def __init__(self, embedder: Embedder | None = None) -> None:
-        if embedder is None:
-            settings = load_settings()
-            embedder = choose_embedder(settings, ModelRegistry(settings).provider)
-        self._embedder = embedder
+        self._embedder = embedder or choose_embedder(load_settings())
         self.problem: str | None = None
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:

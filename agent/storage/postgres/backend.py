@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -112,6 +112,7 @@ async def _open(url: str, stack: AsyncExitStack) -> Backend:
         thread_sizes=lambda: {key: int(n or 0) for key, n in catalogue.rows(text(THREAD_SIZES))},
         namespaces=partial(namespaces_in, catalogue),
         compact=compact,
+        in_bulk=lambda: nullcontext(checkpointer),
     )
 
 

@@ -2,9 +2,8 @@
 
 import secrets
 import sqlite3
-import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,13 @@ from sqlalchemy import QueuePool, create_engine, event, text
 from ...errors import StorageError
 from ..backend import Backend, namespaces_in
 from ..catalogue import Catalogue
-from ..error_messages import LOCKED, cause_of, translate_errors, translate_errors_of
+from ..error_messages import cause_of, translate_errors_of
 from ..migrations import migrate
 from . import data_folder
 from .backups import Backups
-from .checkpointer import Saver
+from .checkpointer import Saver, in_one_transaction
+from .compact import compact, frees_pages, rewrite
+from .unused_space import raw_file
 
 THREAD_SIZES = """
     SELECT thread_id, sum(size) FROM (
@@ -43,13 +44,21 @@ async def open_sqlite(home: Path) -> AsyncIterator[Backend]:
 
 async def _open(home: Path, stack: AsyncExitStack) -> Backend:
     path, lock = data_folder.prepare(home), partial(data_folder.lock, home)
+    file = stack.enter_context(raw_file(path))
     connect = partial(data_folder.connect, path)
     engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1)
     translate_errors_of(engine)
     stack.callback(engine.dispose)
     with lock("set-up"):
         presence = stack.enter_context(data_folder.present(home, secrets.token_hex(8)))
-        migrate(engine, before=lambda old: Backups(home).take(f"format-{old}"))
+        with closing(connect()) as db:
+            if not path.stat().st_size:
+                rewrite(db)
+            upgrades: list[Path] = []
+            migrate(engine, lambda old: upgrades.append(Backups(home).take(f"format-{old}")))
+            if upgrades and not frees_pages(db):
+                with suppress(sqlite3.OperationalError):  # else the first deletion does it
+                    rewrite(db)
         event.listen(engine, "before_cursor_execute", _open_search_index)
         # Each has a connection of its own, since each guards it with a lock of its own.
         connection = await stack.enter_async_context(
@@ -75,7 +84,8 @@ async def _open(home: Path, stack: AsyncExitStack) -> Backend:
         size=lambda: int(catalogue.scalar(text(data_folder.SIZE))),
         thread_sizes=lambda: dict(catalogue.rows(text(THREAD_SIZES))),
         namespaces=partial(namespaces_in, catalogue),
-        compact=partial(_compact, path),
+        compact=partial(compact, path, file),
+        in_bulk=partial(in_one_transaction, path, checkpointer),
     )
 
 
@@ -86,15 +96,3 @@ def _open_search_index(_: Any, cursor: sqlite3.Cursor, statement: str, *__: Any)
         cursor.connection.executescript(
             "BEGIN; SELECT 1 FROM said LIMIT 1; SELECT 1 FROM said_index LIMIT 0; COMMIT"
         )
-
-
-def _compact(path: Path) -> None:
-    """Deleted words linger in the search index, in half-used pages and in the WAL."""
-    with translate_errors(), closing(data_folder.connect(path)) as db:
-        db.executescript("INSERT INTO said_index(said_index) VALUES ('optimize'); VACUUM;")
-        deadline = time.monotonic() + data_folder.BUSY_SECONDS
-        # It does not wait for a checkpoint that another connection has begun.
-        while db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            if time.monotonic() > deadline:
-                raise StorageError(LOCKED)
-            time.sleep(0.01)

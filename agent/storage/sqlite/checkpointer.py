@@ -1,12 +1,18 @@
 """LangGraph's SQLite checkpointer, with two small changes. The unchanged one can read its data."""
 
 import asyncio
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 import aiosqlite
+from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from ..backend import strict_serializer
+from .data_folder import connect
 
 FIRST_VERSION = 1_000_000  # versions are compared as text, so all must have as many digits
 
@@ -39,3 +45,19 @@ class _RollingBack(asyncio.Lock):
                 await self._connection.rollback()
         finally:
             self.release()
+
+
+@contextmanager
+def in_one_transaction(path: Path, like: Saver) -> Iterator[SqliteSaver]:
+    """LangGraph's synchronous saver, which otherwise commits twice for each checkpoint."""
+    with closing(connect(path, _Uncommitting)) as connection:
+        connection.executescript("PRAGMA synchronous=NORMAL; BEGIN IMMEDIATE")
+        saver: Any = SqliteSaver(connection, serde=like.serde)
+        saver.is_setup, saver.get_next_version = True, like.get_next_version
+        yield saver
+        connection.execute("COMMIT")
+
+
+class _Uncommitting(sqlite3.Connection):
+    def commit(self) -> None:
+        pass

@@ -34,10 +34,14 @@ def prepare(home: Path) -> Path:
     return path
 
 
-def connect(path: Path) -> sqlite3.Connection:
+def connect(path: Path, kind: type[sqlite3.Connection] = sqlite3.Connection) -> sqlite3.Connection:
     # A transaction that began by reading would fail at once, instead of waiting its turn.
     connection = sqlite3.connect(
-        path, timeout=BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
+        path,
+        timeout=BUSY_SECONDS,
+        isolation_level="IMMEDIATE",
+        check_same_thread=False,
+        factory=kind,
     )
     connection.executescript(PRAGMAS)
     return connection

@@ -11,7 +11,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from langchain_core.runnables import RunnableConfig
 
 from ...text.preview import preview
-from ..langgraph_internals import time_of
+from .id_internals import time_of
 
 NOT_NODES = ("input", "fork", "update", "copy")  # what else can make a checkpoint
 

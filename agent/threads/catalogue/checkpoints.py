@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from ...approval import Approval
-from ...storage.catalogue import Catalogue
+from ...storage.catalogue import NO_LIMIT, Catalogue
 from ...storage.schema import outbox, said, steps, tags, threads, turns
 from ..graph_adapter import GraphAdapter
 from .checkpoint_row import CheckpointRow, NewCheckpoint
@@ -17,6 +17,12 @@ from .threads import VISIBLE, ThreadRecord
 from .turns import assign_turns
 
 _FIELDS = [field for field in steps.c if field.name != "thread"]
+_MINE = select(*_FIELDS).where(steps.c.thread == bindparam("thread"))
+_WALK = _MINE.where(steps.c.id == bindparam("tip")).cte(recursive=True)
+# The walk yields rows one by one, so the limit ends it.
+_BRANCH = select(_WALK.union_all(_MINE.where(steps.c.id == _WALK.c.parent))).limit(
+    bindparam("most")
+)
 
 
 @dataclass
@@ -42,11 +48,8 @@ class CheckpointTable:
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[CheckpointRow]:
         """From `tip` back through its ancestors. LangGraph's own history mixes all branches."""
-        mine = steps.c.thread == record.id
-        walk = select(*_FIELDS).where(mine, steps.c.id == tip).cte(recursive=True)
-        walk = walk.union_all(select(*_FIELDS).where(mine, steps.c.id == walk.c.parent))
-        # The walk yields rows one by one, so the limit ends it.
-        return [CheckpointRow(*row) for row in self._catalogue.rows(select(walk).limit(limit))]
+        values = {"thread": record.id, "tip": tip, "most": NO_LIMIT if limit is None else limit}
+        return [CheckpointRow(*row) for row in self._catalogue.rows(_BRANCH, values)]
 
     def set_tags(self, record: ThreadRecord, checkpoint: str, names: Collection[str]) -> None:
         this = {"thread": record.id, "checkpoint": checkpoint}

@@ -39,8 +39,8 @@ from ...storage.schema import (
 )
 from ...text.preview import preview
 from ...thread_options import ThreadOptions
-from ..langgraph_internals import keep_ids_above
 from .checkpoint_row import CheckpointRow
+from .id_internals import keep_ids_above
 
 Pending = Literal["run", "clear", "delete"]
 
@@ -81,7 +81,10 @@ _IS_HELD = outbox.c.sender.startswith(HELD)
 _HAS_OUTBOX = select(outbox.c.id).where(outbox.c.thread == threads.c.id, ~_IS_HELD).exists()
 _RECORDS = select(threads, _HAS_OUTBOX.label("has_outbox")).order_by(threads.c.updated_at.desc())
 
-# Every open tab asks this each second, so it is built once and reads little.
+# These are asked for every open tab, so they are built once and read little.
+_FIND = _RECORDS.where(
+    threads.c.profile == bindparam("profile"), threads.c.thread_id == bindparam("name"), VISIBLE
+)
 _MINE = select(threads.c.id, threads.c.title, threads.c.pinned, threads.c.approval.is_(None)).where(
     threads.c.profile == bindparam("profile")
 )
@@ -94,8 +97,8 @@ class ThreadTable:
         self.catalogue = catalogue
 
     def find(self, profile: Profile, thread_id: str) -> ThreadRecord | None:
-        mine = (threads.c.profile == profile.id, threads.c.thread_id == thread_id, VISIBLE)
-        return next(iter(self._select(*mine)), None)
+        row = self.catalogue.first(_FIND, {"profile": profile.id, "name": thread_id})
+        return to_record(row) if row else None
 
     def reload(self, record: ThreadRecord) -> ThreadRecord | None:
         return next(iter(self._select(threads.c.id == record.id)), None)

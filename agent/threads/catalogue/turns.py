@@ -11,10 +11,10 @@ from typing import Any
 
 from langchain_core.messages import HumanMessage
 from langgraph.graph import START
-from sqlalchemy import ColumnElement, Connection, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from ...errors import NotFoundError
-from ...storage.catalogue import Catalogue
+from ...storage.catalogue import NO_LIMIT, Catalogue
 from ...storage.schema import steps, threads, turns
 from ...text.preview import preview
 from .checkpoint_row import CheckpointRow, NewCheckpoint
@@ -37,6 +37,18 @@ _FIELDS = [turns.c[name] for name in TurnRow.__dataclass_fields__]
 
 
 _CHANGING = ("number", "tip", "question_id", "question", "outcome")
+
+# Building a statement takes longer than running it, so those of every turn are built once.
+_OF_THREAD = select(*_FIELDS).where(turns.c.thread == bindparam("thread"))
+_CHILDREN = _OF_THREAD.where(turns.c.parent.in_(bindparam("parents", expanding=True)))
+_ROOTS = _OF_THREAD.where(turns.c.parent.is_(None))
+_INSERT = insert(turns).returning(turns.c.id)
+_UPDATE = update(turns).where(turns.c.id == bindparam("turn"))
+_TURN_OF_TIP = select(steps.c.turn).filter_by(thread=bindparam("thread"), id=bindparam("tip"))
+_WALK = select(*_FIELDS).where(turns.c.id == _TURN_OF_TIP.scalar_subquery()).cte(recursive=True)
+_BRANCH = select(_WALK.union_all(select(*_FIELDS).where(turns.c.id == _WALK.c.parent))).limit(
+    bindparam("most")
+)
 
 
 def _read(rows: Iterable[Any]) -> list[TurnRow]:
@@ -77,9 +89,10 @@ def assign_turns(
             # One checkpoint holds many turns here, and is numbered as the last of them.
             turn = replace(turn, number=sum(message.type == "human" for message in step.messages))
         rows[turn.id], placed[checkpoint.id] = turn, replace(checkpoint, turn=turn.id)
-    for turn in rows.values():
-        values = {name: getattr(turn, name) for name in _CHANGING}
-        db.execute(update(turns).where(turns.c.id == turn.id), values)
+    changes = [
+        {name: getattr(t, name) for name in _CHANGING} | {"turn": t.id} for t in rows.values()
+    ]
+    db.execute(_UPDATE, changes)
     return list(placed.values())
 
 
@@ -92,15 +105,17 @@ def _extends(
 ) -> bool:
     if checkpoint.parent != turn.tip or checkpoint.node in ("input", "update"):
         return False
+    if checkpoint.node not in ("fork", approval_node):
+        return True
     # Resuming a stopped turn that already has children makes a sibling instead.
     children = select(turns.c.id).where(turns.c.thread == record.id, turns.c.parent == turn.id)
-    return checkpoint.node not in ("fork", approval_node) or db.scalar(children) is None
+    return db.scalar(children) is None
 
 
 def _insert(db: Connection, record: ThreadRecord, parent: int | None, number: int) -> TurnRow:
     values = {"thread": record.id, "parent": parent, "number": number, "used_at": time.time()}
     blank = {"tip": "", "question": "", "outcome": ""}
-    id_ = db.execute(insert(turns).returning(turns.c.id), values | blank).scalar_one()
+    id_ = db.execute(_INSERT, values | blank).scalar_one()
     return TurnRow(id_, parent, number, "")
 
 
@@ -117,16 +132,14 @@ class TurnTable:
 
     def branch(self, record: ThreadRecord, tip: str, limit: int | None) -> list[TurnRow]:
         """The turn of that checkpoint, then those before it."""
-        start = select(steps.c.turn).where(steps.c.thread == record.id, steps.c.id == tip)
-        walk = select(*_FIELDS).where(turns.c.id == start.scalar_subquery()).cte(recursive=True)
-        walk = walk.union_all(select(*_FIELDS).where(turns.c.id == walk.c.parent))
-        return _read(self._catalogue.rows(select(walk).limit(limit)))
+        values = {"thread": record.id, "tip": tip, "most": NO_LIMIT if limit is None else limit}
+        return _read(self._catalogue.rows(_BRANCH, values))
 
     def children(self, record: ThreadRecord, parents: Collection[int | None]) -> list[TurnRow]:
         """Oldest first. The first turns are the children of None."""
-        groups = [turns.c.parent.is_not_distinct_from(parent) for parent in parents]
-        mine = [(turns.c.thread == record.id) & group for group in groups]
-        found = _read(self._catalogue.rows(select(*_FIELDS).where(or_(*mine)))) if mine else []
+        values = {"thread": record.id, "parents": [parent for parent in parents if parent]}
+        queries = [_CHILDREN] + [_ROOTS] * (None in parents)
+        found = [turn for query in queries for turn in _read(self._catalogue.rows(query, values))]
         return sorted(found, key=lambda turn: turn.id)
 
     def asking(self, record: ThreadRecord, question_id: str) -> list[TurnRow]:

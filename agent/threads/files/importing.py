@@ -1,13 +1,12 @@
 """Writes the checkpoints of a thread's file into a new thread."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from langgraph.graph import START
 from langgraph.types import Overwrite
 
-from ...background.event_loop import BackgroundLoop
+from ...storage.error_messages import translate_errors
 from ..catalogue.checkpoint_row import NewCheckpoint
 from ..catalogue.metadata import clean_metadata
 from ..catalogue.tables import ThreadTables
@@ -18,14 +17,13 @@ from ..write_state import ThreadWriter
 from .schema import ExportedCheckpoint, Message, ThreadFile
 from .validation import apply_step, count_uses, done_with
 
-BATCH = 200  # checkpoints whose states are held at once
+BATCH = 150  # checkpoints whose states are held at once, and which other writers wait for
 
 
 @dataclass
 class FileImport:
     _file: ThreadFile
     _record: ThreadRecord
-    _loop: BackgroundLoop
     _schema: GraphSchema
     _tables: ThreadTables
     _writer: ThreadWriter
@@ -36,14 +34,18 @@ class FileImport:
         inputs = {step.parent: step.write for step in steps if step.node == START}
         for start in range(0, len(steps), BATCH):
             report(start / len(steps))
-            self._loop.call(self._write(batch := steps[start : start + BATCH], inputs))
+            with translate_errors(), self._writer.backend.in_bulk() as saver:
+                self._write(batch := steps[start : start + BATCH], inputs, saver)
             self._tables.checkpoints.record(self._record, [done[s.id] for s in batch], copied=True)
             for id_ in [id_ for step in batch for id_ in done_with(step, uses)]:
                 done[id_] = replace(done[id_], messages=())
         self._label()
 
-    async def _write(
-        self, batch: list[ExportedCheckpoint], inputs: dict[str | None, list[Message]]
+    def _write(
+        self,
+        batch: list[ExportedCheckpoint],
+        inputs: dict[str | None, list[Message]],
+        saver: object,
     ) -> None:
         for step in batch:
             parent = self._done.get(step.parent or "")
@@ -52,9 +54,8 @@ class FileImport:
             written: object = Overwrite(after) if step.node in ("update", "copy") else update
             if step.node == "input":  # it holds the message that its next step adds
                 written = [m.restore() for m in inputs.get(step.id, []) if m.role != "summary"]
-            write = self._writer.write_state(self._record, parent, written, after, step.node)
-            self._done[step.id] = await write
-            await asyncio.sleep(0)  # lets other turns run, even on in-memory storage
+            about = self._record, parent, written, after, step.node, saver
+            self._done[step.id] = self._writer.write_state(*about)
 
     def _label(self) -> None:
         tables, record = self._tables, self._record

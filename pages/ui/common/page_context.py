@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NoReturn, cast
 import streamlit as st
 
 from threadglass import InputError, NotFoundError, Thread, User, Workspace
-from threadglass.agent.workspace.workspace import DEFAULT_TENANT
+from threadglass.agent.stored_data import DEFAULT_TENANT
 
 from ...server.course import open_exercise, workspace_of
 from ...server.resources import graph_names, served, shared_sign_ins, shared_workspace

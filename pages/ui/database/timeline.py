@@ -8,7 +8,7 @@ import streamlit as st
 from threadglass import CheckpointRow, DamageError, Database, TurnRow
 from threadglass.agent.checkpoints.history import History
 from threadglass.agent.messages.values import plain_value
-from threadglass.agent.threads.langgraph_internals import time_of
+from threadglass.agent.threads.catalogue.id_internals import time_of
 
 from ..common import confirm, dialog, draw_tabs, limit_of, local_time
 from ..state.values import draw_diff, draw_fields, shortened

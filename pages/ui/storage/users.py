@@ -7,9 +7,9 @@ import streamlit as st
 
 from threadglass import ConflictError, User, export_user, import_user, read_user
 from threadglass.agent.accounts.keys import Namespace
+from threadglass.agent.stored_data import DEFAULT_TENANT
 from threadglass.agent.upkeep.usage import UserUsage, in_units
 from threadglass.agent.upkeep.user_file import UserFile, is_someone_else
-from threadglass.agent.workspace.workspace import DEFAULT_TENANT
 
 from ...server.resources import other_workspaces, shared_workspace
 from ...server.routes import link
