@@ -40,6 +40,7 @@ class SummaryDraft:
     digest: str  # of what it was written from
     count: int  # of the oldest messages that it stands for
     text: str
+    problem: str | None
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,15 @@ def test_it_installs_and_serves_beside_packages_with_our_folders_names(source, t
         cwd=tmp_path,
     )
 
+    (elsewhere / "mine.py").write_text(
+        (ROOT / "agent/exercises/course/solutions/02_chat.py").read_text()
+    )
+    said = run(scripts / "threadglass", "chat", "Thanks", "--graph", "mine.py", cwd=elsewhere)
+    assert said == "You're welcome.\n"
+    run(scripts / "threadglass", "exercises", "start", "work", "--solved", cwd=elsewhere)
+    marks = run(scripts / "threadglass", "exercises", "check", "work/10_store.py", cwd=elsewhere)
+    assert "1 of 1 exercises pass" in marks
+
     if source == "git":  # the same files, so the pages need not be opened twice
         assert (site / "threadglass/pages/ui/assets/page.js").is_file()
         assert "You said: hi" in run(scripts / "threadglass", "chat", "hi", cwd=elsewhere)

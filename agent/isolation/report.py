@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from ..text.html_table import html_table
 from .findings import FAILURES, VERDICTS, Finding, Verdict
 from .matrix import MATRIX
 
@@ -96,6 +97,16 @@ class Report:
     def __repr__(self) -> str:
         """The verdict first, since pytest cuts a long text short."""
         return f"{self.subject}: {self.headline}\n{self.details()}"
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        rows = []
+        for check in dict.fromkeys(finding.check for finding in self.findings):
+            noted = [f for f in self.findings if f.check == check and f.is_noteworthy]
+            worst = [f for f in noted if f.verdict == gravest(noted)]
+            evidence = "\n".join(line.strip() for line in _evidence(worst))
+            rows.append((check, VERDICTS[gravest(noted)] if noted else "Passed", evidence))
+        return html_table(f"{self.subject}: {self.headline}", ["Part", "Result", "Evidence"], rows)
 
     def details(self) -> str:
         """Each part with its result, and the evidence for all that went wrong."""

@@ -41,6 +41,7 @@ from .window import Budget, budget_for
 
 SUMMARY_ID = "summary"
 MAX_WORDS = 200
+TOO_LONG = "The summary went on for too long, and broke off before its end."
 
 
 def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
@@ -80,7 +81,9 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
 
     before = fold_of(summary) if summary else Fold(checkpoint="", count=0, covers=0, problem=None)
     text, covers, problem = summary.text if summary else "", before["covers"], None
-    if context.settings.overflow == "summarise":
+    if draft and draft.problem:
+        problem = draft.problem
+    elif context.settings.overflow == "summarise":
         try:
             text = draft.text if draft else await _summarise(text, old, context, model, budget)
             covers += len(old)
@@ -97,11 +100,13 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
 def draft_of(
     messages: Sequence[BaseMessage], update: Sequence[BaseMessage], context: Context
 ) -> SummaryDraft | None:
-    """Keeps what `fold` returned, for the turn that will need it. None if that failed."""
+    """Keeps what `fold` returned, for the turn that will need it. None if the server failed,
+    since it may be back by then. A model that rambles would only do so again."""
     *removed, summary = update
-    if fold_of(summary)["problem"]:
+    if (problem := fold_of(summary)["problem"]) not in (None, TOO_LONG):
         return None
-    return SummaryDraft(_digest(messages, len(removed), context), len(removed), summary.text)
+    count = len(removed)
+    return SummaryDraft(_digest(messages, count, context), count, summary.text, problem)
 
 
 def _drafted(messages: Sequence[BaseMessage], context: Context) -> SummaryDraft | None:
@@ -139,7 +144,8 @@ async def _summarise(
         )
         context.stop.check()
         if ending_of(reply) != "complete" or not reply.text.strip():
-            raise ModelError("The summary broke off before its end.")
+            is_long = ending_of(reply) == "length"
+            raise ModelError(TOO_LONG if is_long else "The summary broke off before its end.")
         so_far = reply.text.strip()
     return so_far
 

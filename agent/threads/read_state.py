@@ -11,6 +11,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, PendingWrite
 from ..errors import DamageError, NotFoundError
 from ..messages.chat import split_summary, split_turns
 from ..messages.notes import fold_of, folded_count
+from ..text.html_table import html_table
 from .catalogue.checkpoint_row import CheckpointCollector, CheckpointRow, NewCheckpoint, config_for
 from .catalogue.checkpoints import CheckpointTable
 from .catalogue.threads import ThreadRecord
@@ -18,6 +19,7 @@ from .graph_adapter import GraphAdapter
 from .langgraph_internals import AS_COPY, apply_writes
 
 UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, NotImplementedError)
+MESSAGES_SHOWN = 40
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,20 @@ class Snapshot:
     messages: list[BaseMessage]
     metadata: dict[str, Any]
     values: dict[str, Any]  # every field of the state
+
+    def as_html(self) -> str:
+        step, recent = self.checkpoint, self.messages[-MESSAGES_SHOWN:]
+        rows: list[tuple[str, object]] = []
+        if earlier := len(self.messages) - len(recent):
+            rows.append(("…", f"{earlier:,} earlier messages"))
+        for message in recent:
+            calls = [f"{c['name']}({c['args']})" for c in getattr(message, "tool_calls", ())]
+            rows.append((message.type, "\n".join(filter(None, [message.text, *calls]))))
+        rows += [(k, v) for k, v in self.values.items() if k != "messages" or not self.messages]
+        caption = f"Step {step.step}, after {step.node}. Next: {step.next or 'nothing'}."
+        return html_table(caption, ["Message or field", "Content"], rows)
+
+    _repr_html_ = as_html  # for a notebook
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """One thread of one user. Looking at it writes nothing; its first change creates it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from html import escape
 from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
 from ..errors import DamageError, InputError
-from ..events import Event, Reply
+from ..events import Reply
 from ..messages.notes import new_question
 from ..text.preview import preview
 from ..text.validation import clean_name
@@ -18,8 +19,9 @@ from .catalogue.metadata import Metadata, clean_metadata
 from .files.importing import FileImport
 from .files.schema import ThreadFile
 from .files.validation import read_thread_file, title_of
+from .graph_picture import graph_svg
 from .inspector import Inspector
-from .runs.run import Run
+from .runs.run import Events, Run
 from .time_travel.branches import Branches
 from .time_travel.memory_changes import MemoryChanges, written_in
 from .time_travel.timeline import Timeline
@@ -40,6 +42,12 @@ class Thread(ThreadBase):
 
     def __repr__(self) -> str:
         return f"Thread({self.id!r})"
+
+    def _repr_html_(self) -> str:
+        """For a notebook."""
+        head = record.head if (record := self.record()) else None
+        state = self.state(head).as_html() if head else "<p>It has no checkpoint yet.</p>"
+        return f"<p><b>Thread {escape(self.id)}</b></p>{graph_svg(self._graph.graph)}{state}"
 
     @property
     def title(self) -> str:
@@ -85,9 +93,9 @@ class Thread(ThreadBase):
 
     def stream(
         self, text: str, *, at: str | None = None, metadata: Metadata | None = None
-    ) -> Iterator[Event]:
+    ) -> Events:
         """Like `send`, event by event. The turn finishes even if you stop reading."""
-        return iter(self.start(text, at=at, metadata=metadata))
+        return Events(self.start(text, at=at, metadata=metadata))
 
     def start(self, text: str, *, at: str | None = None, metadata: Metadata | None = None) -> Run:
         """Like `send`, without waiting. A busy thread takes its messages in order."""

@@ -4,6 +4,7 @@ import csv
 import re
 from types import SimpleNamespace
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -248,3 +249,52 @@ def test_a_class_behind_a_tls_proxy_and_a_restart(serve, visit, tmp_path, downlo
         app.start()
         teacher.shows("started again with a new secret")
         teacher.shows("Teacher's sign-in")
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(400)
+def test_a_class_on_two_processes_goes_on_when_one_is_killed(
+    serve, visit, ollama, postgres, monkeypatch, tmp_path, downloads, open_workspace
+):
+    monkeypatch.setenv("THREADGLASS_DATABASE", postgres.new_database())
+    monkeypatch.setenv("OLLAMA_NUM_PARALLEL", "9")
+    apps = [serve("--share") for _ in range(2)]
+    code, tabs = invitation(apps[0])[0], {}
+
+    def sockets(app):
+        links = psutil.Process(app.process.pid).net_connections()
+        return sum(link.laddr.port == app.port and link.status == "ESTABLISHED" for link in links)
+
+    with nginx_before(apps[0], tmp_path, downloads, apps[1]) as url:
+        while len(tabs) < 3 or not all(map(sockets, apps)):
+            name = f"student{len(tabs)}"
+            tabs[name] = tab = visit(SimpleNamespace(url=url), "/?thread=t")
+            sign_in(tab, code, name, "open sesame")
+            tab.ask(f"one {name}")
+        gate, answer = Gate(), ollama.otherwise
+        ollama.otherwise = lambda request: ["Well.", gate]
+        for name, tab in tabs.items():
+            tab.send(f"two {name}")
+            tab.shows("Well.")
+        apps[0].kill()
+        ollama.otherwise = answer
+        gate.set()
+
+        resumed = 0
+        for name, tab in tabs.items():
+            ending = tab.button("Resume").or_(tab.button("Retry"))
+            expect(tab.button("Stop")).to_have_count(0, timeout=60_000)
+            expect(ending).to_be_enabled()
+            if tab.button("Resume").count():
+                resumed += 1
+                tab.click("Resume")
+                tab.shows(f"You said: two {name}")
+            tab.idle()
+            tab.ask(f"three {name}")
+            tab.shows(f"Signed in as {name}")
+        assert 0 < resumed < len(tabs)
+
+    workspace = open_workspace()
+    for name in tabs:
+        said = [message.text for message in workspace.user(name, "class-1").thread("t").messages()]
+        assert (said[::2], len(said)) == ([f"{n} {name}" for n in ("one", "two", "three")], 6)

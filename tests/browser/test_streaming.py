@@ -142,3 +142,27 @@ def test_the_timeline_and_an_approval_double_nothing_in_mid_reply(app, visit, ol
     tab.click("Approve")
     tab.chat_is("go", "going on")
     tab.lacks("not run")
+
+
+def test_a_reply_is_copied_as_it_was_written(app, visit, ollama):
+    reply = '**Ünï** "x" --> </style> 100%\n\n```py\n  a < b\n```'
+    ollama.will({"content": reply})
+    tab = visit(app)
+    tab.ask("hello")
+    tab.page.get_by_role("button", name="Copy", exact=True).click()
+    tab.shows("Copied")
+    tab.box.press("Control+v")
+    expect(tab.box).to_have_value(reply)
+
+
+def test_an_idle_tab_sends_nothing_and_is_told_of_a_change(app, visit, alice):
+    count = "const s = WebSocket.prototype.send; window.sent = 0;"
+    count += "WebSocket.prototype.send = function (x) { sent++; s.call(this, x) }"
+    tab = visit(app, script=count)
+    tab.ask("hello")
+    tab.page.wait_for_timeout(1500)
+    before = tab.page.evaluate("sent")
+    tab.page.wait_for_timeout(2500)
+    assert tab.page.evaluate("sent") == before > 0
+    alice.thread("a").send("from a script")
+    tab.shows("You said: from a script")

@@ -13,16 +13,21 @@ from .postgres import from_conda_forge
 
 
 @contextmanager
-def nginx_before(app, folder, downloads):
+def nginx_before(app, folder, downloads, second=None):
     """Yields its https address."""
     program = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
     program = (
         program or from_conda_forge("nginx", folder / "nginx", downloads / "packages") / "nginx"
     )
     make_certificate(folder)
-    [server] = re.findall(r"(?s)```nginx\n(.*?)```", (ROOT / "docs/class.md").read_text("utf-8"))
+    server, upstream = re.findall(
+        r"(?s)```nginx\n(.*?)```", (ROOT / "docs/class.md").read_text("utf-8")
+    )
     port = free_port()
-    server = server.replace("443", f"127.0.0.1:{port}").replace("8501", str(app.port))
+    if second:
+        server = upstream + server.replace("127.0.0.1:8501", "threadglass")
+    ports = {"443": f"127.0.0.1:{port}", "8501": app.port, "8502": second and second.port}
+    server = re.sub("|".join(ports), lambda found: str(ports[found[0]]), server)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     paths = "".join(f"{kind}_temp_path {folder}/{kind}; " for kind in kinds)
     (folder / "nginx.conf").write_text(

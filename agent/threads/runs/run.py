@@ -1,7 +1,10 @@
 """One turn as it happens. Any number of readers can replay it from its start, at any time."""
 
+import asyncio
 import threading
-from collections.abc import Iterator
+from collections import deque
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -50,6 +53,7 @@ class Run:
         self.activity, self.saved = Activity(), list[NewCheckpoint]()  # so far
         self._events: list[Event] = []
         self._changed = threading.Condition()
+        self._waiting: list[Future[None]] = []
         if self.adopted:
             self.stop()
 
@@ -63,14 +67,18 @@ class Run:
             self._changed.wait_for(lambda: self.done or len(self._events) > start, timeout)
             return self._events[start:], self.done
 
-    def __iter__(self) -> Iterator[Event]:
-        position, done = 0, False
-        while not done:
-            events, done = self.read(position)
-            position += len(events)
-            yield from events
-        if self.error:
-            raise self.error
+    def __iter__(self) -> "Events":
+        return Events(self)
+
+    __aiter__ = __iter__
+
+    async def more_than(self, count: int) -> None:
+        """Waits for more events than that, or for the end, on any event loop."""
+        with self._changed:
+            if self.done or len(self._events) > count:
+                return
+            self._waiting.append(changed := Future[None]())
+        await asyncio.wrap_future(changed)
 
     def wait(self, seconds: float | None = None) -> None:
         with self._changed:
@@ -83,9 +91,44 @@ class Run:
     def emit(self, event: Event) -> None:
         with self._changed:
             self._events.append(event)
-            self._changed.notify_all()
+            self._notify()
 
     def finish(self, error: Exception | None) -> None:
         with self._changed:
             self.error, self.done = error, True
-            self._changed.notify_all()
+            self._notify()
+
+    def _notify(self) -> None:
+        self._changed.notify_all()
+        while self._waiting:
+            with suppress(InvalidStateError):  # its reader was cancelled
+                self._waiting.pop().set_result(None)
+
+
+class Events:
+    """A run's events from its start, for `for` and for `async for`."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._ready, self._count = run, deque[Event](), 0
+
+    def __iter__(self) -> Self:
+        return self
+
+    __aiter__ = __iter__
+
+    def __next__(self) -> Event:
+        if not self._ready:
+            self._ready += self._run.read(self._count)[0]
+        if not self._ready:
+            raise self._run.error or StopIteration
+        self._count += 1
+        return self._ready.popleft()
+
+    async def __anext__(self) -> Event:
+        await self._run.more_than(self._count)
+        if (event := next(self, None)) is None:
+            raise StopAsyncIteration
+        return event
+
+    def close(self) -> None:
+        """As a generator has. The turn goes on."""

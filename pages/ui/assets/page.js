@@ -36,6 +36,20 @@ if (!window.threadglass) {
     hasPushed = true;
   };
 
+  // Copies a reply's Markdown. navigator.clipboard is missing over plain HTTP, as a class has it.
+  addEventListener("click", ({ target }) => {
+    const text = target.dataset?.copy;
+    if (!text) return;
+    const fill = (event) => {
+      event.clipboardData.setData("text/plain", decodeURIComponent(text));
+      event.preventDefault();
+    };
+    addEventListener("copy", fill, true);
+    target.textContent = document.execCommand("copy") ? "Copied" : "Cannot copy";
+    removeEventListener("copy", fill, true);
+    setTimeout(() => (target.textContent = "Copy"), 1500);
+  });
+
   // The timeline starts open. In a window that is too narrow for it, close it once.
   const closeTimeline = setInterval(() => {
     const toggle = document.querySelector(".st-key-timeline-open input");

@@ -13,7 +13,7 @@ from threadglass.agent.prompts.window import usage_of
 from ..common import PageContext, button, plain, row
 from ..messages.approval_form import draw_approval
 from ..messages.memory_notes import Learned, draw_recalled
-from ..messages.stored import draw_byline, draw_question, draw_reply, reply_box
+from ..messages.stored import draw_byline, draw_copy_button, draw_question, draw_reply, reply_box
 from ..timeline.time_travel import draw_left_behind, draw_past, draw_recovery
 from .memory_source import draw_source
 from .thread_view import ThreadView
@@ -87,6 +87,7 @@ def _draw_turns(
                     draw_byline(replies[-1])
                 else:
                     st.caption("This message got no reply.", width="content")
+                draw_copy_button(turn)
                 draw_turn_menu(page, turn, past)
 
 

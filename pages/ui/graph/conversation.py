@@ -19,7 +19,7 @@ from ..chat.thread_view import ThreadView
 from ..chat.turn_menu import draw_switcher, fork_through
 from ..common import PageContext, button, dialog, limit_of, menu, plain, row, show_more, submit
 from ..common.markdown import reply_markdown
-from ..messages.stored import draw_any_messages, draw_question, reply_box
+from ..messages.stored import draw_any_messages, draw_copy_button, draw_question, reply_box
 from ..state.values import draw_fields
 from ..timeline.time_travel import draw_past, go_back
 from .calls import inspect_calls
@@ -53,6 +53,7 @@ def draw_turns(page: PageContext, chat: ThreadView) -> GraphTurn | None:
                 with row():
                     if turn.question.id in alternatives:
                         draw_switcher(page, turn.question, alternatives[turn.question.id])
+                    draw_copy_button(turn.messages)
                     _draw_menu(page, turn, is_past=bool(past))
     return turns[-1] if turns else None
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from itertools import groupby
+from urllib.parse import quote
 
 import streamlit as st
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall, ToolMessage
@@ -86,6 +87,13 @@ def draw_tool_step(
         st.caption("  \n".join(f"**{k}:** {plain(preview(v, 2000))}" for k, v in lines.items()))
     if result and CREDIT in result.text:
         st.caption(f"[{CREDIT}]({CREDIT_URL})")
+
+
+def draw_copy_button(messages: Sequence[BaseMessage]) -> None:
+    """page.js does the copying, since a browser allows that only during a click."""
+    if text := "\n\n".join(reply.text for reply in replies_in(messages) if reply.text):
+        button = f'<button class="copy" data-copy="{quote(text, errors="replace")}">Copy</button>'
+        st.html(button, width="content")
 
 
 def draw_byline(reply: AIMessage) -> None:

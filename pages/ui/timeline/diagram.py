@@ -1,32 +1,16 @@
 """The graph's diagram, from the compiled graph itself."""
 
 from collections.abc import Collection
-from functools import lru_cache
-from typing import NamedTuple
 from zlib import crc32
 
 import streamlit as st
 from langgraph.graph import END, START
 
 from threadglass.agent.text.preview import preview
+from threadglass.agent.threads.graph_picture import MAX_NODES, Shape, layers_of, shape_of
 from threadglass.agent.threads.langgraph_internals import Compiled
 
 GREY, TEAL, DARK_TEAL = "#7b8a8c", "#1a949b", "#0b6e75"
-MAX_NODES = 80
-
-
-class Shape(NamedTuple):
-    nodes: list[str]
-    edges: list[tuple[str, str, bool]]  # True for a conditional one
-
-
-@lru_cache(maxsize=32)
-def shape_of(graph: Compiled) -> Shape:
-    try:
-        drawn = graph.get_graph()
-    except Exception:  # it tries the graph's reducers on empty values, which they may refuse
-        return Shape([*graph.nodes], [])
-    return Shape([*drawn.nodes], [(e.source, e.target, e.conditional) for e in drawn.edges])
 
 
 def draw_diagram(
@@ -84,8 +68,4 @@ def lighting(graph: Compiled, nodes: Collection[str]) -> str:
 
 def _length(shape: Shape) -> int:
     """In letters: the widest name at each distance from the start, with room for the arrows."""
-    seen, layer, length = {START, END}, {START}, 0
-    while layer := {target for source, target, _ in shape.edges if source in layer} - seen:
-        seen |= layer
-        length += max(map(len, layer)) + 4
-    return length
+    return sum(max(map(len, layer)) + 4 for layer in layers_of(shape))
