@@ -131,4 +131,6 @@ class Events:
         return event
 
     def close(self) -> None:
-        """As a generator has. The turn goes on."""
+        """Ends the reading, as a generator's does. The turn goes on."""
+        self._run, self._ready, self._count = Run(), deque(), 0
+        self._run.finish(None)
