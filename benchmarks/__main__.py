@@ -3,9 +3,9 @@
 python -m benchmarks
 """
 
-from . import chat_page, classroom, features
+from . import chat_page, classroom, features, waits
 
 chat_page.main()
-for table in (features, classroom):
+for table in (features, classroom, waits):
     print()
     table.main()

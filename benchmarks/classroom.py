@@ -1,6 +1,6 @@
 """A whole class on the real server, with a model that answers at once.
 
-python -m benchmarks.classroom [STUDENTS:SECONDS_BETWEEN_TURNS ...]
+python -m benchmarks.classroom [[0.2.0:]STUDENTS:SECONDS_BETWEEN_TURNS ...]
 """
 
 import asyncio
@@ -10,18 +10,21 @@ import time
 
 import psutil
 
-from tests.support.app import App
+from tests.support.app import ROOT, App
 from tests.support.crowd import chat, join, misplaced
 from tests.support.fake_ollama import question_in
 from threadglass import Workspace
 
+from .earlier import checkout
 from .setting import instant_model, prose, scratch
 
-TURNS = 20
+TURNS = 10
+LOADS = ["30:10", "75:10", "90:10", "0.2.0:20:10", "0.2.0:25:10", "0.2.0:30:10"]
 
 
-def measure(students, pause):
-    with App("--share", environment={"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"}) as app:
+def measure(students, pause, code):
+    local = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1"}
+    with App("--share", environment=local, folder=code) as app:
         tokens = [join(app, f"student {number}") for number in range(students)]
         server, started = psutil.Process(app.process.pid), time.perf_counter()
         server.cpu_percent()
@@ -37,17 +40,18 @@ def measure(students, pause):
 
 def main(*loads):
     print(
-        "| Students | Pause, s | Turns a second | Median, s | 95%, s | CPU, % | Memory, MB | "
-        "Faults |"
+        "| Version | Students | Pause, s | Turns a second | Median, s | 95%, s | CPU, % | "
+        "Memory, MB | Faults |"
     )
-    print("| --- " * 8 + "|")
-    for load in loads or ["30:10", "30:5", "30:3"]:
-        students, pause = load.split(":")
-        with instant_model() as ollama, scratch(ollama.url):
+    print("| --- " * 9 + "|")
+    for load in loads or LOADS:
+        *version, students, pause = load.split(":")
+        with instant_model() as ollama, scratch(ollama.url), checkout() as earlier:
             ollama.otherwise = lambda request: [
                 f"Re-{question_in(request).split()[0]} {prose(119)}"
             ]
-            print(f"| {students} | {pause} | {measure(int(students), float(pause))} |", flush=True)
+            row = measure(int(students), float(pause), earlier if version else ROOT)
+            print(f"| {''.join(version) or 'Now'} | {students} | {pause} | {row} |", flush=True)
 
 
 if __name__ == "__main__":

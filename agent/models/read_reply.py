@@ -63,6 +63,8 @@ async def read_reply(
     reason = whole.response_metadata.get("finish_reason") if has_an_end else "length"
     if not failure and not reason:
         failure = ModelError("The model's reply broke off before its end.")
+    if not failure and reason != "length" and whole.invalid_tool_calls:
+        failure = UnusableReplyError("The model made a tool call that cannot be read.")
     thought, text = split_thinking(whole.text)
     is_unasked = thought.strip() or (
         "reasoning_content" in whole.additional_kwargs and not model.thinking

@@ -5,7 +5,7 @@ each minute. A row in `scrubs` notes that it is due.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlalchemy import delete, func, insert, select
@@ -20,6 +20,7 @@ class Vacuum:
     def __init__(self, backend: Backend, *, deferred: bool) -> None:
         self._backend = backend
         self._deferred = deferred
+        self.listeners: list[Callable[[], None]] = []  # told that something is being erased
         self._within = threading.local()
 
     @contextmanager
@@ -29,6 +30,8 @@ class Vacuum:
             yield
             return
         self._note()  # in case of a crash
+        for listener in self.listeners:
+            listener()
         self._within.erasing = True
         try:
             yield

@@ -77,6 +77,11 @@ class Preparer:
 
         self._loop.call(until_idle())
 
+    def forget(self) -> None:
+        """Something is being erased, and a draft may hold its words."""
+        self._stop.set()
+        self._adapter.drafts.clear()
+
     def halt(self) -> None:
         self._halted = True
         self._stop.set()
@@ -135,11 +140,12 @@ class Preparer:
             draft = await draft_summary(
                 state, Runtime(context=context, store=thread.memories.store)
             )
+            stop.check()
             drafts.pop(record.key, None)
             if draft:
                 drafts[record.key] = draft
             for key in [*drafts][:-MAX_DRAFTS]:
-                del drafts[key]
+                drafts.pop(key, None)
             context = replace(context, summary_draft=draft)
         with suppress(UnusableReplyError):  # one token is often no word
             await read_ahead(

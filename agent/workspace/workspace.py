@@ -90,6 +90,7 @@ class Workspace(StoredData):
         self.preparer: Preparer | None = None
         if isinstance(adapter, BuiltInAdapter):
             self.preparer = Preparer(loop, self.runner, self.learner, adapter, self.user)
+            self.vacuum.listeners.append(self.preparer.forget)
 
     def compile(self) -> Graph:
         return build_graph(self.checkpointer, self.store)

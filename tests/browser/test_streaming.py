@@ -166,3 +166,14 @@ def test_an_idle_tab_sends_nothing_and_is_told_of_a_change(app, visit, alice):
     assert tab.page.evaluate("sent") == before > 0
     alice.thread("a").send("from a script")
     tab.shows("You said: from a script")
+
+
+def test_a_switch_that_was_set_elsewhere_during_a_reply_is_shown(app, visit, ollama, alice):
+    tab = visit(app)
+    tab.ask("hello")
+    ollama.will("So far", gate := Gate())
+    tab.send("again")
+    tab.shows("So far")
+    alice.thread("a").configure(memory=False)
+    gate.set()
+    expect(tab.page.get_by_label("Memory", exact=True)).not_to_be_checked()

@@ -65,6 +65,8 @@ def test_a_call_that_was_cut_off_is_not_run(thread, api):
         ([refusal(500, f"Crashed on Bearer {KEY}")], r"reported: Crashed on Bearer \[the key\]"),
         ([refusal(307, "", Location="/elsewhere")], "Check THREADGLASS_API_URL"),
         (["Half", {"error": {"message": f"Lost {KEY}"}}], "reported: Lost"),
+        (["I will.", piece("not json", name="remember")], "tool call that cannot be read"),
+        ([refusal(403, "Flagged by moderation")], "reported: Flagged by moderation"),
         (["Half", ("hang up",)], "broke the connection off"),
     ],
 )

@@ -87,3 +87,11 @@ def test_a_draft_is_not_used_for_other_messages(workspace, thread, ollama):
         thread.send(FILLER)
     assert thread.transcript().summary.text == "In short."
     assert not any("Stale." in text_of(request) for request in ollama.chats)
+
+
+def test_a_draft_goes_with_its_thread(workspace, thread, ollama):
+    until_a_draft(workspace, thread, ollama)
+    assert workspace.adapter.drafts
+    thread.delete()
+    workspace.preparer.wait()
+    assert workspace.adapter.drafts == {}

@@ -146,3 +146,19 @@ def test_no_old_copy_of_a_row_stays_in_a_page(workspace, home, monkeypatch, sql)
     assert sql("PRAGMA integrity_check") == [("ok",)]
     monkeypatch.setattr(compact, "_wipe_unused_space", lambda *_: None)
     assert survivors(1), "secure_delete alone has become enough"
+
+
+def test_the_search_index_outlasts_any_number_of_deletions(workspace, alice, home):
+    fill(workspace)
+    with closing(data_folder.connect(home / "threadglass.db")) as db:
+        db.execute("PRAGMA synchronous=OFF")
+        for number in range(1100):
+            db.executescript(f"""
+                INSERT INTO said(thread, message_id, text)
+                SELECT max(id), 'x', 'w{number}' FROM threads;
+                DELETE FROM said WHERE message_id = 'x';
+            """)
+            compact._merge_index(db)
+    assert len(alice.search_threads(WORD)) == 1
+    alice.thread("t").delete()
+    assert files_with(home, WORD) == []

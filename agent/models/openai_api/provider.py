@@ -85,7 +85,7 @@ class ApiProvider:
         cause: BaseException = error  # each library has wrapped it
         while cause.__cause__ and not isinstance(cause, httpx2.TransportError):
             cause = cause.__cause__
-        if status in (401, 403):  # its own words may quote the key
+        if status == 401:  # its own words may quote the key
             wrong = "refused the key in" if self._key else "needs a key. Set"
             problem = f"{wrong} THREADGLASS_API_KEY."
         elif status == 429:

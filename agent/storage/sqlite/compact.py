@@ -17,6 +17,8 @@ from . import data_folder, unused_space
 
 INCREMENTAL = 2  # a value of auto_vacuum
 PAGES_AT_ONCE = 200  # other writers get their turn in between
+# Some versions of SQLite add two levels with each merge, and past 2,000 call the index corrupt.
+MAX_LEVELS = 500
 
 
 def compact(path: Path, file: FileIO) -> None:
@@ -44,6 +46,9 @@ def rewrite(db: sqlite3.Connection) -> None:
 
 def _merge_index(db: sqlite3.Connection) -> None:
     """The index keeps a deleted word until all of its parts are merged into one."""
+    if _levels(db) > MAX_LEVELS:
+        db.executescript("INSERT INTO said_index(said_index) VALUES ('rebuild')")
+        return
     pages = -PAGES_AT_ONCE  # a negative number begins that, and a positive one goes on with it
     while True:
         before = db.total_changes
@@ -51,6 +56,12 @@ def _merge_index(db: sqlite3.Connection) -> None:
         if db.total_changes - before < 2:
             return
         pages = PAGES_AT_ONCE
+
+
+def _levels(db: sqlite3.Connection) -> int:
+    """From FTS5's structure record, in which it is a varint after four bytes."""
+    [record] = db.execute("SELECT block FROM said_index_data WHERE id = 10").fetchone()
+    return int((record[4] - 128) * 128 + record[5] if record[4] >= 128 else record[4])
 
 
 def _wipe_unused_space(db: sqlite3.Connection, path: Path, file: FileIO) -> None:

@@ -16,7 +16,10 @@ class ThreadView:
         self._read(page)
 
     def read_again(self) -> None:
+        drawn = self._controls
         self._read(self._page)
+        if self._controls != drawn:  # they were changed elsewhere, and are on the page already
+            st.rerun()
         for slot in () if self.runs else self.while_running:
             slot.empty()
 
@@ -26,6 +29,7 @@ class ThreadView:
         self.runs = runs = page.thread.runs()
         self.record = record = page.thread.record()
         self.options = record.options if record else ThreadOptions()
+        self._controls = self.options, page.graph or [*page.workspace.models.installed().models]
         # The last checkpoint to draw from storage. What a running turn adds is streamed.
         self.stored_up_to = record.head if record else None
         if runs and (runs[0].begun or runs[0].at):
