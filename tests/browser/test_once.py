@@ -5,14 +5,15 @@ import time
 from playwright.sync_api import expect
 
 from ..support.fake_ollama import Gate, call
+from ..support.http import eventually
 from ..support.reading import texts
 
-# Each of the page's one-second timers also fires at the very moment of an Enter.
+# The timer by which a tab redraws after a change fires at the very moment of an Enter.
 TIMERS_MEET_ENTER = """
     const timers = new Map(), [start, stop] = [setInterval, clearInterval];
     window.setInterval = (tick, ms) => {
-        const id = start(tick, ms);
-        if (ms === 1000) timers.set(id, tick);
+        const isHeld = ms === 150 && window.hold, id = start(tick, isHeld ? 1e9 : ms);
+        if (isHeld) timers.set(id, tick), (window.hold = false);
         return id;
     };
     window.clearInterval = (id) => (timers.delete(id), stop(id));
@@ -34,6 +35,9 @@ def test_sends_and_clicks_happen_once(app, visit, ollama, alice, workspace):
     tab.button("I live in Lisbon").dblclick(delay=40)
     tab.chat_is("I live in Lisbon", "You said")
     tab.idle()
+    tab.page.evaluate("window.hold = true")
+    alice.thread("a").rename("Changed elsewhere")
+    eventually(lambda: not tab.page.evaluate("window.hold"))
     tab.ask("with a timer")
     assert tab.page.evaluate("window.met")
     tab.page.evaluate("window.twice = true")

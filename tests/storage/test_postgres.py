@@ -98,6 +98,7 @@ def test_format_2_is_upgraded_with_its_memories(open_workspace, database):
         )
         db.execute("ALTER TABLE sign_ins DROP COLUMN ended, DROP COLUMN seal")
         db.execute("ALTER TABLE memory_versions DROP COLUMN origin")
+        db.execute("ALTER TABLE lesson_steps DROP COLUMN prediction")
         db.execute("ALTER TABLE unlearned ADD COLUMN barred json")
         db.execute("UPDATE memory_versions SET gist = 'old'")
         db.execute("UPDATE alembic_version SET version_num = '0002'")
