@@ -39,8 +39,8 @@ class SummaryDraft:
 
     digest: str  # of what it was written from
     count: int  # of the oldest messages that it stands for
-    text: str
-    problem: str | None
+    text: str | None = None  # None until it has been written
+    problem: str | None = None
 
 
 @dataclass(frozen=True)

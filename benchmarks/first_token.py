@@ -1,6 +1,8 @@
 """Seconds to the first token from a real Ollama, beside version 0.2.0 and the baseline app.
 
 python -m benchmarks.first_token
+
+To save time, the start of each chat comes from the fake server.
 """
 
 import random
@@ -21,21 +23,21 @@ from .setting import instant_model, prose, scratch
 from .workloads import FACTS, question
 
 SOURCE, MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct", "smollm2-135m-instruct"
-TURNS = 60
-SEEDED = 22  # of 0.2.0's turns, which come from the fake model to save time
+TURNS = 25
+SHORT_PAUSE, LONG_PAUSE = 30, 300
 
 
 def baseline():
-    """Its usual turn, in the middle of such a chat."""
+    """Its usual turn, in a chat as long as ours."""
     store = InMemoryStore(index={"embed": PracticeEmbeddings(), "dims": 384, "fields": ["text"]})
     for number, fact in enumerate(FACTS):
         store.put(("memories", "alice"), str(number), {"text": fact})
-    graph, rng = recipe_app.build_graph(store), random.Random(1)
+    graph, rng = recipe_app.build_graph(store, num_predict=20), random.Random(1)
     config = {"configurable": {"thread_id": "t", "user_id": "alice"}}
-    past = [m for n in range(TURNS // 2) for m in (("user", question(n)), ("ai", prose(120, rng)))]
+    past = [m for n in range(TURNS) for m in (("user", question(n)), ("ai", prose(120, rng)))]
     graph.update_state(config, {"messages": past}, "agent")
     waits = []
-    for topic in ("cello", "kayak", "loom", "camera"):
+    for topic in ("cello", "kayak", "loom"):
         asked = {"messages": [("user", f"Say one short sentence about my {topic}.")]}
         started, first = time.perf_counter(), None
         for _ in graph.stream(asked, config, stream_mode="messages"):
@@ -44,16 +46,15 @@ def baseline():
     return statistics.median(waits[1:])
 
 
-def chat_in(folder, real_url, fake, seeded):
+def chat_in(folder, real_url, fake, pause):
     with scratch(real_url, MODEL):
-        measured_in(folder, "seed", seeded, OLLAMA_BASE_URL=fake.url)
-        turns = measured_in(folder, "long_chat", seeded, TURNS)[bool(seeded) :]
-        return {
-            "A usual turn (median)": statistics.median(wait for wait, _ in turns),
-            "The slowest turn": max(wait for wait, _ in turns),
-            "The slowest turn that summarises": max(wait for wait, folds in turns if folds),
-            "A new thread, with 50 memories": measured_in(folder, "new_threads"),
-        }
+        start = measured_in(folder, "seed", OLLAMA_BASE_URL=fake.url)
+        return measured_in(folder, "long_chat", start, pause)
+
+
+def new_thread_in(folder, real_url):
+    with scratch(real_url, MODEL):
+        return measured_in(folder, "new_threads")
 
 
 def main():
@@ -64,14 +65,25 @@ def main():
         try:
             server.set_up(SOURCE, print)
             usual = baseline()
-            now = chat_in(ROOT, real_url, fake, 0)
-            before = chat_in(earlier, real_url, fake, SEEDED)
+            print("The baseline takes", usual)
+            before, hurried = (chat_in(f, real_url, fake, SHORT_PAUSE) for f in (earlier, ROOT))
+            patient = chat_in(ROOT, real_url, fake, LONG_PAUSE)
+            new = [new_thread_in(folder, real_url) for folder in (ROOT, earlier)]
         finally:
             server.stop()
+    rows = {
+        "A usual turn, in a full window": [
+            statistics.median(turn[0] for turn in turns)
+            for turns in (hurried[:-1] + patient[:-1], before[:-1])
+        ],
+        f"The turn that summarises, after {SHORT_PAUSE} s": [hurried[-1][0], before[-1][0]],
+        f"The same, after {patient[-1][2]:.0f} s": [patient[-1][0], before[-1][0]],
+        "A new thread with 50 memories, after 5 s": new,
+    }
     print(f"| Seconds | Now | 0.2.0 | Times sooner than the baseline's {usual:.1f} |")
     print("| --- | --- | --- | --- |")
-    for case, waited in now.items():
-        print(f"| {case} | {waited:.2f} | {before[case]:.2f} | {usual / waited:.1f} |")
+    for case, (now, then) in rows.items():
+        print(f"| {case} | {now:.2f} | {then:.2f} | {usual / now:.1f} |")
 
 
 if __name__ == "__main__":

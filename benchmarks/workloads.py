@@ -14,7 +14,7 @@ import psutil
 from agent.events import Step, Token
 from agent.workspace import Workspace
 
-READING_SECONDS, REPLY_TOKENS = 30, 120
+REPLY_TOKENS = 120
 TOPICS = ["cello", "kayak", "greenhouse", "motorbike", "telescope", "sourdough", "aquarium", "loom"]
 TOPICS += ["bicycle", "camera"]
 FORMS = ["My {} is ten years old", "I got my {} from my aunt", "I tend my {} on Sundays"]
@@ -97,12 +97,14 @@ def _turn(thread, text):
     return first, folds
 
 
-def _read(workspace):
+def _read(workspace, seconds):
     """The pause ends early once nothing is going on, since the rest would change nothing."""
     preparer = getattr(workspace, "preparer", None)
     waiting = threading.Thread(target=(preparer or workspace).wait, daemon=True)
+    started = time.perf_counter()
     waiting.start()
-    waiting.join(READING_SECONDS)
+    waiting.join(seconds)
+    return time.perf_counter() - started
 
 
 def _with_memories(workspace):
@@ -113,26 +115,26 @@ def _with_memories(workspace):
     return user
 
 
-def seed(turns):
-    """The start of the long chat, from the fake model."""
+def seed():
+    """A chat with the fake model, up to three turns before its first summary."""
     with Workspace.open() as workspace:
-        user = _with_memories(workspace)
-        for number in range(int(turns)):
+        user, turns = _with_memories(workspace), 0
+        while not _turn(user.thread("trial"), question(turns))[1]:
+            turns += 1
+        for number in range(turns - 3):
             user.thread("long").send(question(number))
+    return turns - 3
 
 
-def long_chat(start, end):
+def long_chat(start, pause):
+    """Through the next summary: each turn's wait, whether it summarised, and the pause before."""
     with Workspace.open() as workspace:
-        user, turns = _with_memories(workspace), []
-        _turn(user.thread(), "Hello")  # loads the model
-        if preparer := getattr(workspace, "preparer", None):
-            preparer.prepare(user.thread("long"), workspace.settings.ollama_model, 0)
-        for number in range(int(start), int(end)):
-            _read(workspace)
-            turns.append(_turn(user.thread("long"), question(number)))
-            print(number, *turns[-1], file=sys.stderr)
-            if int(start) and turns[-1][1]:
-                break
+        thread, turns = workspace.user("alice").thread("long"), []
+        _turn(thread, question(int(start)))  # the model reads the whole chat
+        while not (turns and turns[-1][1]):
+            paused = _read(workspace, float(pause))
+            turns.append((*_turn(thread, question(int(start) + len(turns) + 1)), paused))
+            print(*turns[-1], file=sys.stderr)
     return turns
 
 

@@ -78,11 +78,8 @@ def _model(models: "ModelStatus") -> Iterator[Finding]:
     name, ollama, api = registry.canonical(None), registry.provider, registry.api
     is_practice, provider = name == registry.practice.name, registry.provider_of(name)
     installed = models.refresh() if api.address or not is_practice else None
-    others = (
-        [each for each in installed.models if registry.provider_of(each) is api]
-        if installed
-        else []
-    )
+    names = installed.models if installed else {}
+    others = [each for each in names if registry.provider_of(each) is api]
     if installed and installed.api_problem:
         yield Finding(api.name, installed.api_problem, "Mend it, or unset THREADGLASS_API_URL.")
     elif api.address:
@@ -95,7 +92,7 @@ def _model(models: "ModelStatus") -> Iterator[Finding]:
         unused = installed.problem or f"{name} is not installed in it."
         yield Finding(ollama.name, f"Not needed. {unused}")
         name = others[0]
-        yield Finding("Default", f"The page uses {name}. For commands, set OLLAMA_MODEL={name}.")
+        yield Finding("Default", f"Choose {name} on the page, or set OLLAMA_MODEL={name}.")
     elif provider is ollama and installed.problem:
         yield Finding(ollama.name, installed.problem, ollama.remedy())
         yield Finding("Model", f"{name} cannot be checked.", f"Mend {ollama.name} first.")

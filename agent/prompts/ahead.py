@@ -1,7 +1,7 @@
 """Does the slow parts of the next turn before its message is known."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 
 from langchain_core.messages import BaseMessage
 from langgraph.runtime import Runtime
@@ -14,22 +14,23 @@ from ..state import merge_messages
 from ..text.tokens import size_of
 from .recall import plan_recall
 from .request import build_prompt
-from .summary import draft_of, fold, is_full
+from .summary import blank_draft, draft_of, fold, is_full
 
 
 async def draft_summary(
     state: Sequence[BaseMessage], runtime: Runtime[Context]
-) -> SummaryDraft | None:
-    """None if there is room for a message as long as this user's longest."""
+) -> AsyncIterator[SummaryDraft | None]:
+    """First a blank draft, and then the written one. Only None if there is room for a message as
+    long as this user's longest."""
     asked = [message for message in state if message.type == "human"]
     longest = max(asked, key=lambda message: size_of([message]), default=None)
-    coming = [
-        *state,
-        new_question(f"{longest.text if longest else ''}{' word' * 40}", memory=False),
-    ]
-    if not is_full(coming, runtime.context):
-        return None
-    return draft_of(coming, await fold(coming, runtime), runtime.context)
+    text = f"{longest.text if longest else ''}{' word' * 40}"
+    coming, context = [*state, new_question(text, memory=False)], runtime.context
+    if not is_full(coming, context):
+        yield None
+        return
+    yield blank_draft(coming, context, await context.model())
+    yield draft_of(coming, await fold(coming, runtime), context)
 
 
 async def read_ahead(

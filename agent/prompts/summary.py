@@ -48,7 +48,7 @@ def is_full(messages: Sequence[BaseMessage], context: Context) -> bool:
     summary, chat = split_summary(messages)
     if len(split_turns(chat)) < 2 or context.replay:
         return False
-    if _drafted(messages, context):  # the model has already read the prompt that follows it
+    if _drafted(messages, context):  # the whole chat has left the model's cache, so fold it now
         return True
     model = context.models.canonical(context.options.model)
     window, used = context.models.window(model), size_of(messages)
@@ -72,12 +72,8 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
     context, model = runtime.context, await runtime.context.model()
     summary, chat = split_summary(messages)
     budget = budget_for(model.window, model.name, messages)
-    turns = split_turns(chat)
-    kept = turns.pop()
-    while len(turns) > 1 and size_of(turns[-1] + kept) <= budget.prompt // 4:
-        kept = turns.pop() + kept
     draft = _drafted(messages, context)
-    old = chat[: draft.count if draft else len(chat) - len(kept)]
+    old = chat[: draft.count if draft else _count_to_fold(chat, budget)]
 
     before = fold_of(summary) if summary else Fold(checkpoint="", count=0, covers=0, problem=None)
     text, covers, problem = summary.text if summary else "", before["covers"], None
@@ -85,7 +81,8 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
         problem = draft.problem
     elif context.settings.overflow == "summarise":
         try:
-            text = draft.text if draft else await _summarise(text, old, context, model, budget)
+            written = draft.text if draft else None
+            text = written or await _summarise(text, old, context, model, budget)
             covers += len(old)
         except ModelError as error:
             problem = str(error)
@@ -95,6 +92,24 @@ async def fold(messages: Sequence[BaseMessage], runtime: Runtime[Context]) -> li
         *(RemoveMessage(message.id or "") for message in old),
         SystemMessage(text, id=SUMMARY_ID, response_metadata=Notes(fold=notes)),
     ]
+
+
+def _count_to_fold(chat: Sequence[BaseMessage], budget: Budget) -> int:
+    turns = split_turns(chat)
+    kept = turns.pop()
+    while len(turns) > 1 and size_of(turns[-1] + kept) <= budget.prompt // 4:
+        kept = turns.pop() + kept
+    return len(chat) - len(kept)
+
+
+def blank_draft(
+    messages: Sequence[BaseMessage], context: Context, model: ModelInfo
+) -> SummaryDraft:
+    """Which messages are to be folded. If there is a draft already, it is that one."""
+    count = _count_to_fold(
+        split_summary(messages)[1], budget_for(model.window, model.name, messages)
+    )
+    return _drafted(messages, context) or SummaryDraft(_digest(messages, count, context), count)
 
 
 def draft_of(

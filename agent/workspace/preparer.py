@@ -14,7 +14,7 @@ from langgraph.runtime import Runtime
 
 from ..background.event_loop import BackgroundLoop
 from ..background.stop_signal import StopSignal
-from ..context import Context
+from ..context import Context, SummaryDraft
 from ..errors import ThreadglassError, UnusableReplyError
 from ..graphs.builtin import BuiltInAdapter
 from ..models.fair_queue import Requester
@@ -122,11 +122,8 @@ class Preparer:
         record = await asyncio.to_thread(thread.record)
         if record and (record.approval or record.pending):
             return
-        state = (
-            (await asyncio.to_thread(thread.state, record.head)).messages
-            if record and record.head
-            else []
-        )
+        head = record.head if record else None
+        state = (await asyncio.to_thread(thread.state, head)).messages if head else []
         context = replace(
             await asyncio.to_thread(self._adapter.idle_context, thread, record, target.model),
             stop=stop,
@@ -135,20 +132,21 @@ class Preparer:
         has_read = self._read == target
         if (await context.model()).is_metered and not has_read:
             return  # only looking at a thread must cost nothing
+        runtime = Runtime(context=context, store=thread.memories.store)
         if record:
-            drafts, self._read = self._adapter.drafts, None
-            draft = await draft_summary(
-                state, Runtime(context=context, store=thread.memories.store)
-            )
-            stop.check()
-            drafts.pop(record.key, None)
-            if draft:
-                drafts[record.key] = draft
-            for key in [*drafts][:-MAX_DRAFTS]:
-                drafts.pop(key, None)
-            context = replace(context, summary_draft=draft)
+            self._read = None  # a summary takes its place there
+            async for draft in draft_summary(state, runtime):
+                stop.check()
+                self._keep(record.key, draft)
+            runtime = replace(runtime, context=replace(context, summary_draft=draft))
         with suppress(UnusableReplyError):  # one token is often no word
-            await read_ahead(
-                state, Runtime(context=context, store=thread.memories.store), has_read=has_read
-            )
+            await read_ahead(state, runtime, has_read=has_read)
         self._read = target
+
+    def _keep(self, thread_key: str, draft: SummaryDraft | None) -> None:
+        drafts = self._adapter.drafts
+        drafts.pop(thread_key, None)
+        if draft:
+            drafts[thread_key] = draft
+        for key in [*drafts][:-MAX_DRAFTS]:
+            drafts.pop(key, None)

@@ -12,7 +12,8 @@ from ..support.reading import texts
 TIMERS_MEET_ENTER = """
     const timers = new Map(), [start, stop] = [setInterval, clearInterval];
     window.setInterval = (tick, ms) => {
-        const isHeld = ms === 150 && window.hold, id = start(tick, isHeld ? 1e9 : ms);
+        const isHeld = Math.round(ms) === 150 && window.hold;
+        const id = start(tick, isHeld ? 1e9 : ms);
         if (isHeld) timers.set(id, tick), (window.hold = false);
         return id;
     };

@@ -76,6 +76,10 @@ def test_a_draft_gives_way_to_any_message(workspace, thread, ollama):
     assert workspace.user("bob").thread().send("Now").text == "You said: Now"
     eventually(lambda: ollama.hang_ups)
     assert thread.transcript().summary is None
+    # The chat has left the model's cache, so even a short message does not send all of it again.
+    thread.send("Hi")
+    assert thread.transcript().summary.text == "In short."
+    assert ollama.summaries[1]["messages"] == ollama.summaries[0]["messages"]
 
 
 def test_a_draft_is_not_used_for_other_messages(workspace, thread, ollama):

@@ -63,7 +63,9 @@ def test_it_streams_calls_a_tool_learns_and_stops(workspace, alice):
     wait_for_words(run := story.start("Tell me a long story."), 2)
     run.stop()
     assert run.result().ending == "stopped"
-    wait_for_words(run := offering(alice, "food", remember="run").start("I am allergic to peanuts."), 1)
+    wait_for_words(
+        run := offering(alice, "food", remember="run").start("I am allergic to peanuts."), 1
+    )
     run.stop()
     workspace.wait()
     assert texts(alice.memories.list()) == ["I am allergic to peanuts."]

@@ -102,6 +102,10 @@ class CustomAdapter:
             self._exported, self._graph, self.problem = exported, self._ours(graph), None
             self.loads += 1
 
+    def is_current(self) -> bool:
+        """False once a file has been saved, until `reload`."""
+        return self.source.version() == self._version
+
     @property
     def is_loaded(self) -> bool:
         return self._graph is not None

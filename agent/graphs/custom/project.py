@@ -54,7 +54,7 @@ class Project:
         self._others: set[str] = set()  # the modules that were there before ours
         self._files: dict[str, int] = {}  # with the time that each was saved
         self._added: set[str] = set()  # to sys.path
-        self._is_stale = False
+        self._is_stale, self._noticing = False, threading.Lock()
         self._read_config()
 
     def enter_folder(self) -> None:
@@ -78,7 +78,7 @@ class Project:
         """What `file.py:name` or `module:name` names. After a failure, the old modules stay."""
         with _importing:
             self._make_current()
-            old = self._forget_modules() if self._is_stale else {}
+            version, old = self.version, self._forget_modules() if self._is_stale else {}
             try:
                 self._read_config()
                 os.environ.update(self._environment)
@@ -89,7 +89,7 @@ class Project:
                     self._forget_modules()
                     sys.modules.update(old)
                 raise graph_error(error, "The graph cannot be loaded") from error
-            self._is_stale = False
+            self._is_stale = self.version != version  # saved again meanwhile
             self._watch(())
             return found
 
@@ -98,8 +98,9 @@ class Project:
         self._is_stale = True
 
     def notice_changes(self) -> int:
-        with _importing:
-            changed = [file for file, time in self._files.items() if _saved_at(file) != time]
+        """It never waits for an import, which may be slow."""
+        with self._noticing:
+            changed = [file for file, time in [*self._files.items()] if _saved_at(file) != time]
             for file in changed:
                 self._files[file] = _saved_at(file)
                 if file.endswith(".py"):  # Python's own cache misses two saves in one second

@@ -24,6 +24,8 @@ class ThreadView:
             slot.empty()
 
     def _read(self, page: PageContext) -> None:
+        if page.graph:
+            page.graph_thread.adapter.reload()
         self.fingerprint = fingerprint(page)
         # The runs are read first, so a turn that ends in between is drawn exactly once.
         self.runs = runs = page.thread.runs()

@@ -27,8 +27,10 @@ def _of_our_agent(page: PageContext) -> object:
 
 
 def _of_your_graph(page: PageContext) -> object:
-    (adapter := page.graph_thread.adapter).reload()
-    return adapter.loads, adapter.problem
+    """It does not load the saved code, which might hang the thread that watches all tabs."""
+    adapter = page.graph_thread.adapter
+    # While it is out of date, no two fingerprints are equal.
+    return adapter.is_current() or object(), adapter.loads, adapter.problem
 
 
 def watch(

@@ -29,7 +29,9 @@ def choose_model(page: PageContext, *, started: bool) -> ModelChoice:
     usable = installed.models | {PRACTICE: registry.practice}
     name = registry.canonical(own := page.thread.model)
     if not own and not started:
-        wishes = map(registry.canonical, [page.user.page_state.get("last model"), name, *usable])
+        # Nobody's memories go to a hosted model just because it is the only one that answers.
+        others = [each.name for each in usable.values() if not each.is_metered]
+        wishes = map(registry.canonical, [page.user.page_state.get("last model"), name, *others])
         name = next(wish for wish in wishes if wish in usable)
     return ModelChoice(name, usable.get(name), installed)
 
