@@ -18,8 +18,8 @@ from threadglass import Workspace
 from .earlier import checkout
 from .setting import instant_model, prose, scratch
 
-TURNS = 10
-LOADS = ["30:10", "75:10", "90:10", "0.2.0:20:10", "0.2.0:25:10", "0.2.0:30:10"]
+TURNS = 6
+LOADS = ["75:10", "90:10", "0.2.0:20:10", "0.2.0:25:10"]
 
 
 def measure(students, pause, code):

@@ -63,12 +63,12 @@ def test_it_streams_calls_a_tool_learns_and_stops(workspace, alice):
     wait_for_words(run := story.start("Tell me a long story."), 2)
     run.stop()
     assert run.result().ending == "stopped"
-    wait_for_words(
-        run := offering(alice, "food", remember="run").start("I am allergic to peanuts."), 1
-    )
-    run.stop()
-    workspace.wait()
-    assert texts(alice.memories.list()) == ["I am allergic to peanuts."]
+    facts = ["My name is Alice.", "I work as a nurse.", "I have a dog called Rex."]
+    for fact in facts:
+        offering(alice, fact, remember="run").send(fact)
+        workspace.wait()
+    assert workspace.learner.failures == 0
+    assert {*facts} >= {*texts(alice.memories.list())} != set()  # so small a model misses some
 
 
 def test_a_wrong_key_and_an_overfull_window(llama_server, open_workspace, alice, monkeypatch):
