@@ -85,7 +85,8 @@ async def judge_for(
     model = await context.model()
     messages, runtime = [*earlier, HumanMessage("")], Runtime(context=context, store=store)
     start = await asyncio.to_thread(build_prompt, messages, {}, runtime, model)
-    chat, tokens = start.messages[:-1], start.request["tokens"]
+    # As the model counts them. Our estimate can be far higher, and would push the chat out.
+    chat, tokens = start.messages[:-1], model.window - start.request["reply_tokens"]
     return Judge(context.models, model, context.stop, context.requester, chat, start.tools, tokens)
 
 

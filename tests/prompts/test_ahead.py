@@ -6,7 +6,7 @@ from threadglass.agent.workspace import preparer
 
 from ..support.fake_ollama import Gate, text_of
 from ..support.http import eventually
-from .test_window import FILLER
+from .test_window import FILLER, size
 
 
 @pytest.fixture
@@ -99,3 +99,14 @@ def test_a_draft_goes_with_its_thread(workspace, thread, ollama):
     thread.delete()
     workspace.preparer.wait()
     assert workspace.adapter.drafts == {}
+
+
+def test_learning_keeps_a_nearly_full_chat_in_the_models_cache(open_workspace, ollama):
+    ollama.prompt_tokens = lambda request: size(request) // 2  # fewer than we estimate
+    workspace = open_workspace(context=8192)
+    workspace.preparer.halt()
+    while not ollama.summaries:
+        workspace.user("alice").thread("t").send(FILLER * 5)
+        workspace.wait()
+    assert all(request["messages"][0]["role"] == "system" for request in ollama.extractions)
+    assert max(map(ollama.prompt_tokens, ollama.extractions)) < 8192 - 300

@@ -57,7 +57,7 @@ class Judge:
         """The value of each field."""
         asked = _messages(question, texts)
         size = size_of(asked)
-        if self.chat and self.chat_tokens + size + ANSWER_TOKENS <= self.model.window * 7 // 8:
+        if self.chat and self.chat_tokens + size + ANSWER_TOKENS <= self.model.window * 15 // 16:
             # With tools on offer, some models call one, and Ollama takes some JSON for a call.
             with suppress(UnusableReplyError):
                 return await self._send(question, asked, size)
