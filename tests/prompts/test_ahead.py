@@ -106,7 +106,7 @@ def test_learning_keeps_a_nearly_full_chat_in_the_models_cache(open_workspace, o
     workspace = open_workspace(context=8192)
     workspace.preparer.halt()
     while not ollama.summaries:
-        workspace.user("alice").thread("t").send(FILLER * 5)
+        workspace.user("alice").thread("t").send(f"I keep bees. And{FILLER * 5}")
         workspace.wait()
     assert all(request["messages"][0]["role"] == "system" for request in ollama.extractions)
     assert max(map(ollama.prompt_tokens, ollama.extractions)) < 8192 - 300
