@@ -176,4 +176,6 @@ def test_a_switch_that_was_set_elsewhere_during_a_reply_is_shown(app, visit, oll
     tab.shows("So far")
     alice.thread("a").configure(memory=False)
     gate.set()
-    expect(tab.page.get_by_label("Memory", exact=True)).not_to_be_checked()
+    switch = tab.page.get_by_test_id("stCheckbox").filter(has_text="Memory").locator("input")
+    expect(switch).to_have_count(1)
+    expect(switch).not_to_be_checked()

@@ -27,7 +27,9 @@ class FakeApi(Server):
         if exchange.path != "/v1/chat/completions":
             found = ({"/v1/models": {"data": self.models}} | self.routes).get(exchange.path)
             return exchange.reply(found or {"error": "no such page"}, 200 if found else 404)
-        if "response_format" in request or request.get("max_tokens") == 1:
+        if "response_format" in request or 1 in map(
+            request.get, ("max_tokens", "max_completion_tokens")
+        ):
             script = ['{"label": "chat"}']
         else:
             self.chats.append(request)
