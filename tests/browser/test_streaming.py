@@ -176,6 +176,5 @@ def test_a_switch_that_was_set_elsewhere_during_a_reply_is_shown(app, visit, oll
     tab.shows("So far")
     alice.thread("a").configure(memory=False)
     gate.set()
-    switch = tab.page.get_by_test_id("stCheckbox").filter(has_text="Memory").locator("input")
-    expect(switch).to_have_count(1)
-    expect(switch).not_to_be_checked()
+    for is_on, count in ((False, 1), (True, 0)):
+        expect(tab.page.get_by_role("switch", name="Memory", checked=is_on)).to_have_count(count)
