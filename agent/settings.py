@@ -69,11 +69,8 @@ class Settings(BaseSettings):
         if url.scheme not in ("http", "https") or " " in address:
             raise ValueError("should look like http://127.0.0.1:11434")
         port = url.port or ({"http": 80, "https": 443}[url.scheme] if has_scheme else OLLAMA_PORT)
-        # These mean "listen everywhere", and Windows cannot connect to them.
-        local = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
-        host = local.get(url.hostname or "", url.hostname or "")
+        host = _host_to_connect_to(url.hostname or "")
         login, at, _ = url.netloc.rpartition("@")
-        host = f"[{host}]" if ":" in host else host
         return f"{url.scheme}://{login}{at}{host}:{port}{url.path.rstrip('/')}"
 
     @field_validator("api_url")
@@ -87,8 +84,7 @@ class Settings(BaseSettings):
             raise ValueError("should look like http://127.0.0.1:8080/v1")
         if "@" in url.netloc or url.query:
             raise ValueError("should hold no password or query. Use THREADGLASS_API_KEY")
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(url.hostname, url.hostname)
-        host = (f"[{host}]" if ":" in host else host) + (f":{url.port}" if url.port else "")
+        host = _host_to_connect_to(url.hostname) + (f":{url.port}" if url.port else "")
         path = url.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/models")
         return f"{url.scheme}://{host}{path or '/v1'}"
 
@@ -162,6 +158,13 @@ def seconds_in(age: str) -> float:
         raise InputError("An age looks like 30d, 12h or 6w.")
     unit = next(name for name in HOURS_IN if name[0] == (found[2] or "d")[0])
     return float(found[1]) * HOURS_IN[unit] * 3600
+
+
+def _host_to_connect_to(name: str) -> str:
+    """As it is written in a URL."""
+    # These mean "listen everywhere", and Windows cannot connect to them.
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(name, name)
+    return f"[{host}]" if ":" in host else host
 
 
 def is_loopback(host: str) -> bool:

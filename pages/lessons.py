@@ -8,7 +8,7 @@ import streamlit as st
 from threadglass.pages.server.course import exercises, lessons
 from threadglass.pages.ui.common import begin_page, bound
 from threadglass.pages.ui.common.navigation import draw_navigation
-from threadglass.pages.ui.lessons.contents import list_exercises, list_lessons
+from threadglass.pages.ui.lessons.contents import go_to, list_exercises, list_lessons
 from threadglass.pages.ui.lessons.exercise import draw_exercise
 from threadglass.pages.ui.lessons.lesson import draw_lesson
 from threadglass.pages.ui.lessons.own_work import OwnWork
@@ -20,8 +20,7 @@ draw_navigation(page, users=not page.workspace.settings.share)
 
 
 def switch(part: str) -> None:
-    model = st.query_params.get("model")
-    page.go(model=model, exercise="next" if part == "Exercises" else None)
+    go_to(page, exercise="next" if part == "Exercises" else None)
 
 
 part = "Exercises" if "exercise" in st.query_params else "Lessons"

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any, TypeVar
@@ -44,6 +44,12 @@ class BackgroundLoop:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+
+async def until_idle(latest: Callable[[], asyncio.Task[Any] | None]) -> None:
+    """Also waits for any task that has followed meanwhile."""
+    while (task := latest()) and not task.done():
+        await asyncio.wait([task])
 
 
 async def _run(work: Coroutine[Any, Any, T]) -> T:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..exercises.hand_in import handed_in
 from ..exercises.report import ExerciseReport
 from ..lessons.lesson import Lesson
-from ..lessons.progress import StepDone, by_lesson, steps_done
+from ..lessons.progress import StepDone, by_lesson, finished_lessons, steps_done
 from ..text.safe_csv import to_csv
 from .classes import Class
 from .sign_in import SEEN_EVERY_SECONDS
@@ -32,8 +32,7 @@ class StudentProgress:
         return [step.foresaw for step in self.steps]
 
     def finished(self, lessons: Lessons) -> int:
-        done = by_lesson(self.steps)
-        return sum(len(done.get(name, ())) >= len(each.steps) for name, each in lessons.items())
+        return len(finished_lessons(self.steps, lessons))
 
     def place(self, lessons: Lessons) -> str:
         """Where their latest step has taken them."""

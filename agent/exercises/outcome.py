@@ -17,7 +17,3 @@ class Outcome:
     def count(self) -> int:
         """Of the checks that passed."""
         return sum(reason is None for reason in self.checks.values())
-
-    @property
-    def first_reason(self) -> str:
-        return self.problem or next(filter(None, self.checks.values()), "")

@@ -1,14 +1,18 @@
 """Which steps a student has done. Unlike the sandbox, it is kept."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from ..storage.schema import lesson_steps
 from ..workspace.user import User
+
+if TYPE_CHECKING:
+    from .lesson import Lesson
 
 _steps = lesson_steps.c
 
@@ -51,6 +55,11 @@ def by_lesson(steps: list[StepDone]) -> dict[str, list[StepDone]]:
     for done in sorted(steps, key=lambda done: done.step):
         grouped.setdefault(done.lesson, []).append(done)
     return grouped
+
+
+def finished_lessons(steps: list[StepDone], lessons: Mapping[str, "Lesson"]) -> list[str]:
+    done = by_lesson(steps)
+    return [name for name, each in lessons.items() if len(done.get(name, ())) >= len(each.steps)]
 
 
 def progress_of(user: User) -> dict[str, list[bool]]:

@@ -8,7 +8,6 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from ..background.progress import Reporter
 from ..errors import ModelError
-from .embedders.base import Embedder
 
 
 @dataclass(frozen=True)
@@ -75,8 +74,6 @@ class ManagedProvider(Provider, Protocol):
 
     suggestions: dict[str, str]  # models to offer, with their download sizes; the smallest last
     notes: dict[str, str]  # Markdown for pages: on "install", and on a model with no "template"
-
-    def embedder(self) -> Embedder: ...
 
     def state(self) -> Literal["remote", "installed", "missing"]: ...
 

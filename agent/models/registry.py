@@ -11,7 +11,9 @@ from langchain_core.language_models import BaseChatModel
 from ..background.progress import Reporter
 from ..errors import ModelError
 from ..settings import Settings
+from .embedders.base import Embedder
 from .fair_queue import Requester, queue_for
+from .ollama.embedder import OllamaEmbedder
 from .ollama.provider import OllamaProvider
 from .openai_api.provider import ApiProvider
 from .openai_api.request_body import PREFIX
@@ -28,6 +30,10 @@ class InstalledModels:
     problem: str | None = None  # with Ollama
     taken_at: float = 0
     api_problem: str | None = None
+
+
+def server_embedder(settings: Settings) -> Embedder:
+    return OllamaEmbedder(settings)
 
 
 class ModelRegistry:

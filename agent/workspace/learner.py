@@ -13,7 +13,7 @@ from functools import partial
 
 from langchain_core.messages import BaseMessage
 
-from ..background.event_loop import BackgroundLoop
+from ..background.event_loop import BackgroundLoop, until_idle
 from ..background.stop_signal import StoppedError, StopSignal
 from ..errors import StorageError, ThreadglassError, describe
 from ..memory.learning.queue import LearningQueue, QueuedMessage
@@ -75,8 +75,7 @@ class Learner:
         self._loop.call(self.idle())
 
     async def idle(self) -> None:
-        while self._task and not self._task.done():
-            await asyncio.wait([self._task])
+        await until_idle(lambda: self._task)
 
     def halt(self) -> None:
         self._halted = True

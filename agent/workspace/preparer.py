@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 from langgraph.runtime import Runtime
 
-from ..background.event_loop import BackgroundLoop
+from ..background.event_loop import BackgroundLoop, until_idle
 from ..background.stop_signal import StopSignal
 from ..context import Context, SummaryDraft
 from ..errors import ThreadglassError, UnusableReplyError
@@ -71,11 +71,7 @@ class Preparer:
             self._loop.submit(on_the_loop())
 
     def wait(self) -> None:
-        async def until_idle() -> None:
-            while self._task and not self._task.done():
-                await asyncio.wait([self._task])
-
-        self._loop.call(until_idle())
+        self._loop.call(until_idle(lambda: self._task))
 
     def forget(self) -> None:
         """Something is being erased, and a draft may hold its words."""

@@ -33,6 +33,10 @@ def check_any(trial):
 """
 
 
+def first_reason(outcome):
+    return outcome.problem or next(filter(None, outcome.checks.values()), "")
+
+
 @pytest.fixture
 def course(tmp_path, monkeypatch):
     texts = {"starters": '"""Doubling.\n\nWrite it."""\ndef double(', "checks": CHECKS}
@@ -69,7 +73,7 @@ def test_a_broken_program_is_explained_and_harms_no_later_check(
     program, words, passed, double, check
 ):
     outcome = check(double, program)
-    assert (words in outcome.first_reason, outcome.count) == (True, passed), outcome
+    assert (words in first_reason(outcome), outcome.count) == (True, passed), outcome
     assert len(outcome.printed) <= 4000
     assert check(double, RIGHT).passed
 
@@ -95,9 +99,8 @@ def test_a_fault_in_the_checks_is_the_teachers(course, double, check):
     with pytest.raises(ThreadglassError, match=r"checks/30_double\.py, line 1"):
         check(double, RIGHT)
     (course / "checks/30_double.py").write_text("def check_it(trial):\n    trial.promt")
-    assert (
-        "check itself has a fault at checks/30_double.py, line 2"
-        in check(double, RIGHT).first_reason
+    assert "check itself has a fault at checks/30_double.py, line 2" in first_reason(
+        check(double, RIGHT)
     )
 
 

@@ -17,6 +17,6 @@ def choose_embedder(settings: Settings) -> Embedder:
         return Embedder("THREADGLASS_EMBEDDER is set to none.")
     if settings.embedder == "default":
         return MiniLMEmbedder(settings.cache) if find_spec("onnxruntime") else Embedder(NO_RUNTIME)
-    from ..registry import ModelRegistry  # slow to import
+    from ..registry import server_embedder  # slow to import
 
-    return ModelRegistry(settings).provider.embedder()
+    return server_embedder(settings)

@@ -14,12 +14,10 @@ from ...errors import ModelError
 from ...messages.chat import plain_message
 from ...messages.notes import notes_of
 from ...settings import Settings
-from ..embedders.base import Embedder
 from ..provider import ModelInfo, Sampling
 from .capabilities import abilities_of
 from .client import client_options, explain
 from .download_model import fetch_model, model_name
-from .embedder import OllamaEmbedder
 from .install import OFFICIAL_INSTALLER, install_ollama
 from .langchain_internals import OllamaChat
 from .local_server import LocalServer
@@ -93,9 +91,6 @@ class OllamaProvider:
             "messages": [plain_message(message) for message in prompt],
             "tools": [Tool.model_validate(tool).model_dump(exclude_none=True) for tool in tools],
         }
-
-    def embedder(self) -> Embedder:
-        return OllamaEmbedder(self._settings)
 
     def explain(self, error: Exception, model: str) -> ModelError:
         return explain(error, self._settings, model)

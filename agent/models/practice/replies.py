@@ -67,9 +67,9 @@ def respond(prompt: Sequence[BaseMessage], tools: Sequence[Tool], choice: Any = 
     asked = next((m for m in reversed(prompt) if isinstance(m, HumanMessage)), None)
     if asked is None:
         return AIMessage("My prompt has no message from you.")
-    if _WANTS_A_SUMMARY.match(_read(asked)[1]):
-        return _summary([*facts_in(prompt[:-1]), *_listed(asked.text)])
     said = _read(asked)[1]
+    if _WANTS_A_SUMMARY.match(said):
+        return _summary([*facts_in(prompt[:-1]), *_listed(asked.text)])
     if is_not_ones_own(said):
         return AIMessage(CANNOT)
     known = [*_known(prompt)]

@@ -13,17 +13,18 @@ class ThreadView:
     def __init__(self, page: PageContext) -> None:
         self._page = page
         self.while_running: list[DeltaGenerator] = []  # cleared when the turn has ended
-        self._read(page)
+        self._read()
 
     def read_again(self) -> None:
         drawn = self._controls
-        self._read(self._page)
+        self._read()
         if self._controls != drawn:  # they were changed elsewhere, and are on the page already
             st.rerun()
         for slot in () if self.runs else self.while_running:
             slot.empty()
 
-    def _read(self, page: PageContext) -> None:
+    def _read(self) -> None:
+        page = self._page
         if page.graph:
             page.graph_thread.adapter.reload()
         self.fingerprint = fingerprint(page)

@@ -5,25 +5,25 @@ from functools import partial
 
 import streamlit as st
 
-from threadglass.agent.lessons.progress import progress_of
+from threadglass.agent.lessons.progress import finished_lessons, steps_done
 
 from ...server.course import exercises, lessons
 from ..common import PageContext, button, plain
 from .own_work import OwnWork
 
 
-def go_to(page: PageContext, **place: str) -> None:
+def go_to(page: PageContext, **place: str | None) -> None:
     page.go(model=st.query_params.get("model"), **place)
 
 
 def list_lessons(page: PageContext) -> str:
-    every, done = lessons(), progress_of(page.user)
-    finished = [name for name, each in every.items() if len(done.get(name, ())) >= len(each.steps)]
+    every, done = lessons(), steps_done(page.user)
+    finished = finished_lessons(done, every)
     chosen = st.query_params.get("lesson") or _first_open(every, finished)
     titles = {name: f"{n} · {each.title}" for n, (name, each) in enumerate(every.items(), 1)}
     with st.sidebar.container(gap=None, key="rows-lessons"):
         st.caption(f"{len(finished)} of {len(every)} lessons done")
-        if predictions := [right for steps in done.values() for right in steps]:
+        if predictions := [step.foresaw for step in done]:
             st.caption(f"{sum(predictions)} of {len(predictions)} first predictions were right")
         _draw_rows(titles, finished, chosen, lambda name: go_to(page, lesson=name))
     return chosen

@@ -31,8 +31,7 @@ def draw_diagram(
     # A node goes by a checksum, so its name is never more than a label. A position would not do:
     # if the browser does patch an old picture, it would turn the end's dot into another node.
     ids = {name: crc32(name.encode()) for name in shape.nodes}
-    numbers = {name: number for number, name in enumerate(shape.nodes)}
-    for name, number in numbers.items():
+    for number, name in enumerate(shape.nodes):
         label = preview(name, 28).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
         look = [f'class="node-{number}", label="{label}"']
         if name in (START, END):
